@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.24)
+project(tolk VERSION 0.1.0 LANGUAGES CXX)
+
+option(TOLK_WERROR "Treat compiler warnings as errors" OFF)
+option(TOLK_TESTS "Define the tests (needs Catch2 3)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+add_subdirectory(src)
+if(TOLK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

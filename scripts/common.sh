@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Shared by the scripts: where things are, and how the conda environments get there.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+deps=$root/.deps
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+fetch_micromamba() {
+  local platform
+  case "$(uname -s)-$(uname -m)" in
+    Linux-x86_64) platform=linux-64 ;;
+    Linux-aarch64) platform=linux-aarch64 ;;
+    *) die "install micromamba, mamba or conda for $(uname -sm) and run this again" ;;
+  esac
+  local url=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform
+  local partial=$deps/micromamba.partial
+  say "Fetching micromamba"
+  mkdir -p "$deps"
+  if command -v curl >/dev/null; then
+    curl --fail --location --silent --show-error --connect-timeout 15 --output "$partial" "$url"
+  else
+    wget --quiet --timeout=15 --tries=2 --output-document="$partial" "$url"
+  fi || die "cannot download $url; put micromamba, mamba or conda on PATH and run this again"
+  chmod +x "$partial"
+  mv "$partial" "$deps/micromamba"
+}
+
+# create_environment PREFIX FILE
+create_environment() {
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$1" --file "$2"
+  elif command -v mamba >/dev/null; then
+    mamba env create --yes --quiet --prefix "$1" --file "$2"
+  elif command -v conda >/dev/null; then
+    conda env create --yes --quiet --prefix "$1" --file "$2"
+  else
+    [ -x "$deps/micromamba" ] || fetch_micromamba
+    "$deps/micromamba" --root-prefix "$deps/mamba" create --yes --quiet --prefix "$1" --file "$2"
+  fi
+}
+
+# ensure_environment NAME FILE: makes .deps/NAME hold what FILE lists.
+ensure_environment() {
+  local prefix=$deps/$1 wanted
+  # An environment has its own path built in, so a moved checkout needs a new one.
+  wanted=$(echo "$prefix" && cat "$2")
+  [ "$(cat "$prefix/installed-from" 2>/dev/null)" != "$wanted" ] || return 0
+  say "Installing $2 into $prefix"
+  rm -rf "$prefix"
+  create_environment "$prefix" "$2" >&2
+  echo "$wanted" >"$prefix/installed-from"
+}
+
+# Puts the compiler, CMake and the libraries of environment.yml (or $TOLK_ENVIRONMENT) in reach.
+use_build_environment() {
+  ensure_environment tolk "${TOLK_ENVIRONMENT:-$root/environment.yml}"
+  export PATH=$deps/tolk/bin:$PATH
+  export CCACHE_DIR=${CCACHE_DIR:-$deps/ccache}
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+}
+
+use_peer_environment() {
+  ensure_environment peers "$root/tests/peers/environment.yml"
+}
+
+# configure FOLDER [CMAKE ARGUMENT ...]
+configure() {
+  local folder=$1
+  shift
+  cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING \
+    -DCMAKE_PREFIX_PATH="$deps/tolk" -DCMAKE_CXX_COMPILER="$deps/tolk/bin/c++" \
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$deps/tolk/bin/ccache" "$@" >&2
+}

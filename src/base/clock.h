@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace tolk {
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// Seconds since the process began, loading of libraries included.
+double process_seconds();
+
+// "90s", "10m", "1.5h", "1h30m" or "2d", in seconds.
+double parse_duration(std::string_view text);
+
+// "45s", "3m05s" or "2h10m".
+std::string format_duration(double seconds);
+
+}  // namespace tolk

@@ -1,0 +1,119 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+
+namespace tolk {
+namespace {
+
+constexpr std::string_view kPartialSuffix = ".tolk-partial";
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+fs::path folder_of(const fs::path& path) { return fs::absolute(path).parent_path(); }
+
+File open_partial(const fs::path& path) {
+  if (!fs::is_directory(folder_of(path))) refuse("{}: its folder does not exist", path);
+  return {fmt::format("{}.{}{}", path, getpid(), kPartialSuffix), O_WRONLY | O_CREAT | O_TRUNC};
+}
+
+}  // namespace
+
+File::File(fs::path path, int flags)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ >= 0) return;
+  if (errno == ENOSPC) fail("{}: {}", path_, last_error());
+  refuse("{}: {}", path_, last_error());
+}
+
+File File::standard_input() {
+  File file;
+  file.path_ = "standard input";
+  file.descriptor_ = dup(STDIN_FILENO);
+  return file;
+}
+
+File::File(File&& other) noexcept
+    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+size_t File::read_some(char* into, size_t most) {
+  while (true) {
+    const ssize_t count = read(descriptor_, into, most);
+    if (count >= 0) return count;
+    if (errno != EINTR) refuse("{}: {}", path_, last_error());
+  }
+}
+
+bool File::can_read_without_waiting() const {
+  pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
+  return poll(&request, 1, 0) > 0;
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail("cannot write {}: {}", path_, last_error());
+    if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+void File::sync() {
+  // EINVAL: this file system has nothing to sync.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail("cannot write {}: {}", path_, last_error());
+}
+
+bool File::try_lock() {
+  // Some cluster file systems have no locks; only a lock held by another counts as a no.
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), partial_(open_partial(path_)) {}
+
+AtomicFile::~AtomicFile() {
+  std::error_code ignored;
+  fs::remove(partial_.path(), ignored);
+}
+
+void AtomicFile::commit() {
+  partial_.sync();
+  fs::rename(partial_.path(), path_);
+  File(folder_of(path_), O_RDONLY | O_DIRECTORY).sync();
+}
+
+std::string read_file(const fs::path& path) {
+  File file(path, O_RDONLY);
+  std::string bytes;
+  std::array<char, 1 << 16> buffer{};
+  while (const size_t count = file.read_some(buffer.data(), buffer.size())) {
+    bytes.append(buffer.data(), count);
+  }
+  return bytes;
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void remove_partial_files(const fs::path& folder) {
+  if (!fs::is_directory(folder)) return;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == kPartialSuffix) fs::remove(entry.path());
+  }
+}
+
+}  // namespace tolk

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tolk {
+
+namespace fs = std::filesystem;
+
+// An open file descriptor, closed at the end of its scope.
+class File {
+ public:
+  // Opens with open(2)'s flags, or refuses with the cause.
+  File(fs::path path, int flags);
+  static File standard_input();
+  File(File&& other) noexcept;
+  File(const File&) = delete;
+  File& operator=(File&&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  // Waits for some bytes, not for all of them. Returns 0 at the end of the file.
+  size_t read_some(char* into, size_t most);
+  bool can_read_without_waiting() const;
+  void write(std::string_view bytes);
+  void sync();
+  // An exclusive lock, held until the file is closed or the process dies.
+  bool try_lock();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  File() = default;
+
+  fs::path path_;
+  int descriptor_ = -1;
+};
+
+// A file that is written aside and takes its name only on commit(), once it is whole and synced.
+class AtomicFile {
+ public:
+  explicit AtomicFile(fs::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes) { partial_.write(bytes); }
+  void commit();
+
+ private:
+  fs::path path_;
+  File partial_;
+};
+
+std::string read_file(const fs::path& path);
+void write_file(const fs::path& path, std::string_view bytes);
+
+// Deletes what AtomicFiles of killed processes left in a folder.
+void remove_partial_files(const fs::path& folder);
+
+}  // namespace tolk

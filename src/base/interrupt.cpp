@@ -1,0 +1,37 @@
+#include "base/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+#include <ctime>
+#include <initializer_list>
+
+namespace tolk {
+namespace {
+
+std::atomic<std::time_t> first_signal_at = 0;
+
+void note(int signal) {
+  const std::time_t now = std::time(nullptr);
+  if (first_signal_at == 0) first_signal_at = now;
+  // timeout(1) and job schedulers deliver one request twice: to the process and to its group.
+  if (now - first_signal_at < 2) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_with(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handler);
+}
+
+}  // namespace
+
+InterruptGuard::InterruptGuard() {
+  first_signal_at = 0;
+  handle_with(note);
+}
+
+InterruptGuard::~InterruptGuard() { handle_with(SIG_DFL); }
+
+bool InterruptGuard::interrupted() { return first_signal_at != 0; }
+
+}  // namespace tolk

@@ -1,0 +1,39 @@
+#include "base/progress.h"
+
+#include <cstdio>
+#include <string>
+
+#include "base/log.h"
+
+namespace tolk {
+namespace {
+
+constexpr int64_t kBarWidth = 16;
+constexpr double kSecondsBetweenBars = 0.2;
+constexpr double kSecondsBetweenLines = 15;
+
+}  // namespace
+
+Progress::~Progress() {
+  if (log::is_terminal()) log::status("");
+}
+
+void Progress::update(int64_t done, std::string_view details) {
+  const double now = clock_.seconds();
+  const bool terminal = log::is_terminal();
+  const double pause = terminal ? kSecondsBetweenBars : kSecondsBetweenLines;
+  if (done <= first_ || (now - shown_at_ < pause && done < total_)) return;
+  shown_at_ = now;
+
+  const double left = now * static_cast<double>(total_ - done) / static_cast<double>(done - first_);
+  const std::string line =
+      fmt::format("{}/{}  {}  {} left", done, total_, details, format_duration(left));
+  if (terminal) {
+    const std::string filled(kBarWidth * done / total_, '#');
+    log::status(fmt::format("[{:-<{}}] {}", filled, kBarWidth, line));
+  } else {
+    log::info("{}", line);
+  }
+}
+
+}  // namespace tolk

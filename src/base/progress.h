@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/clock.h"
+
+namespace tolk {
+
+// A bar with the time left on a terminal, and a plain line now and then anywhere else.
+class Progress {
+ public:
+  Progress(int64_t done, int64_t total) : first_(done), total_(total) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(int64_t done, std::string_view details);
+
+ private:
+  int64_t first_;
+  int64_t total_;
+  Stopwatch clock_;
+  double shown_at_ = 0;
+};
+
+}  // namespace tolk

@@ -1,0 +1,53 @@
+#include "cli/program.h"
+
+#include <cstdio>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace tolk::cli {
+namespace {
+
+int report(std::string_view message, int status) {
+  fmt::print(stderr, "error: {}\n", message);
+  return status;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
+  CLI::App app("Train the Transformer for translation, translate, and score translations.", "tolk");
+  bool verbose = false;
+  try {
+    app.allow_non_standard_option_names();  // sacreBLEU's -lc and -tok
+    app.set_version_flag("--version", "tolk " TOLK_VERSION);
+    app.add_flag("--verbose", verbose, "Show the whole of an internal error")
+        ->trigger_on_parse();
+    app.fallthrough();
+    app.require_subcommand(0, 1);
+    add_commands(app);
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) {
+      fmt::print(stderr, "{}", app.help());
+      return 2;
+    }
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write standard output");
+    return 0;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return report(fmt::format("{}; see --help", error.what()), 2);
+  } catch (const InputError& error) {
+    return report(error.what(), 2);
+  } catch (const std::exception& error) {
+    // LibTorch puts a stack trace after the first line.
+    const std::string_view message = error.what();
+    return report(verbose ? message : message.substr(0, message.find('\n')), 1);
+  }
+}
+
+void add_encoding_option(CLI::App& command, std::string& encoding) {
+  command.add_option("--encoding", encoding, "Encoding of input that is not UTF-8, such as latin-1");
+}
+
+}  // namespace tolk::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+namespace tolk::cli {
+
+// Parses the arguments and runs the chosen command, which `add_commands` registers as a callback.
+// Turns what it throws into a short message, and returns the exit status.
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands);
+
+void add_encoding_option(CLI::App& command, std::string& encoding);
+
+}  // namespace tolk::cli

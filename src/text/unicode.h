@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tolk {
+
+bool is_valid_utf8(std::string_view text);
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::u32string to_code_points(std::string_view text);
+void append_utf8(std::string& text, char32_t code_point);
+
+// The form in which a model sees and writes text: valid UTF-8, composed accents (NFC), on one line,
+// with single spaces and none at the ends. Control characters and line separators count as spaces.
+// Unlike NFKC this keeps m², ½ and full-width punctuation as they are.
+std::string normalize(std::string_view text);
+
+// Nothing but spaces of any kind and control characters.
+bool is_blank(std::string_view text);
+
+// Whether there is a letter or a digit, and so something to translate.
+bool has_words(std::string_view text);
+
+}  // namespace tolk

@@ -1,0 +1,14 @@
+# The independent implementations that tolk is tested against, and the linters.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pytorch=2.13.*=cpu_mkl*
+  - clang-tools=22.1
+  - shellcheck=0.11
+  - pip
+  - pip:
+      - sacrebleu==2.6.0
+      - safetensors==0.7.*
+      - pytest==9.*
+      - ruff==0.15.*
+      - mypy==1.19.*
