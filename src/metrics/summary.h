@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tolk {
+
+struct Summary {
+  double bleu = 0;
+  double chrf = 0;
+  double length_ratio = 0;  // BLEU's tokens in the hypotheses over those in the references
+  std::string signature;    // BLEU's
+  std::string chrf_signature;
+};
+
+// What `tolk score -m bleu chrf` gives for the same text. `target_language` may be empty.
+Summary summarize(const std::vector<std::string>& hypotheses,
+                  const std::vector<std::string>& references, std::string_view target_language);
+
+}  // namespace tolk
