@@ -101,7 +101,7 @@ Signature settings(const BleuOptions& options) {
   }
   return {case_field(options.lowercase),
           {"eff", "e", yes_or_no(options.effective_order)},
-          {"tok", "tok", std::string(name_of(options.tokenizer))},
+          {"tok", "tok", name_of(options.tokenizer)},
           {"smooth", "s", smoothing}};
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // Published scores come from Python, so spaces and lower case here are Python's.
@@ -12,14 +13,11 @@ namespace tolk::metrics {
 using Text = std::u32string;
 using TextView = std::u32string_view;
 
-struct CharacterRange {
-  char32_t first;
-  char32_t last;
-};
+using CharacterRange = std::pair<char32_t, char32_t>;  // both ends included
 
 inline bool is_in(std::span<const CharacterRange> ranges, char32_t c) {
   return std::ranges::any_of(ranges,
-                             [c](auto range) { return range.first <= c && c <= range.last; });
+                             [c](auto range) { return range.first <= c && c <= range.second; });
 }
 
 inline bool is_space(char32_t c) {

@@ -41,8 +41,8 @@ void EditTable::fill_row(Row& row, const Row& above, char32_t word) const {
   for (int& cost : row.costs) {
     const int up = above.at(column);
     const bool matches = column > 0 && (*reference_)[column - 1] == word;
-    left = std::min(std::min(diagonal + (matches ? 0 : 1), up + 1), left + 1);
-    cost = left;
+    const int from_above = std::min(diagonal + (matches ? 0 : 1), up + 1);
+    cost = left = std::min(from_above, left + 1);
     diagonal = up;
     ++column;
   }

@@ -7,7 +7,7 @@ Signature make_signature(size_t references, const Signature& settings,
   Signature signature = {{"nrefs", "#", std::to_string(references)}};
   signature.insert(signature.end(), resampling.begin(), resampling.end());
   signature.insert(signature.end(), settings.begin(), settings.end());
-  signature.push_back({"version", "v", "tolk-" TOLK_VERSION});
+  signature.emplace_back("version", "v", "tolk-" TOLK_VERSION);
   return signature;
 }
 

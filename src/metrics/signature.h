@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tolk::metrics {
 
 struct SignatureField {
+  SignatureField(std::string_view key, std::string_view short_key, std::string_view text)
+      : name(key), short_name(short_key), value(text) {}
+
   std::string name;
   std::string short_name;
   std::string value;
