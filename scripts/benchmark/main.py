@@ -18,7 +18,7 @@ from typing import NamedTuple
 from . import eole, report, sockeye, tolk
 from .environment import Environment
 from .measurement import Measurement, read_measurement
-from .process import BenchmarkError, Command, output_of, pin_to_cores, run
+from .process import BenchmarkError, Command, pin_to_cores, run
 from .text import Text, cut_text
 from .workload import SIZES, Job, Spans
 
@@ -70,6 +70,16 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def measure_limit(environment: Environment, threads: int, scratch: Path) -> float:
+    log = scratch / "gemm.log"
+    usage = run(environment.command("gemm", threads=threads), log)
+    flops = float(log.read_text().split()[-1])
+    say(f"matrix product: {flops / 1e9:.0f} GFLOP/s")
+    if usage.foreign_load > report.FOREIGN_LOAD_TOLERANCE:
+        say(f"warning: other processes took {usage.foreign_load:.0%} of the cores meanwhile")
+    return flops
+
+
 def take_turn(tool: Tool, job: Job, spans: Spans) -> Measurement:
     usage = run(tool.training_command(job), job.folder.with_suffix(".log"))
     turn = read_measurement(tool.name, job, spans, usage)
@@ -100,8 +110,7 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> tuple[list[Measurem
         modes_to_try = {tool.name: tool.modes for tool in tools}
         # A seed for each round, since a few batches are a small sample of the corpus.
         for seed in range(1, arguments.rounds + 1):
-            gemm = environments[0].command("gemm", threads=threads)
-            gemm_flops = max(gemm_flops, float(output_of(gemm)))
+            gemm_flops = max(gemm_flops, measure_limit(environments[0], threads, scratch))
             for tool in tools:
                 job = Job(SIZES[size], seed, threads, scratch / tool.name)
                 turns = [

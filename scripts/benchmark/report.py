@@ -20,7 +20,7 @@ _HEADER = [
     "Share of the limit",
 ]
 _BATCH_TOLERANCE = 0.1
-_FOREIGN_LOAD_TOLERANCE = 0.03
+FOREIGN_LOAD_TOLERANCE = 0.03
 
 Turns = Sequence[Measurement]
 
@@ -87,7 +87,7 @@ def warnings(measurements: Turns) -> list[str]:
             if abs(target / BATCH_TOKENS - 1) > _BATCH_TOLERANCE:
                 found.append(f"{size}, {tool}: {target:.0f} tokens a batch, not {BATCH_TOKENS}")
             load = max(turn.foreign_load for turn in turns)
-            if load > _FOREIGN_LOAD_TOLERANCE:
+            if load > FOREIGN_LOAD_TOLERANCE:
                 found.append(f"{size}, {tool}: other processes took up to {load:.0%} of the cores")
     return found
 
