@@ -8,8 +8,20 @@ endfunction()
 # tolk_layer(FOLDER LIBRARY...): makes src/FOLDER the library tolk_FOLDER, which may use only the
 # libraries named. Each layer's tests link that layer alone, so the linker enforces the order.
 function(tolk_layer folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
   add_library(tolk_${folder} STATIC ${sources})
   tolk_target(tolk_${folder})
   target_link_libraries(tolk_${folder} PUBLIC ${ARGN})
 endfunction()
+
+# tolk_uses_torch(TARGET): links LibTorch, and shares one precompiled header of it.
+function(tolk_uses_torch target)
+  target_link_libraries(${target} PUBLIC torch OpenMP::OpenMP_CXX)
+  target_precompile_headers(${target} REUSE_FROM tolk_torch_headers)
+endfunction()
+
+file(CONFIGURE OUTPUT torch_headers.cpp CONTENT "")
+add_library(tolk_torch_headers OBJECT ${PROJECT_BINARY_DIR}/torch_headers.cpp)
+tolk_target(tolk_torch_headers)
+target_link_libraries(tolk_torch_headers PUBLIC torch OpenMP::OpenMP_CXX)
+target_precompile_headers(tolk_torch_headers PRIVATE ${PROJECT_SOURCE_DIR}/cmake/torch_headers.h)

@@ -76,3 +76,11 @@ configure() {
     -DCMAKE_PREFIX_PATH="$deps/tolk" -DCMAKE_CXX_COMPILER="$deps/tolk/bin/c++" \
     -DCMAKE_CXX_COMPILER_LAUNCHER="$deps/tolk/bin/ccache" "$@" >&2
 }
+
+# build [TARGET ...]
+build() {
+  # One job for each core, but a compiler needs about 2 GB.
+  local jobs
+  jobs=$(awk -v cores="$(nproc)" '/^MemTotal/ {n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores)}' /proc/meminfo)
+  ninja -C "$root/build" -j "$jobs" "$@" >&2
+}

@@ -35,10 +35,14 @@ File::File(fs::path path, int flags)
   refuse("{}: {}", path_, last_error());
 }
 
-File File::standard_input() {
+File File::standard_input() { return duplicate(STDIN_FILENO, "standard input"); }
+
+File File::standard_output() { return duplicate(STDOUT_FILENO, "standard output"); }
+
+File File::duplicate(int descriptor, fs::path name) {
   File file;
-  file.path_ = "standard input";
-  file.descriptor_ = dup(STDIN_FILENO);
+  file.path_ = std::move(name);
+  file.descriptor_ = dup(descriptor);
   return file;
 }
 

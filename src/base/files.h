@@ -14,6 +14,7 @@ class File {
   // Opens with open(2)'s flags, or refuses with the cause.
   File(fs::path path, int flags);
   static File standard_input();
+  static File standard_output();
   File(File&& other) noexcept;
   File(const File&) = delete;
   File& operator=(File&&) = delete;
@@ -31,6 +32,7 @@ class File {
   const fs::path& path() const { return path_; }
 
  private:
+  static File duplicate(int descriptor, fs::path name);
   File() = default;
 
   fs::path path_;

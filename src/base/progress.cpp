@@ -18,18 +18,18 @@ Progress::~Progress() {
   if (log::is_terminal()) log::status("");
 }
 
-void Progress::update(int64_t done, std::string_view details) {
+void Progress::update(int64_t done, int64_t total, std::string_view details) {
   const double now = clock_.seconds();
   const bool terminal = log::is_terminal();
   const double pause = terminal ? kSecondsBetweenBars : kSecondsBetweenLines;
-  if (done <= first_ || (now - shown_at_ < pause && done < total_)) return;
+  if (done <= first_ || (now - shown_at_ < pause && done < total)) return;
   shown_at_ = now;
 
-  const double left = now * static_cast<double>(total_ - done) / static_cast<double>(done - first_);
+  const double left = now * static_cast<double>(total - done) / static_cast<double>(done - first_);
   const std::string line =
-      fmt::format("{}/{}  {}  {} left", done, total_, details, format_duration(left));
+      fmt::format("{}/{}  {}  {} left", done, total, details, format_duration(left));
   if (terminal) {
-    const std::string filled(kBarWidth * done / total_, '#');
+    const std::string filled(kBarWidth * done / total, '#');
     log::status(fmt::format("[{:-<{}}] {}", filled, kBarWidth, line));
   } else {
     log::info("{}", line);

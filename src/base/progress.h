@@ -10,16 +10,16 @@ namespace tolk {
 // A bar with the time left on a terminal, and a plain line now and then anywhere else.
 class Progress {
  public:
-  Progress(int64_t done, int64_t total) : first_(done), total_(total) {}
+  explicit Progress(int64_t done) : first_(done) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void update(int64_t done, std::string_view details);
+  void update(int64_t done, int64_t total, std::string_view details);
 
  private:
   int64_t first_;
-  int64_t total_;
+
   Stopwatch clock_;
   double shown_at_ = 0;
 };

@@ -13,7 +13,9 @@ class Random {
   explicit Random(uint64_t seed) : state_(seed) {}
 
   // An independent generator for each `stream` of one seed: an epoch, a step.
-  Random fork(uint64_t stream) const { return Random(Random(Random(*this).next() + stream).next()); }
+  Random fork(uint64_t stream) const {
+    return Random(Random(Random(*this).next() + stream).next());
+  }
 
   uint64_t next() {
     uint64_t bits = state_ += 0x9E3779B97F4A7C15;
@@ -26,7 +28,8 @@ class Random {
 
   template <typename T>
   void shuffle(std::vector<T>& items) {
-    for (size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
+    for (size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[below(left)]);
   }
 
  private:

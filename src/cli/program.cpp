@@ -19,10 +19,8 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
   CLI::App app("Train the Transformer for translation, translate, and score translations.", "tolk");
   bool verbose = false;
   try {
-    app.allow_non_standard_option_names();  // sacreBLEU's -lc and -tok
     app.set_version_flag("--version", "tolk " TOLK_VERSION);
-    app.add_flag("--verbose", verbose, "Show the whole of an internal error")
-        ->trigger_on_parse();
+    app.add_flag("--verbose", verbose, "Show the whole of an internal error")->trigger_on_parse();
     app.fallthrough();
     app.require_subcommand(0, 1);
     add_commands(app);
@@ -47,7 +45,8 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
 }
 
 void add_encoding_option(CLI::App& command, std::string& encoding) {
-  command.add_option("--encoding", encoding, "Encoding of input that is not UTF-8, such as latin-1");
+  command.add_option("--encoding", encoding,
+                     "Encoding of input that is not UTF-8, such as latin-1");
 }
 
 }  // namespace tolk::cli

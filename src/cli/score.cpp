@@ -26,12 +26,12 @@ void check_mode(const ScoreOptions& options, size_t systems) {
     refuse("--confidence takes one system; use --paired-bs for several");
 }
 
-Tokenizer choose_tokenizer(const ScoreInput& input, const ScoreOptions& options) {
-  const Tokenizer fitting = default_tokenizer(options.target_language, input.references);
-  const Tokenizer chosen = options.tokenizer.value_or(fitting);
-  if (fitting != Tokenizer::mteval_13a) {
-    const std::string_view language = fitting == Tokenizer::chinese ? "Chinese" : "Japanese";
-    if (chosen != Tokenizer::chinese && chosen != Tokenizer::character) {
+BleuTokenizer choose_tokenizer(const ScoreInput& input, const ScoreOptions& options) {
+  const BleuTokenizer fitting = default_tokenizer(options.target_language, input.references);
+  const BleuTokenizer chosen = options.tokenizer.value_or(fitting);
+  if (fitting != BleuTokenizer::mteval_13a) {
+    const std::string_view language = fitting == BleuTokenizer::chinese ? "Chinese" : "Japanese";
+    if (chosen != BleuTokenizer::chinese && chosen != BleuTokenizer::character) {
       log::warn("-tok {} does not split {} into words; try -tok {}", name_of(chosen), language,
                 name_of(fitting));
     } else if (!options.tokenizer && !options.quiet) {

@@ -80,8 +80,8 @@ void add_input_options(CLI::App& app, ScoreOptions& o) {
 
 void add_metric_options(CLI::App& app, ScoreOptions& o) {
   app.option_defaults()->group("BLEU")->always_capture_default();
-  add_choice<metrics::Tokenizer>(app, "--tokenize", o.tokenizer, metrics::kTokenizerNames,
-                                 "Default: zh for Chinese, char for Japanese, else 13a");
+  add_choice<metrics::BleuTokenizer>(app, "--tokenize", o.tokenizer, metrics::kTokenizerNames,
+                                     "Default: zh for Chinese, char for Japanese, else 13a");
   app.add_flag("--lowercase", o.bleu.lowercase, "Ignore case");
   add_choice<metrics::Smoothing>(app, "-s,--smooth-method", o.bleu.smoothing,
                                  metrics::kSmoothingNames, "Default: exp");

@@ -17,7 +17,7 @@ struct ScoreOptions {
   std::string target_language;
 
   std::vector<std::string> metrics = {"bleu"};
-  std::optional<metrics::Tokenizer> tokenizer;  // none to choose it by the language
+  std::optional<metrics::BleuTokenizer> tokenizer;  // none to choose it by the language
   metrics::BleuOptions bleu;
   metrics::ChrfOptions chrf;
   metrics::TercomOptions ter;

@@ -17,7 +17,7 @@ enum class Smoothing : std::uint8_t { none, floor, add_k, exponential };
 constexpr std::array<std::string_view, 4> kSmoothingNames = {"none", "floor", "add-k", "exp"};
 
 struct BleuOptions {
-  Tokenizer tokenizer = Tokenizer::mteval_13a;
+  BleuTokenizer tokenizer = BleuTokenizer::mteval_13a;
   bool lowercase = false;
   Smoothing smoothing = Smoothing::exponential;
   std::optional<double> smoothing_value = std::nullopt;  // 0.1 for floor and 1 for add-k

@@ -11,7 +11,7 @@ constexpr auto kHan = std::to_array<CharacterRange>(
     {{0x3400, 0x4DBF}, {0x4E00, 0x9FFF}, {0xF900, 0xFAFF}, {0x20000, 0x323AF}});
 constexpr auto kKana = std::to_array<CharacterRange>({{0x3041, 0x30FA}, {0xFF66, 0xFF9D}});
 
-Tokenizer tokenizer_for_script(const Lines& lines) {
+BleuTokenizer tokenizer_for_script(const Lines& lines) {
   constexpr size_t kSampledLines = 200;
   size_t han = 0;
   size_t kana = 0;
@@ -28,8 +28,8 @@ Tokenizer tokenizer_for_script(const Lines& lines) {
     }
   }
   // One such character says as much as several letters, and names are often left in Latin script.
-  if (2 * (han + kana) <= other_letters) return Tokenizer::mteval_13a;
-  return 10 * kana > han ? Tokenizer::character : Tokenizer::chinese;
+  if (2 * (han + kana) <= other_letters) return BleuTokenizer::mteval_13a;
+  return 10 * kana > han ? BleuTokenizer::character : BleuTokenizer::chinese;
 }
 
 bool has_subword_marks(std::string_view line) {
@@ -43,11 +43,11 @@ bool ends_in_detached_stop(std::string_view line) {
 
 }  // namespace
 
-Tokenizer default_tokenizer(std::string_view language, std::span<const Lines> references) {
+BleuTokenizer default_tokenizer(std::string_view language, std::span<const Lines> references) {
   const Text code = lowercase(to_code_points(language.substr(0, language.find_first_of("-_"))));
   if (code == U"zh" || code == U"zho" || code == U"cmn" || code == U"yue")
-    return Tokenizer::chinese;
-  if (code == U"ja" || code == U"jpn") return Tokenizer::character;
+    return BleuTokenizer::chinese;
+  if (code == U"ja" || code == U"jpn") return BleuTokenizer::character;
   return tokenizer_for_script(references.front());
 }
 

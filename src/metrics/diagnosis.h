@@ -12,7 +12,7 @@ namespace tolk::metrics {
 
 // zh for Chinese and char for Japanese, known by the language code (which may be empty) or else by
 // the references' script. 13a for all else.
-Tokenizer default_tokenizer(std::string_view language, std::span<const Lines> references);
+BleuTokenizer default_tokenizer(std::string_view language, std::span<const Lines> references);
 
 // "split into subwords" or "tokenised", if the hypotheses look so.
 std::optional<std::string_view> leftover_preprocessing(const Lines& hypotheses);

@@ -99,7 +99,7 @@ Counts count(const Text& hypothesis, std::span<const Text> references,
   return {static_cast<double>(edits), words / static_cast<double>(references.size())};
 }
 
-double score(const Counts& counts) {
+double ter_score(const Counts& counts) {
   const double edits = counts[0];
   const double words = counts[1];
   if (words > 0) return 100 * (edits / words);
@@ -116,7 +116,7 @@ Metric ter(const TercomOptions& options) {
                        {"punct", "pn", yes_or_no(!options.no_punctuation)},
                        {"asian", "as", yes_or_no(options.asian_support)}},
           .count = [=](const Text& ours, auto theirs) { return count(ours, theirs, options); },
-          .score = score};
+          .score = ter_score};
 }
 
 }  // namespace tolk::metrics

@@ -124,17 +124,17 @@ Text tokenize_chinese(TextView text) {
 
 }  // namespace
 
-Text tokenize(Text text, Tokenizer tokenizer) {
+Text tokenize(Text text, BleuTokenizer tokenizer) {
   switch (tokenizer) {
-    case Tokenizer::mteval_13a:
+    case BleuTokenizer::mteval_13a:
       return split_stops_and_dashes(split_symbols(replace_all(std::move(text), U"<skipped>", U"")));
-    case Tokenizer::international:
+    case BleuTokenizer::international:
       return tokenize_international(text);
-    case Tokenizer::chinese:
+    case BleuTokenizer::chinese:
       return tokenize_chinese(text);
-    case Tokenizer::character:
+    case BleuTokenizer::character:
       return set_apart(text, [](char32_t) { return true; });
-    case Tokenizer::none:
+    case BleuTokenizer::none:
       break;
   }
   return text;

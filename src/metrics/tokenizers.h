@@ -9,16 +9,16 @@
 // Each tokenizer returns text whose tokens are what split_words finds in it.
 namespace tolk::metrics {
 
-enum class Tokenizer : std::uint8_t { mteval_13a, international, chinese, character, none };
+enum class BleuTokenizer : std::uint8_t { mteval_13a, international, chinese, character, none };
 
 // As in flags and signatures, in the order of the enumeration.
 constexpr std::array<std::string_view, 5> kTokenizerNames = {"13a", "intl", "zh", "char", "none"};
 
-inline std::string_view name_of(Tokenizer tokenizer) {
+inline std::string_view name_of(BleuTokenizer tokenizer) {
   return kTokenizerNames.at(static_cast<size_t>(tokenizer));
 }
 
-Text tokenize(Text text, Tokenizer tokenizer);
+Text tokenize(Text text, BleuTokenizer tokenizer);
 
 struct TercomOptions {
   bool case_sensitive = false;

@@ -54,8 +54,9 @@ void LineReader::read_more() {
 }
 
 void refuse_encoding(const fs::path& file, int64_t line) {
-  refuse("{}:{}: not valid UTF-8. If the file has another encoding, name it, as in --encoding latin-1",
-         file, line);
+  refuse(
+      "{}:{}: not valid UTF-8. If the file has another encoding, name it, as in --encoding latin-1",
+      file, line);
 }
 
 AlignedReader::AlignedReader(const std::vector<fs::path>& paths, const std::string& encoding) {

@@ -18,7 +18,7 @@ std::string joined(const Text& text) {
 
 TEST_CASE("13a sets punctuation apart, except inside numbers and words") {
   const auto tokens = [](const Text& text) {
-    return joined(tokenize(text, Tokenizer::mteval_13a));
+    return joined(tokenize(text, BleuTokenizer::mteval_13a));
   };
   CHECK(tokens(U"It's well-made (1,000.50), no?") == "It's|well-made|(|1,000.50|)|,|no|?");
   CHECK(tokens(U"In 3-4 days, or 5.") == "In|3|-|4|days|,|or|5|.");
@@ -27,10 +27,10 @@ TEST_CASE("13a sets punctuation apart, except inside numbers and words") {
 }
 
 TEST_CASE("The other tokenizers split by category, by script, everywhere or nowhere") {
-  CHECK(joined(tokenize(U"„so“ 3,5€", Tokenizer::international)) == "„|so|“|3,5|€");
-  CHECK(joined(tokenize(U"我用GPU，好", Tokenizer::chinese)) == "我|用|GPU|，|好");
-  CHECK(joined(tokenize(U"ねこ ab", Tokenizer::character)) == "ね|こ|a|b");
-  CHECK(joined(tokenize(U"a, b.", Tokenizer::none)) == "a,|b.");
+  CHECK(joined(tokenize(U"„so“ 3,5€", BleuTokenizer::international)) == "„|so|“|3,5|€");
+  CHECK(joined(tokenize(U"我用GPU，好", BleuTokenizer::chinese)) == "我|用|GPU|，|好");
+  CHECK(joined(tokenize(U"ねこ ab", BleuTokenizer::character)) == "ね|こ|a|b");
+  CHECK(joined(tokenize(U"a, b.", BleuTokenizer::none)) == "a,|b.");
 }
 
 TEST_CASE("The tercom tokenizer only lowers the case unless asked for more") {

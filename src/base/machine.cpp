@@ -1,7 +1,8 @@
-#include "base/cores.h"
+#include "base/machine.h"
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -46,28 +47,42 @@ double quota_of(const fs::path& group) {
   return quota > 0 && period > 0 ? quota / period : kUnlimited;
 }
 
-// The tightest quota on the way from the root to this process's control group.
-double container_quota(const fs::path& root) {
-  double quota = kUnlimited;
+double memory_limit_of(const fs::path& group) {
+  double bytes = 0;
+  if (!(std::ifstream(group / "memory.max") >> bytes)) {
+    std::ifstream(group / "memory.limit_in_bytes") >> bytes;
+  }
+  return bytes > 0 ? bytes : kUnlimited;
+}
+
+// The tightest limit on the way from the root to this process's control group.
+double container_limit(const fs::path& root, double (*limit_of)(const fs::path&)) {
+  double limit = kUnlimited;
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {  // id:controllers:/path
     const size_t controllers = line.find(':') + 1;
     const size_t path = line.find(':', controllers);
     if (path == std::string::npos) continue;
     fs::path group = root / "sys/fs/cgroup" / line.substr(controllers, path - controllers);
-    quota = std::min(quota, quota_of(group));
+    limit = std::min(limit, limit_of(group));
     for (const auto& part : fs::path(line.substr(path + 1)).relative_path()) {
-      quota = std::min(quota, quota_of(group /= part));
+      limit = std::min(limit, limit_of(group /= part));
     }
   }
-  return quota;
+  return limit;
 }
 
 }  // namespace
 
 int usable_cores(const fs::path& root) {
-  const double cores = std::min<double>(cores_in_affinity_mask(root), container_quota(root));
+  const double cores =
+      std::min<double>(cores_in_affinity_mask(root), container_limit(root, quota_of));
   return std::max(1, static_cast<int>(cores));
+}
+
+double usable_memory(const fs::path& root) {
+  const auto installed = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  return std::min(installed, container_limit(root, memory_limit_of));
 }
 
 }  // namespace tolk

@@ -1,0 +1,25 @@
+# Multi30k English-German in ten minutes on two cores.
+data: {dataset: multi30k, src_lang: en, tgt_lang: de}
+tokenizer:
+  vocab_size: 4000
+model:
+  encoder_layers: 6
+  decoder_layers: 6
+  d_model: 128
+  d_ff: 256
+  heads: 4
+  dropout: 0.1
+  norm: pre
+training:
+  optimizer: muon
+  learning_rate: 0.008
+  weight_decay: 0.1
+  schedule: linear
+  warmup_steps: 200
+  batch_tokens: 2048
+  max_steps: 2000
+  checkpoint_steps: 500
+  valid_steps: 1000
+decoding:
+  beam: 4
+  length_penalty: 1.5

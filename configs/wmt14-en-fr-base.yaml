@@ -1,0 +1,8 @@
+# The paper's base model, for WMT14 English-French. BPE stands in for its word pieces.
+extends: wmt14-en-de-base.yaml
+data:
+  tgt_lang: fr
+  train: {src: wmt14/train.en-fr.en, tgt: wmt14/train.en-fr.fr}
+  valid: {tgt: wmt14/newstest2013.fr}
+tokenizer:
+  vocab_size: 32000

@@ -1,0 +1,24 @@
+# environment.yml with LibTorch's CUDA build: TOLK_ENVIRONMENT=environment-cuda.yml scripts/build
+channels: [conda-forge, nodefaults]
+dependencies:
+  - libtorch=2.13.*=cuda*mkl*
+  - libsentencepiece=0.2.1
+  - libprotobuf=7.35
+  - yaml-cpp=0.8
+  - spdlog=1.17
+  - cli11=2.7
+  - nlohmann_json=3.12
+  - libutf8proc=2.11
+  - libiconv=1.18
+  - zlib=1.3
+  - libcurl=8
+  - openssl=3
+  - libhwy=1.4
+  - catch2=3.16
+  - cxx-compiler
+  - cmake=4
+  - ninja=1
+  - pkg-config=0.29
+  - ccache=4
+  - cuda-nvcc  # the CMake package of LibTorch asks for these two
+  - cuda-libraries-dev

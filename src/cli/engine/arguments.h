@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "decode/translator.h"
+
+// Arguments that several commands share.
+namespace tolk::cli {
+
+void add_runtime_options(CLI::App& command, RuntimeOptions& runtime);
+
+// A flag that is short for `key=value`, and is checked and explained by that option.
+CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std::string& key,
+                           Settings& settings);
+
+struct TranslatorArguments {
+  std::string model;
+  std::vector<std::string> overrides;
+  Settings shorthands;
+  RuntimeOptions runtime;
+  std::string encoding;
+
+  void add_to(CLI::App& command);
+  Translator load() const;
+};
+
+}  // namespace tolk::cli

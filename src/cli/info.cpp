@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "cli/commands.h"
+#include "config/fields.h"
+#include "hub/model_folder.h"
+#include "hub/safetensors_header.h"
+
+namespace tolk::cli {
+namespace {
+
+struct InfoArguments {
+  std::string model;
+  bool json = false;
+};
+
+int64_t count_stored_parameters(const Path& file) {
+  int64_t count = 0;
+  for (const TensorEntry& entry : SafetensorsFile(file).header.entries) {
+    count += std::reduce(entry.shape.begin(), entry.shape.end(), int64_t{1}, std::multiplies());
+  }
+  return count;
+}
+
+void describe(const InfoArguments& arguments) {
+  using Json = nlohmann::ordered_json;
+  ModelFolder folder = open_model_folder(arguments.model);
+  Json json{{"parameters", count_stored_parameters(folder.weights_file())},
+            {"vocab_size", folder.tokenizer.size()}};
+  std::string text = fmt::format("parameters: {}\nvocab_size: {}\n", json["parameters"].dump(),
+                                 folder.tokenizer.size());
+  for (Field& field : fields_of(folder.config)) {
+    const std::string value = field.get();
+    text += fmt::format("{}: {}\n", field.key, value);
+    std::ranges::replace(field.key, '.', '/');
+    json[Json::json_pointer("/" + field.key)] =
+        !field.is_text && Json::accept(value) ? Json::parse(value) : Json(value);
+  }
+  fmt::print("{}", arguments.json ? json.dump() + '\n' : text);
+}
+
+}  // namespace
+
+void add_info(CLI::App& app) {
+  CLI::App* command = app.add_subcommand("info", "Describe a model");
+  const auto arguments = std::make_shared<InfoArguments>();
+  command->add_option("MODEL", arguments->model, "A model or run folder")->required();
+  command->add_flag("--json", arguments->json, "Print one JSON object");
+  command->callback([arguments] { describe(*arguments); });
+}
+
+}  // namespace tolk::cli

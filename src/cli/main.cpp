@@ -1,0 +1,35 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <string_view>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "cli/commands.h"
+#include "cli/program.h"
+
+namespace tolk::cli {
+namespace {
+
+[[noreturn]] void hand_to_engine(char** argv) {
+  const fs::path engine = fs::canonical("/proc/self/exe").replace_filename("tolk-engine");
+  execv(engine.c_str(), argv);
+  fail("cannot start {}: {}", engine, std::generic_category().message(errno));
+}
+
+}  // namespace
+}  // namespace tolk::cli
+
+int main(int argc, char** argv) {
+  using namespace tolk::cli;
+  return run_program(argc, argv, [&](CLI::App& app) {
+    for (const auto& [name, summary] : kEngineCommands) {
+      app.add_subcommand(name, summary)->preparse_callback([=](size_t) { hand_to_engine(argv); });
+    }
+    add_score(app);
+    add_data(app);
+    add_info(app);
+    add_tokenize(app);
+  });
+}

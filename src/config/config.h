@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "config/settings.h"
+
+namespace tolk {
+
+// `base` with the settings applied. Refuses options that do not fit together.
+Config resolve(const Settings& settings, Config base = {});
+
+// `settings` tell where a wrong value came from.
+void check_model(const ModelOptions& model, const Settings& settings);
+
+std::string to_yaml(Config config);
+std::string to_yaml(ModelConfig config);
+
+// Every key with its default, range and meaning.
+std::string options_as_text();
+std::string options_as_markdown();
+
+}  // namespace tolk

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string>
+
+#include "config/declare.h"
+
+// Every option of tolk. Parsing, checks, --help and docs/configuration.md derive from this file.
+namespace tolk {
+
+using Path = std::filesystem::path;
+
+enum class SubwordModel { bpe, unigram };
+constexpr auto names_of(SubwordModel) { return std::array{"bpe", "unigram"}; }
+enum class NormPlacement { post, pre };
+constexpr auto names_of(NormPlacement) { return std::array{"post", "pre"}; }
+enum class Positions { sinusoidal, learned };
+constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned"}; }
+enum class Tying { all, target, none };
+constexpr auto names_of(Tying) { return std::array{"all", "target", "none"}; }
+enum class OptimizerKind { adam, muon };
+constexpr auto names_of(OptimizerKind) { return std::array{"adam", "muon"}; }
+enum class Schedule { inverse_sqrt, linear };
+constexpr auto names_of(Schedule) { return std::array{"inverse_sqrt", "linear"}; }
+enum class Precision { automatic, fp32, bf16 };
+constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
+
+// clang-format off
+struct CorpusOptions {
+  TOLK_OPTION(Path, src, {}, "Source text, one sentence a line", .adjustable = true)
+  TOLK_OPTION(Path, tgt, {}, "Its translation, line for line", .adjustable = true)
+};
+
+struct DataOptions {
+  TOLK_OPTION(std::string, dataset, {}, "A data set of `tolk data fetch`, used where no files are named")
+  TOLK_OPTION(std::string, src_lang, {}, "Source language code; by default the file's extension")
+  TOLK_OPTION(std::string, tgt_lang, {}, "Target language code; by default the file's extension")
+  TOLK_SECTION(CorpusOptions, train)
+  TOLK_SECTION(CorpusOptions, valid)
+  TOLK_OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0)
+  TOLK_OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as latin-1", .adjustable = true)
+  TOLK_OPTION(int, max_tokens, 250, "Drop pairs with a side of more subwords than this", .min = 1, .max = 65'000)
+  TOLK_OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1)
+};
+
+struct TokenizerOptions {
+  TOLK_OPTION(int, vocab_size, 8000, "Subwords, for both languages together", .min = 1, .max = 1'000'000)
+  TOLK_OPTION(SubwordModel, type, SubwordModel::bpe, "SentencePiece's algorithm")
+  TOLK_OPTION(double, character_coverage, 0.9999, "Share of the text whose characters get pieces; the rest is spelt in bytes", .min = 0.98, .max = 1)
+  TOLK_OPTION(int, sample_pairs, 500'000, "Learn from a seeded sample of at most this many pairs", .min = 100)
+  TOLK_OPTION(double, sampling, 0, "Cut the training text anew each epoch: BPE's merge dropout, or unigram's smoothing; 0 is off", .min = 0, .max = 1)
+};
+
+struct ModelOptions {
+  TOLK_OPTION(int, encoder_layers, 6, "The paper's N, for the encoder", .min = 1, .max = 1000)
+  TOLK_OPTION(int, decoder_layers, 6, "The paper's N, for the decoder", .min = 1, .max = 1000)
+  TOLK_OPTION(int, d_model, 512, "Width of the embeddings and of every layer's output", .min = 2, .max = 1 << 20)
+  TOLK_OPTION(int, d_ff, 2048, "Inner width of the feed-forward layers", .min = 1, .max = 1 << 24)
+  TOLK_OPTION(int, heads, 8, "Attention heads", .min = 1, .max = 1024)
+  TOLK_OPTION(int, d_k, 0, "Width of a head's queries and keys; 0 is d_model / heads", .min = 0, .max = 1 << 16)
+  TOLK_OPTION(int, d_v, 0, "Width of a head's values; 0 is d_k", .min = 0, .max = 1 << 16)
+  TOLK_OPTION(double, dropout, 0.1, "Dropout on the embeddings and on each sub-layer's output", .min = 0, .max = 0.99)
+  TOLK_OPTION(NormPlacement, norm, NormPlacement::post, "Normalise after each residual sum, as in the paper, or before each sub-layer")
+  TOLK_OPTION(Positions, positions, Positions::sinusoidal, "Position encoding")
+  TOLK_OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536)
+  TOLK_OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix")
+
+  int key_width() const { return d_k > 0 ? d_k : d_model / heads; }
+  int value_width() const { return d_v > 0 ? d_v : key_width(); }
+};
+
+struct TrainingOptions {
+  TOLK_OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true)
+  TOLK_OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true)
+  TOLK_OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0)
+  TOLK_OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1)
+  TOLK_OPTION(int, micro_batch_tokens, 0, "Most tokens in one pass; gradients accumulate up to the batch. 0 chooses by memory", .min = 0, .adjustable = true)
+  TOLK_OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only")
+  TOLK_OPTION(double, label_smoothing, 0.1, "Probability spread evenly over the vocabulary", .min = 0, .max = 0.99)
+  TOLK_OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0)
+  TOLK_OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest")
+  TOLK_OPTION(double, learning_rate, 0, "Rate at the end of the warm-up; 0 is the paper's (d_model * warmup_steps)^-0.5", .min = 0)
+  TOLK_OPTION(Schedule, schedule, Schedule::inverse_sqrt, "After the warm-up: the paper's decay, or a straight line to zero at max_steps")
+  TOLK_OPTION(int, warmup_steps, 4000, "Steps over which the rate rises from zero", .min = 0)
+  TOLK_OPTION(double, adam_beta1, 0.9, "Decay of Adam's mean gradient", .min = 0, .max = 0.9999)
+  TOLK_OPTION(double, adam_beta2, 0.98, "Decay of Adam's mean squared gradient", .min = 0, .max = 0.99999)
+  TOLK_OPTION(double, adam_epsilon, 1e-9, "Added to Adam's denominator", .min = 1e-30)
+  TOLK_OPTION(double, weight_decay, 0, "Decoupled decay of the layers' matrices", .min = 0)
+  TOLK_OPTION(double, clip_norm, 0, "Scale the gradient down to at most this norm; 0 is off", .min = 0)
+  TOLK_OPTION(double, moving_average, 0, "Validate and keep a moving average of the weights with this decay; 0 is off", .min = 0, .max = 0.999999)
+  TOLK_OPTION(Precision, precision, Precision::automatic, "Type of the matrix products; auto is bf16 on a GPU and fp32 on a CPU", .adjustable = true)
+  TOLK_OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true)
+  TOLK_OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0)
+  TOLK_OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true)
+  TOLK_OPTION(int, checkpoint_steps, 1000, "Steps between checkpoints", .min = 1, .adjustable = true)
+  TOLK_OPTION(int, average_checkpoints, 1, "Keep this many checkpoints, and end by trying their average", .min = 1, .adjustable = true)
+  TOLK_OPTION(int, log_steps, 10, "Steps between lines of metrics.jsonl", .min = 1, .adjustable = true)
+};
+
+struct DecodingOptions {
+  TOLK_OPTION(int, beam, 4, "Hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000, .adjustable = true)
+  TOLK_OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10, .adjustable = true)
+  TOLK_OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536, .adjustable = true)
+  TOLK_OPTION(int, max_source_tokens, 250, "A longer line is cut between words and translated in parts", .min = 1, .adjustable = true)
+  TOLK_OPTION(int, batch_size, 64, "Sentences searched at once", .min = 1, .adjustable = true)
+};
+
+struct Config {
+  TOLK_SECTION(DataOptions, data)
+  TOLK_SECTION(TokenizerOptions, tokenizer)
+  TOLK_SECTION(ModelOptions, model)
+  TOLK_SECTION(TrainingOptions, training)
+  TOLK_SECTION(DecodingOptions, decoding)
+};
+
+// A model folder's config.yaml.
+struct ModelConfig {
+  TOLK_OPTION(int, format_version, 1, "Version of the folder's layout", .min = 1)
+  TOLK_OPTION(std::string, src_lang, {}, "Source language code")
+  TOLK_OPTION(std::string, tgt_lang, {}, "Target language code")
+  TOLK_OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer that the weights belong to")
+  TOLK_SECTION(ModelOptions, model)
+  TOLK_SECTION(DecodingOptions, decoding)
+};
+// clang-format on
+
+static_assert(__LINE__ < kMaxHeaderLines, "describe_all() would miss the last options");
+
+}  // namespace tolk

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/fields.h"
+
+namespace tolk {
+
+// One value that the user gave, as text: it is read by the type of its key, not by YAML's guess.
+struct Setting {
+  std::string key;
+  std::string value;
+  std::string origin;  // "base.yaml:12", for messages
+  Path folder;         // what a relative path is relative to
+};
+
+using Settings = std::vector<Setting>;  // of two with one key, the later wins
+
+// The settings of a YAML file, after those of the files that it `extends`.
+Settings read_settings(const Path& file);
+
+// "key.path=value", from the command line.
+Setting parse_override(const std::string& argument);
+Setting from_command_line(std::string key, std::string value);
+
+// Refuses an unknown key, suggesting the nearest, and a value of the wrong type or range.
+void apply_settings(const Settings& settings, const std::vector<Field>& fields);
+
+std::string to_yaml(const std::vector<Field>& fields);
+
+}  // namespace tolk

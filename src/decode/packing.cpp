@@ -1,0 +1,18 @@
+#include "decode/packing.h"
+
+namespace tolk {
+
+TokenBatch pack(const std::vector<std::span<const Token>>& sentences, Mark mark,
+                at::Device device) {
+  std::vector<int64_t> tokens;
+  std::vector<int64_t> lengths;
+  for (const auto sentence : sentences) {
+    if (mark == Mark::start) tokens.push_back(Tokenizer::kStart);
+    tokens.insert(tokens.end(), sentence.begin(), sentence.end());
+    if (mark == Mark::end) tokens.push_back(Tokenizer::kEnd);
+    lengths.push_back(std::ssize(sentence) + 1);
+  }
+  return {.tokens = at::tensor(tokens).to(device), .sequences = Sequences(lengths, device)};
+}
+
+}  // namespace tolk

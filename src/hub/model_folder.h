@@ -1,0 +1,25 @@
+#pragma once
+
+#include "config/options.h"
+#include "text/tokenizer.h"
+
+// A model folder, but for its weights; this much needs no LibTorch. See docs/files.md.
+namespace tolk {
+
+constexpr int kFormatVersion = 1;
+
+struct ModelFolder {
+  Path path;
+  ModelConfig config;
+  Tokenizer tokenizer;
+
+  Path weights_file() const { return path / "model.safetensors"; }
+};
+
+// `path` is a model folder, or a run folder, which stands for its best model.
+ModelFolder open_model_folder(const Path& path);
+
+// Call it after the weights are written: config.yaml comes last, and marks the folder as whole.
+void write_description(ModelFolder folder);
+
+}  // namespace tolk

@@ -1,0 +1,43 @@
+#include "hub/runtime.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <malloc.h>
+
+#include <limits>
+#include <regex>
+
+#include "base/error.h"
+#include "base/machine.h"
+
+namespace tolk {
+namespace {
+
+// By default malloc returns large blocks to the system, and each step would fault them in again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+#endif
+}
+
+}  // namespace
+
+c10::Device start_runtime(const RuntimeOptions& options) {
+  if (!std::regex_match(options.device, std::regex(R"(cpu|cuda(:(0|[1-9]\d?))?)"))) {
+    refuse("--device must be cpu, cuda or cuda:N, not '{}'", options.device);
+  }
+  const c10::Device device(options.device);
+  if (device.is_cuda() &&
+      (!at::hasCUDA() || device.index() >= static_cast<int>(at::getNumGPUs()))) {
+    refuse(
+        "--device {}: no such GPU, or tolk was built without CUDA (see docs/building.md); "
+        "use --device cpu",
+        options.device);
+  }
+  at::set_num_threads(options.threads > 0 ? options.threads : usable_cores());
+  keep_freed_memory();
+  return device;
+}
+
+}  // namespace tolk

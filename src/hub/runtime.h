@@ -1,0 +1,17 @@
+#pragma once
+
+#include <c10/core/Device.h>
+
+#include <string>
+
+namespace tolk {
+
+struct RuntimeOptions {
+  std::string device = "cpu";  // "cpu", "cuda" or "cuda:N"
+  int threads = 0;             // 0: the cores that this process may use
+};
+
+// Sets LibTorch's threads and memory up for this process, and checks that the device is there.
+c10::Device start_runtime(const RuntimeOptions& options);
+
+}  // namespace tolk

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "config/options.h"
+#include "model/context.h"
+#include "model/parameters.h"
+
+// Sections 3.4 and 3.5 of the paper.
+namespace tolk {
+
+// [positions, width]: sin(pos / 10000^(2i / width)) in column 2i, and the cosine in column 2i + 1.
+Tensor sinusoids(int64_t positions, int64_t width);
+
+class Embedding {
+ public:
+  // `table` is [vocabulary, d_model], and may serve other layers too.
+  Embedding(const Scope& scope, const ModelOptions& options, Tensor table);
+
+  // [tokens], [tokens] -> [tokens, d_model]
+  Tensor operator()(const Tensor& tokens, const Tensor& positions, const Context& context) const;
+
+ private:
+  Tensor table_;
+  Tensor positions_;  // [max_positions, d_model]
+};
+
+}  // namespace tolk

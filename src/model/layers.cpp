@@ -1,0 +1,41 @@
+#include "model/layers.h"
+
+namespace tolk {
+
+ops::NormWeights make_norm(const Scope& scope, const ModelOptions& options) {
+  return {.gain = scope.add("gain", {options.d_model}, Role::gain),
+          .bias = scope.add("bias", {options.d_model}, Role::bias)};
+}
+
+Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
+                           const Context& context) const {
+  const auto [sum, normed] = ops::add_norm(x.residual, sublayer_output, context.dropout, weights_);
+  return {.residual = placement_ == NormPlacement::post ? normed : sum, .normed = normed};
+}
+
+EncoderLayer::EncoderLayer(const Scope& scope, const ModelOptions& options)
+    : self_attention_(make_self_attention(scope / "self_attention", options, ops::Mask::none)),
+      after_self_attention_(scope / "after_self_attention", options),
+      feed_forward_(scope / "feed_forward", options),
+      after_feed_forward_(scope / "after_feed_forward", options) {}
+
+Stream EncoderLayer::operator()(Stream x, const Context& context) const {
+  x = after_self_attention_(x, self_attention_->attend(x.normed, context), context);
+  return after_feed_forward_(x, feed_forward_(x.normed), context);
+}
+
+DecoderLayer::DecoderLayer(const Scope& scope, const ModelOptions& options)
+    : self_attention_(make_self_attention(scope / "self_attention", options, ops::Mask::causal)),
+      after_self_attention_(scope / "after_self_attention", options),
+      cross_attention_(make_cross_attention(scope / "cross_attention", options)),
+      after_cross_attention_(scope / "after_cross_attention", options),
+      feed_forward_(scope / "feed_forward", options),
+      after_feed_forward_(scope / "after_feed_forward", options) {}
+
+Stream DecoderLayer::operator()(Stream x, const Context& context) const {
+  x = after_self_attention_(x, self_attention_->attend(x.normed, context), context);
+  x = after_cross_attention_(x, cross_attention_->attend(x.normed, context), context);
+  return after_feed_forward_(x, feed_forward_(x.normed), context);
+}
+
+}  // namespace tolk

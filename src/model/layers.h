@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+
+#include "model/attention.h"
+#include "model/linear.h"
+#include "ops/add_norm.h"
+
+// Sections 3.1 and 3.3 of the paper.
+namespace tolk {
+
+// What passes from one sub-layer to the next, both [tokens, d_model]. After post-norm, as in the
+// paper, the two are the same. With pre-norm, the residual is the sum before its norm.
+struct Stream {
+  Tensor residual;
+  Tensor normed;
+};
+
+ops::NormWeights make_norm(const Scope& scope, const ModelOptions& options);
+
+// "Add & Norm": LayerNorm(x + Dropout(Sublayer(x))). With pre-norm this is the norm that precedes
+// the next sub-layer, so both placements are one fused operation.
+class AddNorm {
+ public:
+  AddNorm(const Scope& scope, const ModelOptions& options)
+      : weights_(make_norm(scope, options)), placement_(options.norm) {}
+
+  Stream operator()(const Stream& x, const Tensor& sublayer_output, const Context& context) const;
+
+ private:
+  ops::NormWeights weights_;
+  NormPlacement placement_;
+};
+
+// FFN(x) = max(0, x W₁ + b₁) W₂ + b₂
+class FeedForward {
+ public:
+  FeedForward(const Scope& scope, const ModelOptions& options)
+      : inner_(scope / "inner", options.d_model, options.d_ff),
+        outer_(scope / "outer", options.d_ff, options.d_model) {}
+
+  Tensor operator()(const Tensor& x) const { return outer_(inner_(x, ops::Activation::relu)); }
+
+ private:
+  Linear inner_;
+  Linear outer_;
+};
+
+class EncoderLayer {
+ public:
+  EncoderLayer(const Scope& scope, const ModelOptions& options);
+
+  Stream operator()(Stream x, const Context& context) const;
+
+ private:
+  std::unique_ptr<Attention> self_attention_;
+  AddNorm after_self_attention_;
+  FeedForward feed_forward_;
+  AddNorm after_feed_forward_;
+};
+
+class DecoderLayer {
+ public:
+  DecoderLayer(const Scope& scope, const ModelOptions& options);
+
+  Stream operator()(Stream x, const Context& context) const;
+
+ private:
+  std::unique_ptr<Attention> self_attention_;
+  AddNorm after_self_attention_;
+  std::unique_ptr<Attention> cross_attention_;
+  AddNorm after_cross_attention_;
+  FeedForward feed_forward_;
+  AddNorm after_feed_forward_;
+};
+
+}  // namespace tolk

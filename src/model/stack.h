@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/embedding.h"
+#include "model/layers.h"
+
+namespace tolk {
+
+// One half of the paper's figure 1: an embedding, and N layers on it.
+template <typename Layer>
+class Stack {
+ public:
+  Stack(const Scope& scope, const ModelOptions& options, int layers, Tensor table)
+      : embedding_(scope, options, std::move(table)) {
+    if (options.norm == NormPlacement::pre) {
+      after_embedding_ = make_norm(scope / "after_embedding", options);
+    }
+    for (int i = 0; i < layers; ++i) layers_.emplace_back(scope / std::to_string(i), options);
+  }
+
+  // [tokens], [tokens] -> [tokens, d_model]
+  Tensor operator()(const Tensor& tokens, const Tensor& positions, const Context& context) const {
+    const Tensor embedded = embedding_(tokens, positions, context);
+    Stream x{embedded, after_embedding_ ? ops::layer_norm(embedded, *after_embedding_) : embedded};
+    for (const Layer& layer : layers_) x = layer(std::move(x), context);
+    return x.normed;
+  }
+
+ private:
+  Embedding embedding_;
+  std::optional<ops::NormWeights> after_embedding_;
+  std::vector<Layer> layers_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,107 @@
+#include "ops/kernels/add_norm.h"
+
+#include "ops/cpu/operations.h"
+#include "ops/cpu/support.h"
+
+namespace tolk::ops::cpu {
+namespace {
+
+int64_t draw_seed(double rate) {
+  return rate > 0 ? at::empty({}, at::kLong).random_().item<int64_t>() : 0;
+}
+
+// The backward pass draws the mask again from its seed, which is cheaper than storing it.
+kernels::DropoutMask remember_mask(AutogradContext* context, double rate, int64_t seed) {
+  context->saved_data["rate"] = rate;
+  context->saved_data["seed"] = seed;
+  return {rate, static_cast<uint64_t>(seed)};
+}
+
+kernels::DropoutMask recall_mask(AutogradContext* context) {
+  return {context->saved_data["rate"].toDouble(),
+          static_cast<uint64_t>(context->saved_data["seed"].toInt())};
+}
+
+struct Dropout : torch::autograd::Function<Dropout> {
+  static Tensor masked(const Tensor& x, const kernels::DropoutMask& mask) {
+    Tensor y = at::empty_like(x);
+    parallel_rows(x.numel(), 1, [&](int64_t begin, int64_t end) {
+      kernels::dropout(data(x), data(y), mask, {begin, end});
+    });
+    return y;
+  }
+
+  static Tensor forward(AutogradContext* context, const Tensor& x, double rate, int64_t seed) {
+    return masked(x, remember_mask(context, rate, seed));
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    return {masked(gradients[0].contiguous(), recall_mask(context)), {}, {}};
+  }
+};
+
+struct AddNorm : torch::autograd::Function<AddNorm> {
+  static variable_list forward(AutogradContext* context, const Tensor& residual,
+                               const Tensor& update, const Tensor& gain, const Tensor& bias,
+                               double rate, int64_t seed) {
+    const Tensor sum = at::empty_like(update);
+    const Tensor normed = at::empty_like(update);
+    const Tensor moments = at::empty({sum.size(0), 2}, sum.options());
+    const kernels::AddNormForward pass{.width = sum.size(1),
+                                       .epsilon = kNormEpsilon,
+                                       .mask = remember_mask(context, rate, seed),
+                                       .residual = data(residual),
+                                       .update = data(update),
+                                       .gain = data(gain),
+                                       .bias = data(bias),
+                                       .sum = data(sum),
+                                       .normed = data(normed),
+                                       .moments = data(moments)};
+    parallel_rows(sum.size(0), pass.width,
+                  [&](int64_t begin, int64_t end) { kernels::add_norm(pass, {begin, end}); });
+    context->save_for_backward({sum, moments, gain});
+    context->set_materialize_grads(false);  // a post-norm model never uses the sum
+    return {sum, normed};
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const Tensor& sum = saved[0];
+    const Tensor d_sum = gradients[0].defined() ? gradients[0].contiguous() : Tensor();
+    const Tensor d_normed =
+        gradients[1].defined() ? gradients[1].contiguous() : at::zeros_like(sum);
+    const kernels::DropoutMask mask = recall_mask(context);
+    const Tensor d_residual = at::empty_like(sum);
+    const Tensor d_update = mask.rate > 0 ? at::empty_like(sum) : d_residual;
+    const kernels::AddNormBackward pass{.width = sum.size(1),
+                                        .mask = mask,
+                                        .sum = data(sum),
+                                        .moments = data(saved[1]),
+                                        .gain = data(saved[2]),
+                                        .d_sum = data(d_sum),
+                                        .d_normed = data(d_normed),
+                                        .d_residual = data(d_residual),
+                                        .d_update = data(d_update)};
+    const variable_list d_weights =
+        sum_over_threads(sum.size(0), 2 * pass.width, [&](kernels::Range rows, float* sums) {
+          kernels::add_norm_backward(pass, rows, sums, sums + pass.width);
+        }).chunk(2);
+    return {d_residual, d_update, d_weights[0], d_weights[1], {}, {}};
+  }
+};
+
+}  // namespace
+
+Tensor dropout(const Tensor& x, double rate) {
+  return Dropout::apply(x.contiguous(), rate, draw_seed(rate));
+}
+
+SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+                    const NormWeights& norm) {
+  const variable_list outputs =
+      AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias, dropout_rate,
+                     draw_seed(dropout_rate));
+  return {.sum = outputs[0], .normed = outputs[1]};
+}
+
+}  // namespace tolk::ops::cpu

@@ -1,0 +1,56 @@
+#include "ops/cpu/multiply.h"
+#include "ops/cpu/operations.h"
+#include "ops/cpu/support.h"
+#include "ops/kernels/rows.h"
+
+namespace tolk::ops::cpu {
+namespace {
+
+struct Linear : torch::autograd::Function<Linear> {
+  static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight,
+                        const Tensor& bias, bool relu) {
+    Tensor y = at::empty({x.size(0), weight.size(0)}, x.options());
+    multiply({.a = {matrix_of(x)},
+              .b = {.stored = matrix_of(weight), .transposed = true},
+              .c = matrix_of(y),
+              .bias = data(bias),
+              .relu = relu});
+    context->save_for_backward({x, weight, relu ? y : Tensor()});
+    return y;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const Tensor& x = saved[0];
+    const Tensor& weight = saved[1];
+    const Tensor& activated = saved[2];
+    const Tensor d_y = with_dense_rows(gradients[0]);
+    const Tensor d_sum = activated.defined() ? at::empty_like(activated) : d_y;
+    const Tensor d_bias =
+        sum_over_threads(d_y.size(0), d_y.size(1), [&](kernels::Range rows, float* sums) {
+          const kernels::Matrix part = matrix_of(d_sum).slice_rows(rows);
+          if (activated.defined()) {
+            kernels::relu_backward(matrix_of(activated).slice_rows(rows),
+                                   matrix_of(d_y).slice_rows(rows), part, sums);
+          } else {
+            kernels::sum_rows(part, sums);
+          }
+        });
+    const Tensor d_x = at::empty(x.sizes(), x.options());
+    const Tensor d_weight = at::empty(weight.sizes(), weight.options());
+    multiply({.a = {.stored = matrix_of(d_sum), .transposed = true},
+              .b = {matrix_of(x)},
+              .c = matrix_of(d_weight)});
+    multiply({.a = {matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
+    return {d_x, d_weight, d_bias, {}};
+  }
+};
+
+}  // namespace
+
+Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation) {
+  return Linear::apply(with_dense_rows(x), with_dense_rows(weight), bias.contiguous(),
+                       activation == Activation::relu);
+}
+
+}  // namespace tolk::ops::cpu

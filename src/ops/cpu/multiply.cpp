@@ -1,0 +1,84 @@
+#include "ops/cpu/multiply.h"
+
+#include "ops/cpu/support.h"
+#include "ops/kernels/rows.h"
+
+namespace tolk::ops::cpu {
+namespace {
+
+// A dimension of a product, cut into parts of whole tiles.
+struct Axis {
+  int64_t size;
+  int64_t unit;
+  int64_t parts = 1;
+
+  int64_t part_size() const { return size / parts; }
+  kernels::Range part(int64_t index) const {
+    const int64_t units = (size + unit - 1) / unit;
+    return {units * index / parts * unit, std::min(size, units * (index + 1) / parts * unit)};
+  }
+};
+
+struct Grid {
+  Axis rows;
+  Axis columns;
+  Axis depth;
+
+  // Always cutting the longest side keeps the parts cubic, so the threads read the least in all.
+  Grid(const kernels::Product& product, int64_t threads)
+      : rows{product.c.rows, 6}, columns{product.c.columns, 32}, depth{product.b.rows(), 1} {
+    constexpr int64_t kWorkWorthAThread = 1 << 17;
+    constexpr int64_t kRowsThatPackingCosts = 16;
+    const int64_t work = (rows.size + kRowsThatPackingCosts) * columns.size * depth.size;
+    int64_t left = std::clamp<int64_t>(work / kWorkWorthAThread, 1, threads);
+    for (int64_t factor = 2; left > 1;) {
+      if (left % factor != 0) {
+        ++factor;
+        continue;
+      }
+      Axis* longest = rows.part_size() >= columns.part_size() ? &rows : &columns;
+      // Parts of the depth must be summed afterwards, which has to pay, and comes too late for
+      // ReLU.
+      if (!product.relu && depth.part_size() > std::max<int64_t>(2 * longest->part_size(), 1023)) {
+        longest = &depth;
+      }
+      longest->parts *= factor;
+      left /= factor;
+    }
+  }
+};
+
+}  // namespace
+
+void multiply(const kernels::Product& product) {
+  const Grid grid(product, at::get_num_threads());
+  const kernels::Matrix& c = product.c;
+  const int64_t cells = grid.rows.parts * grid.columns.parts;
+  const Tensor later_sums = at::empty({(grid.depth.parts - 1) * c.rows, c.columns}, at::kFloat);
+  const auto sum_of_layer = [&, all = matrix_of(later_sums)](int64_t layer) {
+    return layer == 0 ? c : all.slice_rows({(layer - 1) * c.rows, layer * c.rows});
+  };
+  at::parallel_for(0, cells * grid.depth.parts, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t job = begin; job < end; ++job) {
+      const int64_t layer = job / cells;
+      const kernels::Range rows = grid.rows.part(job % cells / grid.columns.parts);
+      const kernels::Range columns = grid.columns.part(job % grid.columns.parts);
+      const kernels::Range depth = grid.depth.part(layer);
+      const bool has_bias = layer == 0 && product.bias != nullptr;
+      kernels::gemm({.a = product.a.part(rows, depth),
+                     .b = product.b.part(depth, columns),
+                     .c = sum_of_layer(layer).slice_rows(rows).slice_columns(columns),
+                     .bias = has_bias ? product.bias + columns.begin : nullptr,
+                     .accumulate = layer == 0 && product.accumulate,
+                     .relu = product.relu});
+    }
+  });
+  if (grid.depth.parts == 1) return;
+  parallel_rows(c.rows, c.columns, [&](int64_t begin, int64_t end) {
+    for (int64_t layer = 1; layer < grid.depth.parts; ++layer) {
+      kernels::add_to(c.slice_rows({begin, end}), sum_of_layer(layer).slice_rows({begin, end}));
+    }
+  });
+}
+
+}  // namespace tolk::ops::cpu

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ops/kernels/gemm.h"
+
+namespace tolk::ops::cpu {
+
+// kernels::gemm on all threads.
+void multiply(const kernels::Product& product);
+
+}  // namespace tolk::ops::cpu

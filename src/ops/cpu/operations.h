@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ops/adam.h"
+#include "ops/add_norm.h"
+#include "ops/attention.h"
+#include "ops/linear.h"
+#include "ops/muon.h"
+#include "ops/output_loss.h"
+#include "ops/top_tokens.h"
+
+// The CPU forms of the operations in ops/. They allocate, divide the work among the threads and
+// tell autograd the gradient; the arithmetic is in ops/kernels/.
+namespace tolk::ops::cpu {
+
+Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
+                 const Sequences& of_keys, Mask mask);
+Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
+                        const Sequences& of_slots);
+Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation);
+Tensor dropout(const Tensor& x, double rate);
+SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+                    const NormWeights& norm);
+Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
+                 const LossOptions& options);
+void adam_update(const AdamTensors& tensors, const AdamStep& step);
+void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step);
+double total_norm(const std::vector<Tensor>& tensors);
+TopTokens top_tokens(const Tensor& logits, int64_t count, int64_t watched_token);
+
+}  // namespace tolk::ops::cpu

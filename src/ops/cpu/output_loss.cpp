@@ -1,0 +1,84 @@
+#include "ops/cpu/multiply.h"
+#include "ops/cpu/operations.h"
+#include "ops/cpu/support.h"
+#include "ops/kernels/logits.h"
+
+namespace tolk::ops::cpu {
+namespace {
+
+// Enough rows for the products to run at full speed, and few enough to stay in the cache.
+int64_t rows_per_chunk(int64_t vocabulary) {
+  constexpr int64_t kCachedLogits = 2 << 20;
+  return 256 * std::max<int64_t>(1, kCachedLogits / 256 / vocabulary);
+}
+
+// The logits of all tokens never exist at once. Each chunk is turned into its own gradient in
+// place and multiplied back straight away, so the backward pass has only a scale left to apply.
+struct OutputLoss : torch::autograd::Function<OutputLoss> {
+  static variable_list forward(AutogradContext* context, const Tensor& states, const Tensor& weight,
+                               const Tensor& labels, const LossOptions& options,
+                               bool with_gradients) {
+    const int64_t tokens = states.size(0);
+    const int64_t chunk = std::min(tokens, rows_per_chunk(weight.size(0)));
+    const int64_t group = options.r_drop > 0 ? 2 : 1;
+    const Tensor buffer = at::empty({chunk, weight.size(0)}, states.options());
+    const Tensor losses = at::empty({2, tokens}, states.options());
+    const Tensor d_states = with_gradients ? at::empty_like(states) : Tensor();
+    const Tensor d_weight = with_gradients ? at::empty_like(weight) : Tensor();
+
+    for (int64_t first = 0; first < tokens; first += chunk) {
+      const int64_t rows = std::min(chunk, tokens - first);
+      const kernels::Matrix part = matrix_of(states).slice_rows({first, first + rows});
+      const kernels::Matrix logits = matrix_of(buffer).slice_rows({0, rows});
+      multiply({.a = {part}, .b = {.stored = matrix_of(weight), .transposed = true}, .c = logits});
+      const kernels::SmoothedLoss pass{.logits = logits,
+                                       .labels = labels.const_data_ptr<int64_t>() + first,
+                                       .smoothing = static_cast<float>(options.smoothing),
+                                       .r_drop = static_cast<float>(options.r_drop),
+                                       .objectives = data(losses) + first,
+                                       .cross_entropies = data(losses) + tokens + first};
+      parallel_rows(rows / group, weight.size(0), [&](int64_t begin, int64_t end) {
+        kernels::smoothed_loss(pass, {begin * group, end * group});
+      });
+      if (with_gradients) {
+        multiply({.a = {logits},
+                  .b = {matrix_of(weight)},
+                  .c = matrix_of(d_states).slice_rows({first, first + rows})});
+        multiply({.a = {.stored = logits, .transposed = true},
+                  .b = {part},
+                  .c = matrix_of(d_weight),
+                  .accumulate = first > 0});
+      }
+    }
+    context->save_for_backward({d_states, d_weight});
+    const Tensor cross_entropy = losses[1].sum();
+    context->mark_non_differentiable({cross_entropy});
+    return {losses[0].sum(), cross_entropy};
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    return {saved[0] * gradients[0], saved[1] * gradients[0], {}, {}, {}};
+  }
+};
+
+// [pass 1; pass 2] -> the two passes of each token side by side, and so in one chunk.
+Tensor pair_up(const Tensor& rows) {
+  return rows.unflatten(0, {2, -1}).transpose(0, 1).flatten(0, 1);
+}
+
+}  // namespace
+
+Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
+                 const LossOptions& options) {
+  const auto arrange = [&](const Tensor& rows) {
+    return (options.r_drop > 0 ? pair_up(rows) : rows).contiguous();
+  };
+  const bool with_gradients =
+      at::GradMode::is_enabled() && (states.requires_grad() || weight.requires_grad());
+  const variable_list outputs = OutputLoss::apply(arrange(states), weight.contiguous(),
+                                                  arrange(labels), options, with_gradients);
+  return {.objective = outputs[0], .cross_entropy = outputs[1]};
+}
+
+}  // namespace tolk::ops::cpu

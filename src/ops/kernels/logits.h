@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ops/kernels/matrix.h"
+
+namespace tolk::kernels {
+
+struct SmoothedLoss {
+  Matrix logits;          // [rows, vocabulary]; replaced by the objective's gradient
+  const int64_t* labels;  // [rows]
+  float smoothing;
+  float r_drop;            // above 0, rows 2i and 2i + 1 are two passes over one token
+  float* objectives;       // [rows]
+  float* cross_entropies;  // [rows]
+};
+
+void smoothed_loss(const SmoothedLoss& pass, Range rows);
+
+struct Ranking {
+  int64_t count;
+  float* log_probs;  // [count]
+  int64_t* tokens;   // [count]
+};
+
+// Ranks one row, and returns log Σ exp(logits).
+float top_tokens(const float* logits, int64_t vocabulary, const Ranking& best);
+
+}  // namespace tolk::kernels

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+// Kernels see raw pointers and run on one thread. Highway compiles each for several instruction
+// sets, and picks the best when the program runs.
+namespace tolk::kernels {
+
+struct Range {
+  int64_t begin;
+  int64_t end;
+};
+
+// A view of rows of floats.
+struct Matrix {
+  float* data;
+  int64_t rows;
+  int64_t columns;
+  int64_t stride;  // from one row to the next
+
+  float* row(int64_t index) const { return data + (index * stride); }
+  Matrix slice_rows(Range range) const {
+    return {row(range.begin), range.end - range.begin, columns, stride};
+  }
+  Matrix slice_columns(Range range) const {
+    return {data + range.begin, rows, range.end - range.begin, stride};
+  }
+};
+
+}  // namespace tolk::kernels

@@ -1,0 +1,104 @@
+// Matrix products in registers, for operands that fit in the first-level cache.
+#if defined(TOLK_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TOLK_PRODUCT_INL_H
+#undef TOLK_PRODUCT_INL_H
+#else
+#define TOLK_PRODUCT_INL_H
+#endif
+
+#include "ops/kernels/matrix.h"
+#include "ops/kernels/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tolk::kernels::HWY_NAMESPACE {
+
+// A left operand. Its elements are read one by one, so it may as well be transposed.
+struct Strided {
+  const float* data;
+  int64_t row_step;
+  int64_t column_step;
+};
+
+HWY_INLINE Strided as_it_is(const Matrix& matrix) { return {matrix.data, matrix.stride, 1}; }
+HWY_INLINE Strided transposed(const Matrix& matrix) { return {matrix.data, 1, matrix.stride}; }
+
+// Rows rows by Width vectors of the product, from `place` on.
+template <int Rows, int Width>
+HWY_INLINE void multiply_tile(Strided a, const Matrix& b, float* c, int64_t c_stride, auto place) {
+  Vector sums[Rows][Width];  // NOLINT(*-c-arrays): std::array drops a vector's attributes
+  HWY_UNROLL(16) for (int i = 0; i < Rows * Width; ++i) sums[i / Width][i % Width] = all(0);
+  const float* b_row = b.data;
+  for (int64_t k = 0; k < b.rows; ++k, b_row += b.stride, a.data += a.column_step) {
+    HWY_UNROLL(16) for (int i = 0; i < Rows * Width; ++i) {
+      Vector& sum = sums[i / Width][i % Width];
+      sum = hn::MulAdd(all(a.data[i / Width * a.row_step]),
+                       place.load(b_row + (i % Width * kLanes)), sum);
+    }
+  }
+  HWY_UNROLL(16) for (int i = 0; i < Rows * Width; ++i) {
+    place.store(sums[i / Width][i % Width], c + (i / Width * c_stride) + (i % Width * kLanes));
+  }
+}
+
+template <int Rows>
+HWY_INLINE void multiply_rows(Strided a, const Matrix& b, const Matrix& c, int64_t row) {
+  a.data += row * a.row_step;
+  int64_t at = 0;
+  for (; at + (2 * kLanes) <= c.columns; at += 2 * kLanes) {
+    multiply_tile<Rows, 2>(a, b, c.row(row), c.stride, Whole{at});
+  }
+  sweep(c.columns - at, [&](auto place) HWY_ATTR {
+    place.at += at;
+    multiply_tile<Rows, 1>(a, b, c.row(row), c.stride, place);
+  });
+}
+
+// c = a b
+inline HWY_NOINLINE void multiply(Strided a, const Matrix b, const Matrix c) {
+  constexpr int kRows = 4;
+  if (c.rows < kRows) {
+    for (int64_t row = 0; row < c.rows; ++row) multiply_rows<1>(a, b, c, row);
+    return;
+  }
+  // The last tile overlaps the one before it, which is faster than going row by row.
+  for (int64_t row = 0; row < c.rows; row += kRows) {
+    multiply_rows<kRows>(a, b, c, HWY_MIN(row, c.rows - kRows));
+  }
+}
+
+// Columns of `to` beyond from.rows are left as they are.
+inline HWY_NOINLINE void transpose(const Matrix from, const Matrix to) {
+  const hn::Full128<float> four;
+  const hn::Full128<double> two;
+  if (from.rows < 4 || from.columns < 4) {
+    for (int64_t i = 0; i < from.rows; ++i) {
+      for (int64_t j = 0; j < from.columns; ++j) to.row(j)[i] = from.row(i)[j];
+    }
+    return;
+  }
+  for (int64_t next_row = 0; next_row < from.rows; next_row += 4) {
+    const int64_t i = HWY_MIN(next_row, from.rows - 4);
+    for (int64_t next_column = 0; next_column < from.columns; next_column += 4) {
+      const int64_t j = HWY_MIN(next_column, from.columns - 4);
+      const auto load = [&](int row) HWY_ATTR { return hn::LoadU(four, from.row(i + row) + j); };
+      const auto store_two = [&](auto upper_rows, auto lower_rows, int column) HWY_ATTR {
+        const auto a = hn::BitCast(two, upper_rows);
+        const auto b = hn::BitCast(two, lower_rows);
+        hn::StoreU(hn::BitCast(four, hn::InterleaveLower(two, a, b)), four, to.row(j + column) + i);
+        hn::StoreU(hn::BitCast(four, hn::InterleaveUpper(two, a, b)), four,
+                   to.row(j + column + 1) + i);
+      };
+      const auto r0 = load(0);
+      const auto r1 = load(1);
+      const auto r2 = load(2);
+      const auto r3 = load(3);
+      store_two(hn::InterleaveLower(four, r0, r1), hn::InterleaveLower(four, r2, r3), 0);
+      store_two(hn::InterleaveUpper(four, r0, r1), hn::InterleaveUpper(four, r2, r3), 2);
+    }
+  }
+}
+
+}  // namespace tolk::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,49 @@
+#include "ops/kernels/rows.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/kernels/rows.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/kernels/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tolk::kernels::HWY_NAMESPACE {
+
+void add_rows(const Matrix sum, const Matrix term) {
+  for (int64_t i = 0; i < term.rows; ++i) {
+    sweep(term.columns, [&](auto place) HWY_ATTR {
+      place.store(hn::Add(place.load(sum.row(i)), place.load(term.row(i))), sum.row(i));
+    });
+  }
+}
+
+void mask_rows(const Matrix y, const Matrix d_y, const Matrix d_x, float* sums) {
+  for (int64_t i = 0; i < y.rows; ++i) {
+    sweep(y.columns, [&](auto place) HWY_ATTR {
+      const Vector passed =
+          hn::IfThenElseZero(hn::Gt(place.load(y.row(i)), all(0)), place.load(d_y.row(i)));
+      place.store(passed, d_x.row(i));
+      place.store(hn::Add(place.load(sums), passed), sums);
+    });
+  }
+}
+
+}  // namespace tolk::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tolk::kernels {
+
+HWY_EXPORT(add_rows);
+HWY_EXPORT(mask_rows);
+
+void add_to(const Matrix& sum, const Matrix& term) { HWY_DYNAMIC_DISPATCH(add_rows)(sum, term); }
+
+void sum_rows(const Matrix& x, float* sums) { add_to({sums, x.rows, x.columns, /*stride=*/0}, x); }
+
+void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums) {
+  HWY_DYNAMIC_DISPATCH(mask_rows)(y, d_y, d_x, sums);
+}
+
+}  // namespace tolk::kernels
+#endif

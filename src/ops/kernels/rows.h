@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/kernels/matrix.h"
+
+namespace tolk::kernels {
+
+// sum += term
+void add_to(const Matrix& sum, const Matrix& term);
+
+// sums += each row of x
+void sum_rows(const Matrix& x, float* sums);
+
+// d_x = d_y where y > 0, and else 0; sums += each row of d_x.
+void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums);
+
+}  // namespace tolk::kernels

@@ -1,0 +1,98 @@
+// What the kernels share. Highway includes it once for each instruction set, hence the guard.
+#if defined(TOLK_SIMD_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TOLK_SIMD_INL_H
+#undef TOLK_SIMD_INL_H
+#else
+#define TOLK_SIMD_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <cstdint>
+#include <limits>
+
+HWY_BEFORE_NAMESPACE();
+namespace tolk::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+constexpr int64_t kLanes = hn::MaxLanes(Floats());
+constexpr float kMinusInfinity = -std::numeric_limits<float>::infinity();
+
+constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
+
+HWY_INLINE Vector all(float value) { return hn::Set(Floats(), value); }
+HWY_INLINE float sum_of(Vector vector) { return hn::ReduceSum(Floats(), vector); }
+HWY_INLINE float max_of(Vector vector) { return hn::ReduceMax(Floats(), vector); }
+
+// A place in an array: a whole vector, or the few elements at its end.
+struct Whole {
+  int64_t at;
+  HWY_INLINE Vector load(const float* array) const { return hn::LoadU(Floats(), array + at); }
+  HWY_INLINE void store(Vector value, float* array) const {
+    hn::StoreU(value, Floats(), array + at);
+  }
+  HWY_INLINE static Vector beyond_end(Vector value, float /*filler*/) { return value; }
+};
+
+struct Rest {
+  int64_t at;
+  size_t count;
+  HWY_INLINE Vector load(const float* array) const {
+    return hn::LoadN(Floats(), array + at, count);
+  }
+  HWY_INLINE void store(Vector value, float* array) const {
+    hn::StoreN(value, Floats(), array + at, count);
+  }
+  // Loads give 0 beyond the end; a reduction may need something else there.
+  HWY_INLINE Vector beyond_end(Vector value, float filler) const {
+    return hn::IfThenElse(hn::FirstN(Floats(), count), value, all(filler));
+  }
+};
+
+// Calls visit(place) along an array, so that one body serves every length.
+HWY_INLINE void sweep(int64_t size, const auto& visit) {
+  int64_t at = 0;
+  for (; at + kLanes <= size; at += kLanes) visit(Whole{at});
+  if (at < size) visit(Rest{at, static_cast<size_t>(size - at)});
+}
+
+// exp(x) for x <= 0. Tiny results become 0, since denormals would slow the next product.
+HWY_INLINE Vector exp_or_zero(Vector x) {
+  const Vector floor = all(-50);
+  return hn::IfThenZeroElse(hn::Lt(x, floor), hn::Exp(Floats(), hn::Max(floor, x)));
+}
+
+HWY_INLINE float dot(const float* a, const float* b, int64_t size) {
+  Vector total = all(0);
+  sweep(size,
+        [&](auto place) HWY_ATTR { total = hn::MulAdd(place.load(a), place.load(b), total); });
+  return sum_of(total);
+}
+
+// Σ term(place) over a long array: short sums in float, and their sum in double.
+HWY_INLINE double long_sum(int64_t size, const auto& term) {
+  constexpr int64_t kBlock = 1024;
+  double total = 0;
+  for (int64_t first = 0; first < size; first += kBlock) {
+    Vector sum = all(0);
+    sweep(HWY_MIN(kBlock, size - first), [&](auto place) HWY_ATTR {
+      place.at += first;
+      sum = hn::Add(sum, place.beyond_end(term(place), 0));
+    });
+    total += sum_of(sum);
+  }
+  return total;
+}
+
+HWY_INLINE double long_dot(const float* a, const float* b, int64_t size) {
+  return long_sum(size, [&](auto place) HWY_ATTR { return hn::Mul(place.load(a), place.load(b)); });
+}
+
+}  // namespace tolk::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,17 @@
+#include "ops/linear.h"
+
+#include "ops/backend.h"
+#include "ops/cpu/operations.h"
+
+namespace tolk::ops {
+
+Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation) {
+  TORCH_CHECK(x.size(1) == weight.size(1) && bias.size(0) == weight.size(0));
+  if constexpr (kHasKernels) {
+    if (suits_kernels(x)) return cpu::linear(x, weight, bias, activation);
+  }
+  Tensor y = at::linear(x, weight, bias);
+  return activation == Activation::relu ? y.relu_() : y;
+}
+
+}  // namespace tolk::ops

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ops/tensor.h"
+
+namespace tolk::ops {
+
+enum class Activation { none, relu };
+
+// activation(x Wᵀ + b) for x [tokens, in], weight [out, in] and bias [out].
+Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation);
+
+}  // namespace tolk::ops

@@ -1,0 +1,56 @@
+#include "ops/muon.h"
+
+#include <cmath>
+#include <map>
+
+#include "ops/backend.h"
+#include "ops/cpu/operations.h"
+
+namespace tolk::ops {
+namespace {
+
+// x: [count, rows, columns]
+Tensor orthogonalize(Tensor x, int iterations) {
+  if (x.size(1) > x.size(2)) return orthogonalize(x.mT(), iterations).mT();
+  const auto [a, b, c] = MuonStep::kCoefficients;
+  const auto norm = [](const Tensor& matrices) {
+    return matrices.norm(2, {1, 2}, true) + MuonStep::kTiny;
+  };
+  x = x / norm(x);
+  x = x / norm(x.bmm(x.mT())).sqrt();
+  for (int i = 0; i < iterations; ++i) {
+    const Tensor gram = x.bmm(x.mT());
+    x = x.baddbmm(gram.baddbmm(gram, gram, b, c), x, a);
+  }
+  return x;
+}
+
+}  // namespace
+
+void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) {
+  for (const auto& [weight, gradient, momentum] : matrices) {
+    TORCH_CHECK(weight.is_contiguous() && gradient.is_contiguous() && momentum.is_contiguous());
+  }
+  if constexpr (kHasKernels) {
+    if (!matrices.empty() && suits_kernels(matrices[0].weight))
+      return cpu::muon_update(matrices, step);
+  }
+  // Equal shapes go together, since one small matrix cannot keep a GPU busy.
+  std::map<std::vector<int64_t>, std::vector<MuonTensors>> by_shape;
+  for (const MuonTensors& matrix : matrices)
+    by_shape[matrix.weight.sizes().vec()].push_back(matrix);
+  for (const auto& [shape, group] : by_shape) {
+    std::vector<Tensor> directions;
+    for (const auto& [weight, gradient, momentum] : group) {
+      momentum.mul_(MuonStep::kMomentum).add_(gradient, step.gradient_scale);
+      directions.push_back((momentum * MuonStep::kMomentum).add_(gradient, step.gradient_scale));
+    }
+    const Tensor updates = orthogonalize(at::stack(directions), step.iterations);
+    const double rate = step.rate * std::sqrt(std::max(shape[0], shape[1]));
+    for (int64_t i = 0; i < std::ssize(group); ++i) {
+      group[i].weight.mul_(step.weight_scale).add_(updates[i], -rate);
+    }
+  }
+}
+
+}  // namespace tolk::ops

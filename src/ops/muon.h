@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ops/steps.h"
+#include "ops/tensor.h"
+
+namespace tolk::ops {
+
+// Contiguous matrices of one shape.
+struct MuonTensors {
+  Tensor weight;
+  Tensor gradient;
+  Tensor momentum;
+};
+
+// Muon (Jordan et al. 2024): each weight moves along its Nesterov momentum, orthogonalised. The
+// iteration starts from X / √‖X Xᵀ‖, a tighter bound on the largest singular value than the usual
+// ‖X‖, which saves one of the usual five rounds.
+void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step);
+
+}  // namespace tolk::ops

@@ -1,0 +1,47 @@
+#include "ops/sequences.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tolk {
+
+Sequences::Sequences(const std::vector<int64_t>& lengths, at::Device device) : device_(device) {
+  for (const int64_t length : lengths) {
+    TORCH_CHECK(length > 0, "an empty sequence has nothing to attend to");
+    offsets_.push_back(offsets_.back() + length);
+    longest_ = std::max(longest_, length);
+  }
+}
+
+Tensor Sequences::positions() const {
+  std::vector<int64_t> positions(tokens());
+  for (int64_t i = 0; i < count(); ++i) {
+    std::iota(positions.begin() + offset(i), positions.begin() + offset(i + 1), 0);
+  }
+  return at::tensor(positions).to(device_);
+}
+
+Tensor Sequences::pad(const Tensor& packed) const {
+  return packed.index_select(0, padding().token_of_cell).view({count(), longest_, -1});
+}
+
+Tensor Sequences::unpad(const Tensor& padded) const {
+  return padded.reshape({count() * longest_, -1}).index_select(0, padding().cell_of_token);
+}
+
+const Tensor& Sequences::is_real() const { return padding().is_real; }
+
+const Sequences::Padding& Sequences::padding() const {
+  if (!padding_) {
+    const Tensor offsets = at::tensor(offsets_).unsqueeze(1);
+    const Tensor ends = offsets.slice(0, 1);
+    const Tensor cells = offsets.slice(0, 0, count()) + at::arange(longest_);  // [count, longest]
+    const Tensor real = cells < ends;
+    padding_ = {.token_of_cell = at::minimum(cells, ends - 1).flatten().to(device_),
+                .cell_of_token = real.flatten().nonzero().flatten().to(device_),
+                .is_real = real.to(device_)};
+  }
+  return *padding_;
+}
+
+}  // namespace tolk

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ops/tensor.h"
+
+namespace tolk {
+
+// Where the sentences lie in a packed [tokens, width] tensor: end to end, with no padding.
+class Sequences {
+ public:
+  Sequences(const std::vector<int64_t>& lengths, at::Device device);
+
+  int64_t count() const { return std::ssize(offsets_) - 1; }
+  int64_t tokens() const { return offsets_.back(); }
+  int64_t offset(int64_t sentence) const { return offsets_[sentence]; }
+  int64_t length(int64_t sentence) const { return offsets_[sentence + 1] - offsets_[sentence]; }
+  int64_t longest() const { return longest_; }
+
+  // [tokens]: each token's place in its sentence.
+  Tensor positions() const;
+
+  // For LibTorch's attention, which wants rectangles. Padding repeats a real row.
+  Tensor pad(const Tensor& packed) const;    // [tokens, width] -> [count, longest, width]
+  Tensor unpad(const Tensor& padded) const;  // the reverse
+  const Tensor& is_real() const;             // [count, longest]
+
+ private:
+  struct Padding {
+    Tensor token_of_cell;
+    Tensor cell_of_token;
+    Tensor is_real;
+  };
+
+  const Padding& padding() const;
+
+  std::vector<int64_t> offsets_{0};
+  int64_t longest_ = 0;
+  at::Device device_;
+  mutable std::optional<Padding> padding_;  // made on first use; the CPU kernels need none
+};
+
+}  // namespace tolk

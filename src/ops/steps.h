@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+
+// The numbers of an optimizer's update, which its plain form and its kernel share.
+namespace tolk {
+
+struct AdamStep {
+  float gradient_scale;  // clipping
+  float beta1;
+  float beta2;
+  float epsilon;
+  float rate;                 // over the bias correction 1 - beta1^step
+  float variance_correction;  // 1 / sqrt(1 - beta2^step)
+  float weight_scale;         // decoupled weight decay
+};
+
+struct MuonStep {
+  float gradient_scale;
+  float rate;  // of an update whose root mean square is about 1
+  float weight_scale;
+  int iterations = 4;
+
+  static constexpr float kMomentum = 0.95F;
+  // Newton-Schulz: with A = X Xᵀ, X ← (a + b A + c A²) X draws singular values towards 1.
+  static constexpr std::array kCoefficients{3.4445F, -4.775F, 2.0315F};
+  static constexpr float kTiny = 1e-30F;
+};
+
+}  // namespace tolk

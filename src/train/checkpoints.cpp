@@ -1,0 +1,122 @@
+#include "train/checkpoints.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "base/error.h"
+#include "hub/model_folder.h"
+#include "hub/safetensors.h"
+
+namespace tolk {
+
+// With defaults, so that a field can be added without breaking stored runs.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DataPosition, epoch, batch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Validation, loss, bleu, chrf, length_ratio)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, step, position, source_tokens,
+                                                target_tokens, train_seconds, unlogged_loss,
+                                                unlogged_tokens, skipped_in_a_row, validated_step,
+                                                best_step, best, validations_since_best,
+                                                metrics_bytes, corpus, finished)
+
+namespace {
+
+constexpr std::string_view kStep = "step";
+constexpr std::string_view kBest = "best";
+
+}  // namespace
+
+std::optional<RunState> Checkpoints::latest() const {
+  const std::vector<int> saved = steps(kStep);
+  if (saved.empty()) return std::nullopt;
+  const fs::path newest = file(kStep, saved.front());
+  Metadata metadata = SafetensorsFile(newest).header.metadata;
+  if (metadata["format_version"] != std::to_string(kFormatVersion)) {
+    refuse("{}: format_version '{}' is not one that this tolk reads; upgrade tolk", newest,
+           metadata["format_version"]);
+  }
+  try {
+    return nlohmann::json::parse(metadata["state"]).get<RunState>();
+  } catch (const nlohmann::json::exception&) {
+    refuse("{}: its training state is damaged; delete it to resume from the one before", newest);
+  }
+}
+
+void Checkpoints::restore(int step, const Learner& learner) const {
+  SafetensorsFile reader(file(kStep, step));
+  for (const auto& [name, tensor] : learner.state())
+    tensor.copy_(read_tensor(reader, name, tensor.sizes()));
+}
+
+void Checkpoints::save(const RunState& state, const Learner& learner,
+                       const TrainingOptions& options) const {
+  fs::create_directories(folder_);
+  write_safetensors(file(kStep, state.step), learner.state(),
+                    {{"format_version", std::to_string(kFormatVersion)},
+                     {"state", nlohmann::json(state).dump()}});
+  const std::vector<int> kept = regular_steps(state.step, options, options.average_checkpoints);
+  for (const int step : steps(kStep)) {
+    if (step != state.step && std::ranges::count(kept, step) == 0) fs::remove(file(kStep, step));
+  }
+  for (const int step : steps(kBest)) {
+    if (step != state.best_step) fs::remove(file(kBest, step));
+  }
+}
+
+std::optional<NamedTensors> Checkpoints::average(int step, const Learner& learner,
+                                                 const TrainingOptions& options) const {
+  const std::vector<int> earlier =
+      regular_steps(step - 1, options, options.average_checkpoints - 1);
+  if (earlier.empty()) return std::nullopt;
+  NamedTensors mean = learner.kept_weights();
+  for (auto& [name, sum] : mean) sum = sum.clone();
+  for (const int other : earlier) {
+    SafetensorsFile reader(file(kStep, other));
+    for (const auto& [name, sum] : mean) {
+      sum.add_(read_tensor(reader, learner.kept_prefix() + name, sum.sizes()).to(sum.device()));
+    }
+  }
+  for (const auto& [name, sum] : mean) sum.div_(std::ssize(earlier) + 1);
+  return mean;
+}
+
+void Checkpoints::save_best(int step, const NamedTensors& weights) const {
+  fs::create_directories(folder_);
+  write_safetensors(file(kBest, step), weights);
+}
+
+NamedTensors Checkpoints::load_best(int step, const NamedTensors& like) const {
+  SafetensorsFile reader(file(kBest, step));
+  NamedTensors weights;
+  for (const auto& [name, tensor] : like) weights[name] = read_tensor(reader, name, tensor.sizes());
+  return weights;
+}
+
+fs::path Checkpoints::file(std::string_view kind, int step) const {
+  return folder_ / fmt::format("{}-{:08}.safetensors", kind, step);
+}
+
+std::vector<int> Checkpoints::steps(std::string_view kind) const {
+  std::vector<int> found;
+  if (!fs::is_directory(folder_)) return found;
+  const std::regex pattern(fmt::format(R"({}-(\d{{8,9}})\.safetensors)", kind));
+  for (const auto& entry : fs::directory_iterator(folder_)) {
+    const std::string name = entry.path().filename();
+    if (std::smatch match; std::regex_match(name, match, pattern))
+      found.push_back(std::stoi(match[1]));
+  }
+  std::ranges::sort(found, std::greater());
+  return found;
+}
+
+// Checkpoints of interruptions do not count, or stopping a run would change its average.
+std::vector<int> Checkpoints::regular_steps(int up_to, const TrainingOptions& options,
+                                            int count) const {
+  std::vector<int> regular = steps(kStep);
+  std::erase_if(regular,
+                [&](int step) { return step > up_to || step % options.checkpoint_steps != 0; });
+  regular.resize(std::min<size_t>(regular.size(), count));
+  return regular;
+}
+
+}  // namespace tolk

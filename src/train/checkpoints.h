@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "base/files.h"
+#include "train/learner.h"
+#include "train/validator.h"
+
+namespace tolk {
+
+// With the learner's tensors, all that an exact resume needs.
+struct RunState {
+  int step = 0;
+  DataPosition position;
+  int64_t source_tokens = 0;
+  int64_t target_tokens = 0;
+  double train_seconds = 0;
+  double unlogged_loss = 0;  // summed over the tokens since the last line of metrics
+  int64_t unlogged_tokens = 0;
+  int skipped_in_a_row = 0;
+  int validated_step = 0;
+  int best_step = 0;  // 0 until the first validation
+  Validation best;
+  int validations_since_best = 0;
+  uint64_t metrics_bytes = 0;
+  std::string corpus;  // TrainingData::fingerprint
+  bool finished = false;
+
+  bool is_out_of_patience(const TrainingOptions& options) const {
+    return options.patience > 0 && validations_since_best >= options.patience;
+  }
+  bool is_over(const TrainingOptions& options) const {
+    return step >= options.max_steps || is_out_of_patience(options);
+  }
+};
+
+// A run's checkpoints/ folder: one file for each saved step, and the best weights so far.
+class Checkpoints {
+ public:
+  explicit Checkpoints(fs::path folder) : folder_(std::move(folder)) {}
+
+  std::optional<RunState> latest() const;
+  void restore(int step, const Learner& learner) const;
+  // Old files go only after the new one is whole.
+  void save(const RunState& state, const Learner& learner, const TrainingOptions& options) const;
+
+  // The mean of the kept weights over the last training.average_checkpoints regular checkpoints
+  // and the present, or nothing if there is only the present.
+  std::optional<NamedTensors> average(int step, const Learner& learner,
+                                      const TrainingOptions& options) const;
+
+  void save_best(int step, const NamedTensors& weights) const;
+  NamedTensors load_best(int step, const NamedTensors& like) const;
+
+ private:
+  fs::path file(std::string_view kind, int step) const;
+  std::vector<int> steps(std::string_view kind) const;  // newest first
+  std::vector<int> regular_steps(int up_to, const TrainingOptions& options, int count) const;
+
+  fs::path folder_;
+};
+
+}  // namespace tolk

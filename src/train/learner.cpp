@@ -1,0 +1,80 @@
+#include "train/learner.h"
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "corpus/batches.h"
+#include "ops/adam.h"
+#include "ops/backend.h"
+#include "train/batch_loss.h"
+
+namespace tolk {
+
+int pass_tokens(const TrainingOptions& options, at::Device device) {
+  // Enough to keep the device busy; more would only take memory.
+  const int enough = (device.is_cpu() ? 2048 : 8192) / (options.r_drop > 0 ? 2 : 1);
+  return std::min(options.batch_tokens,
+                  options.micro_batch_tokens > 0 ? options.micro_batch_tokens : enough);
+}
+
+Learner::Learner(Transformer model, const TrainingOptions& options)
+    : model_(std::move(model)), options_(options), optimizer_(model_.parameters(), options) {
+  if (options.moving_average == 0) return;
+  for (const auto& [name, weight] : model_.weights()) average_[name] = weight.clone();
+}
+
+BatchResult Learner::compute_gradients(std::span<const Example> batch, int step) {
+  const at::Device device = model_.device();
+  BatchResult result;
+  for (const Example& example : batch) {
+    result.source_tokens += example.source_tokens();
+    result.target_tokens += example.target_tokens();
+  }
+  for (const Parameter& parameter : model_.parameters()) parameter.value.mutable_grad().reset();
+  at::manual_seed(Random(options_.seed).fork(step).next());
+
+  const bool bf16 = options_.precision == Precision::bf16 ||
+                    (options_.precision == Precision::automatic && device.is_cuda());
+  Tensor loss = at::zeros({}, device);
+  for (const auto part : split_by_tokens(batch, pass_tokens(options_, device))) {
+    const Tensor share = [&] {
+      const ops::MixedPrecision precision(device, bf16);
+      return batch_loss(model_, part, Mode::training, {options_.label_smoothing, options_.r_drop})
+                 .objective /
+             result.target_tokens;
+    }();
+    share.backward();
+    loss += share.detach();
+  }
+
+  std::vector<Tensor> gradients;
+  for (const Parameter& parameter : model_.parameters())
+    gradients.push_back(parameter.value.grad());
+  result.gradient_norm = ops::total_norm(gradients);
+  result.loss = loss.item<double>();
+  return result;
+}
+
+BatchResult Learner::update(std::span<const Example> batch, int step, double rate) {
+  const BatchResult result = compute_gradients(batch, step);
+  if (!result.is_finite()) return result;
+  const bool clips = options_.clip_norm > 0 && result.gradient_norm > options_.clip_norm;
+  optimizer_.step(step, rate, clips ? options_.clip_norm / result.gradient_norm : 1);
+  if (!average_.empty()) update_average(step);
+  return result;
+}
+
+void Learner::update_average(int step) {
+  // A shorter memory at first, or the random start would linger.
+  const double decay = std::min(options_.moving_average, (1.0 + step) / (10.0 + step));
+  for (const auto& [name, weight] : model_.weights()) average_.at(name).lerp_(weight, 1 - decay);
+}
+
+NamedTensors Learner::state() const {
+  NamedTensors state = optimizer_.state();
+  for (const auto& [name, weight] : model_.weights()) state["model." + name] = weight;
+  for (const auto& [name, weight] : average_) state["average." + name] = weight;
+  return state;
+}
+
+}  // namespace tolk

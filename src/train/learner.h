@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "corpus/encoded_corpus.h"
+#include "model/transformer.h"
+#include "train/optimizer.h"
+
+namespace tolk {
+
+struct BatchResult {
+  double loss = 0;  // smoothed, for each target token
+  double gradient_norm = 0;
+  int64_t source_tokens = 0;
+  int64_t target_tokens = 0;
+
+  bool is_finite() const { return std::isfinite(loss) && std::isfinite(gradient_norm); }
+};
+
+// A model with all that changes it: one batch in, one update out.
+class Learner {
+ public:
+  Learner(Transformer model, const TrainingOptions& options);
+
+  // Leaves the gradient of the batch's mean loss in the parameters, however many passes that takes.
+  // Dropout depends on the seed and `step` alone, so a checkpoint needs no generator's state.
+  BatchResult compute_gradients(std::span<const Example> batch, int step);
+
+  // The same, followed by the update unless the result is not finite.
+  BatchResult update(std::span<const Example> batch, int step, double rate);
+
+  const Transformer& model() const { return model_; }
+  // What to validate and keep: the moving average, if there is one.
+  NamedTensors kept_weights() const { return average_.empty() ? model_.weights() : average_; }
+  // What state() puts before the names of those.
+  std::string kept_prefix() const { return average_.empty() ? "model." : "average."; }
+  // The tensors themselves, so that a checkpoint can be copied into them.
+  NamedTensors state() const;
+
+ private:
+  void update_average(int step);
+
+  Transformer model_;
+  TrainingOptions options_;
+  Optimizer optimizer_;
+  NamedTensors average_;
+};
+
+// Tokens in one forward and backward pass.
+int pass_tokens(const TrainingOptions& options, at::Device device);
+
+}  // namespace tolk

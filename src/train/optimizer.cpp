@@ -1,0 +1,55 @@
+#include "train/optimizer.h"
+
+#include <cmath>
+
+#include "ops/adam.h"
+#include "ops/muon.h"
+
+namespace tolk {
+
+Optimizer::Optimizer(const std::vector<Parameter>& parameters, TrainingOptions options)
+    : options_(std::move(options)) {
+  for (const Parameter& parameter : parameters) {
+    const bool uses_muon =
+        options_.optimizer == OptimizerKind::muon && parameter.role == Role::matrix;
+    entries_.push_back({parameter, at::zeros_like(parameter.value),
+                        uses_muon ? Tensor() : at::zeros_like(parameter.value)});
+  }
+}
+
+void Optimizer::step(int step, double rate, double gradient_scale) {
+  const at::NoGradGuard outside_autograd;
+  const auto decayed = static_cast<float>(1 - (rate * options_.weight_decay));
+  AdamStep adam{.gradient_scale = static_cast<float>(gradient_scale),
+                .beta1 = static_cast<float>(options_.adam_beta1),
+                .beta2 = static_cast<float>(options_.adam_beta2),
+                .epsilon = static_cast<float>(options_.adam_epsilon),
+                .rate = static_cast<float>(rate / (1 - std::pow(options_.adam_beta1, step))),
+                .variance_correction =
+                    static_cast<float>(1 / std::sqrt(1 - std::pow(options_.adam_beta2, step))),
+                .weight_scale = 1};
+  std::vector<ops::MuonTensors> for_muon;
+  for (const auto& [parameter, mean, variance] : entries_) {
+    if (variance.defined()) {
+      adam.weight_scale = parameter.role == Role::matrix ? decayed : 1;
+      ops::adam_update({parameter.value, parameter.value.grad(), mean, variance}, adam);
+    } else {
+      for_muon.push_back({parameter.value, parameter.value.grad(), mean});
+    }
+  }
+  // Adam's updates have about this root mean square, so one rate serves both.
+  constexpr double kAdamUpdateSize = 0.2;
+  ops::muon_update(for_muon, {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate),
+                              decayed, getenv("NS") ? atoi(getenv("NS")) : 4});
+}
+
+NamedTensors Optimizer::state() const {
+  NamedTensors state;
+  for (const auto& [parameter, mean, variance] : entries_) {
+    state["mean." + parameter.name] = mean;
+    if (variance.defined()) state["variance." + parameter.name] = variance;
+  }
+  return state;
+}
+
+}  // namespace tolk

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "config/options.h"
+#include "model/parameters.h"
+
+namespace tolk {
+
+// Adam for every parameter, or Muon for the layers' matrices and Adam for the rest.
+class Optimizer {
+ public:
+  Optimizer(const std::vector<Parameter>& parameters, TrainingOptions options);
+
+  // Applies the parameters' gradients, times `gradient_scale`. Steps count from 1.
+  void step(int step, double rate, double gradient_scale);
+
+  // The tensors themselves, so that a checkpoint can be copied into them.
+  NamedTensors state() const;
+
+ private:
+  struct Entry {
+    Parameter parameter;
+    Tensor mean;      // Muon's momentum
+    Tensor variance;  // undefined for Muon
+  };
+
+  TrainingOptions options_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace tolk

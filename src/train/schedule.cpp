@@ -1,0 +1,19 @@
+#include "train/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tolk {
+
+double learning_rate(const Config& config, int step) {
+  const TrainingOptions& options = config.training;
+  const double warmup = std::max(options.warmup_steps, 1);
+  const double peak = options.learning_rate > 0 ? options.learning_rate
+                                                : 1 / std::sqrt(config.model.d_model * warmup);
+  if (step <= warmup) return peak * step / warmup;
+  if (options.schedule == Schedule::inverse_sqrt) return peak * std::sqrt(warmup / step);
+  const double end = options.max_steps + 1.0;  // so that the last step still counts
+  return peak * (end - step) / (end - warmup);
+}
+
+}  // namespace tolk

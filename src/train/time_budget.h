@@ -1,0 +1,43 @@
+#pragma once
+
+#include <c10/core/Device.h>
+
+#include <limits>
+
+#include "train/training_data.h"
+
+namespace tolk {
+
+// Keeps a command within training.time, counted from the start of the process.
+class TimeBudget {
+ public:
+  TimeBudget() = default;  // unlimited
+  // `closing_seconds` are held back for the last validation and for saving.
+  TimeBudget(const TrainingOptions& options, double closing_seconds);
+
+  void start(int step);
+  // The last step that fits at the pace so far. It matters only if the machine has become slower
+  // than it was when the steps were planned: the schedule is then shortened, and not cut off.
+  int affordable_steps(int step) const;
+  bool is_spent() const;
+
+ private:
+  double deadline_ = std::numeric_limits<double>::infinity();
+  double closing_seconds_ = 0;
+  double started_at_ = 0;
+  int first_step_ = 0;
+};
+
+// What large matrix products could do in the time that is left, if there is a limit.
+std::optional<double> affordable_flops(const TrainingOptions& options, c10::Device device);
+
+struct WorkDone {
+  int steps = 0;
+  double seconds = 0;
+};
+
+// Measures the machine, and lowers max_steps, and if need be valid_sentences, so that the rest of a
+// run with `done` behind it ends within training.time.
+TimeBudget fit_to_time(Config& config, const TrainingData& data, c10::Device device, WorkDone done);
+
+}  // namespace tolk

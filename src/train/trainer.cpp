@@ -1,0 +1,178 @@
+#include "train/trainer.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/log.h"
+#include "base/progress.h"
+#include "hub/stored_model.h"
+#include "train/schedule.h"
+
+namespace tolk {
+namespace {
+
+constexpr int kMaxSkippedInARow = 5;
+
+}  // namespace
+
+Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
+                 RunState state)
+    : config_(std::move(config)),
+      data_(data),
+      folder_(folder),
+      learner_(learner),
+      state_(std::move(state)),
+      validator_(data, config_),
+      checkpoints_(folder.checkpoints()),
+      metrics_(folder.metrics_file(), state_.metrics_bytes) {
+  state_.corpus = data.fingerprint;
+  state_.finished = false;
+}
+
+bool Trainer::run(TimeBudget budget) {
+  const InterruptGuard guard;
+  budget_ = budget;
+  TrainingOptions& options = config_.training;
+  BatchStream batches(data_, config_);
+  Progress progress(state_.step);
+  const RunState start = state_;
+  budget_.start(start.step);
+
+  bool running = do_what_is_due();
+  while (running && !state_.is_over(options)) {
+    const BatchResult result = take_step(batches);
+    if (const int affordable = budget_.affordable_steps(state_.step);
+        affordable < options.max_steps) {
+      options.max_steps = affordable;
+      folder_.store_config(config_);
+    }
+    if (state_.step % options.log_steps == 0 || state_.step == options.max_steps) {
+      log_training(result.gradient_norm);
+    }
+    const double speed = static_cast<double>(state_.target_tokens - start.target_tokens) /
+                         (state_.train_seconds - start.train_seconds);
+    progress.update(state_.step, options.max_steps,
+                    fmt::format("loss {:.2f}  {:.0f} tokens/s", result.loss, speed));
+    running = do_what_is_due();
+  }
+  state_.finished = running && finish();
+  save();
+  return state_.finished;
+}
+
+BatchResult Trainer::take_step(BatchStream& batches) {
+  const Stopwatch clock;
+  const int step = ++state_.step;
+  const BatchResult result =
+      learner_.update(batches.next(state_.position), step, learning_rate(config_, step));
+  state_.train_seconds += clock.seconds();
+  state_.source_tokens += result.source_tokens;
+  state_.target_tokens += result.target_tokens;
+  if (result.is_finite()) {
+    state_.skipped_in_a_row = 0;
+    state_.unlogged_loss += result.loss * static_cast<double>(result.target_tokens);
+    state_.unlogged_tokens += result.target_tokens;
+  } else if (++state_.skipped_in_a_row < kMaxSkippedInARow && step < config_.training.max_steps) {
+    log::warn("step {}: the loss or its gradient is not finite; skipping this update", step);
+  } else {
+    fail(
+        "step {}: the loss or its gradient is not finite (NaN). What was saved before is kept; "
+        "start again with a lower training.learning_rate or a longer warm-up",
+        step);
+  }
+  return result;
+}
+
+void Trainer::log_training(double gradient_norm) {
+  if (state_.unlogged_tokens == 0) return;
+  const double loss = std::exchange(state_.unlogged_loss, 0) /
+                      static_cast<double>(std::exchange(state_.unlogged_tokens, 0));
+  metrics_.add_training(state_, loss, learning_rate(config_, state_.step), gradient_norm);
+}
+
+bool Trainer::do_what_is_due() {
+  const TrainingOptions& options = config_.training;
+  // Weights that have just given NaN must not replace good ones.
+  if (state_.step == 0 || state_.skipped_in_a_row > 0) return !InterruptGuard::interrupted();
+
+  const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;
+  if (state_.step % valid_steps == 0 && state_.validated_step != state_.step) {
+    if (const auto validation = validate(learner_.kept_weights(), "last")) {
+      state_.validated_step = state_.step;
+      ++state_.validations_since_best;
+      if (state_.best_step == 0 || validation->beats(state_.best)) {
+        checkpoints_.save_best(state_.step, learner_.kept_weights());
+        publish(learner_.kept_weights());
+        state_.best_step = state_.step;
+        state_.best = *validation;
+        state_.validations_since_best = 0;
+      }
+    }
+  }
+  if (InterruptGuard::interrupted()) return false;
+  if (state_.step % options.checkpoint_steps == 0 && state_.step < options.max_steps) save();
+  return true;
+}
+
+// Keeps the best of: the best validated step, the last step, and the average of the last
+// checkpoints. None of this enters the state, so a run that is extended goes on as if unbroken.
+bool Trainer::finish() {
+  if (state_.is_out_of_patience(config_.training)) {
+    log::info("Stopping early: no better score in {} validations", config_.training.patience);
+  }
+  NamedTensors kept = learner_.kept_weights();
+  std::optional<Validation> score;
+  std::string choice = fmt::format("step {}", state_.step);
+  if (state_.best_step > 0) {
+    kept = checkpoints_.load_best(state_.best_step, kept);
+    score = state_.best;
+    choice = fmt::format("step {}", state_.best_step);
+  }
+  const auto consider = [&](const NamedTensors& weights, std::string_view which, std::string name) {
+    const auto validation = validate(weights, which);
+    // Without a score, as when there is no validation set, the later candidate is the better bet.
+    if (validation && score ? validation->beats(*score) : !score || budget_.is_spent()) {
+      std::tie(kept, score, choice) = std::tuple(weights, validation, std::move(name));
+    }
+  };
+  if (state_.validated_step != state_.step) {
+    consider(learner_.kept_weights(), "last", fmt::format("step {}", state_.step));
+  }
+  if (!budget_.is_spent()) {
+    if (const auto mean = checkpoints_.average(state_.step, learner_, config_.training)) {
+      consider(*mean, "average", "the average of the last checkpoints");
+    }
+  }
+  if (InterruptGuard::interrupted()) return false;
+  publish(kept);
+  log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), choice,
+            score ? fmt::format(", with validation BLEU {:.2f}", score->bleu) : "");
+  return true;
+}
+
+std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::string_view which) {
+  const auto validation =
+      validator_.run(weights, [&] { return InterruptGuard::interrupted() || budget_.is_spent(); });
+  if (validation) {
+    metrics_.add_validation(state_.step, which, *validation);
+    log::info("Step {}{}: validation loss {:.3f}, BLEU {:.2f}, chrF {:.2f}, length ratio {:.3f}",
+              state_.step, which == "last" ? "" : ", averaged", validation->loss, validation->bleu,
+              validation->chrf, validation->length_ratio);
+  }
+  return validation;
+}
+
+void Trainer::publish(const NamedTensors& weights) const {
+  save_model({folder_.model(), model_config_of(config_), data_.tokenizer}, weights);
+}
+
+void Trainer::save() {
+  // Until a validation has chosen, the latest weights that are known to work are the model.
+  if (state_.best_step == 0 && state_.skipped_in_a_row == 0 && !state_.finished)
+    publish(learner_.kept_weights());
+  state_.metrics_bytes = metrics_.sync();
+  checkpoints_.save(state_, learner_, config_.training);
+}
+
+}  // namespace tolk

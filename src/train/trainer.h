@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/clock.h"
+#include "train/metrics_log.h"
+#include "train/run_folder.h"
+#include "train/time_budget.h"
+
+namespace tolk {
+
+// The training loop: steps, validations and checkpoints, from `state` to the end of the run.
+class Trainer {
+ public:
+  Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
+          RunState state);
+
+  // False if a signal stopped it; the run is then saved.
+  bool run(TimeBudget budget);
+
+ private:
+  BatchResult take_step(BatchStream& batches);
+  void log_training(double gradient_norm);
+  // These return false if a signal cut them short.
+  bool do_what_is_due();
+  bool finish();
+  std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
+  void publish(const NamedTensors& weights) const;
+  void save();
+
+  Config config_;
+  const TrainingData& data_;
+  const RunFolder& folder_;
+  Learner& learner_;
+  RunState state_;
+  Validator validator_;
+  Checkpoints checkpoints_;
+  MetricsLog metrics_;
+  TimeBudget budget_;
+};
+
+}  // namespace tolk

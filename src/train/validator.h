@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "model/parameters.h"
+#include "train/training_data.h"
+
+namespace tolk {
+
+struct Validation {
+  double loss = 0;  // cross-entropy for each target token, without smoothing
+  double bleu = 0;
+  double chrf = 0;
+  double length_ratio = 0;
+
+  // By BLEU, and by loss while BLEU cannot tell.
+  bool beats(const Validation& other) const {
+    return bleu != other.bleu ? bleu > other.bleu : loss < other.loss;
+  }
+};
+
+ModelConfig model_config_of(const Config& config);
+
+// Scores weights on the validation set, exactly as `tolk evaluate` would.
+class Validator {
+ public:
+  Validator(const TrainingData& data, const Config& config);
+
+  bool has_data() const { return !sources_.empty(); }
+
+  // Nothing if there is no data, the loss is not finite, or `should_stop` says so on the way.
+  std::optional<Validation> run(const NamedTensors& weights,
+                                const std::function<bool()>& should_stop) const;
+
+ private:
+  ModelConfig config_;
+  Tokenizer tokenizer_;
+  std::vector<std::string> sources_;
+  std::vector<std::string> references_;
+  EncodedCorpus encoded_;
+};
+
+}  // namespace tolk

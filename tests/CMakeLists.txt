@@ -1,0 +1,45 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+add_custom_target(tests)
+
+# tolk_tests(FOLDER LIBRARY...): one program from tests/FOLDER, linked with that layer alone.
+function(tolk_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(${folder}_tests EXCLUDE_FROM_ALL ${sources})
+  tolk_target(${folder}_tests)
+  target_include_directories(${folder}_tests PRIVATE .)
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} Catch2::Catch2WithMain)
+  # Optimising a test takes longer than it saves.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(tests ${folder}_tests)
+  catch_discover_tests(${folder}_tests TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+tolk_tests(ops tolk_ops $<TARGET_NAME_IF_EXISTS:tolk_kernels>)
+tolk_tests(model tolk_model)
+if(TOLK_MODEL_ONLY)
+  return()
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+tolk_target(test_support)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PRIVATE TOLK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           TOLK_PROGRAM="$<TARGET_FILE:tolk>")
+target_link_libraries(test_support PUBLIC tolk_base ZLIB::ZLIB Catch2::Catch2)
+
+foreach(layer base config text metrics corpus hub decode train)
+  tolk_tests(${layer} tolk_${layer} test_support)
+endforeach()
+tolk_tests(cli test_support nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests tolk tolk-engine)
+
+# Shows the Python tests the inside of a training run.
+add_executable(probe EXCLUDE_FROM_ALL peers/probe.cpp)
+tolk_target(probe)
+target_link_libraries(probe PRIVATE tolk_train)
+tolk_uses_torch(probe)
+add_dependencies(tests probe)

@@ -1,0 +1,64 @@
+#include "decode/translator.h"
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include "support/sample.h"
+#include "support/tensors.h"
+#include "text/unicode.h"
+
+namespace tolk::test {
+namespace {
+
+// A translator whose model writes one piece over and over, up to the length of its source.
+Translator stuck_on(std::string_view piece, int max_source_tokens = 250) {
+  ModelConfig config;
+  config.model = odd_model();
+  config.decoding = {.beam = 1, .max_extra_tokens = 0, .max_source_tokens = max_source_tokens};
+  auto model =
+      std::make_shared<Transformer>(config.model, sample_tokenizer().size(), noisy_weights(1));
+  NamedTensors weights = model->weights();
+  weights.at("decoder.2.after_feed_forward.gain").zero_();
+  weights.at("decoder.2.after_feed_forward.bias").fill_(1);
+  weights.at("output")[sample_tokenizer().token(piece)].fill_(1);
+  return {model, sample_tokenizer(), config};
+}
+
+std::string translate(const Translator& translator, const std::string& line) {
+  return translator.translate(std::vector{line}).front().text;
+}
+
+}  // namespace
+
+TEST_CASE("D1: blank lines come out empty and punctuation is copied, in place") {
+  const std::vector<std::string> lines{"", "der", " \t\u00A0", "?!  ...", "der", "«—»"};
+  std::vector<std::string> texts;
+  for (const auto& translation : stuck_on("<0x41>").translate(lines))
+    texts.push_back(translation.text);
+  CHECK(texts == std::vector<std::string>{"", "A", "", "?!  ...", "A", "«—»"});
+}
+
+TEST_CASE("D6, D7: whatever bytes a model writes, the result is one line of text") {
+  const std::string piece =
+      GENERATE("<0x0A>", "<0x0D>", "<0xC3>", "<0x80>", "<0x00>", "▁", "<unk>");
+  CAPTURE(piece);
+  const std::string text = translate(stuck_on(piece), "der Hund schläft");
+  CHECK_FALSE(is_blank(text));
+  CHECK(is_valid_utf8(text));
+  CHECK(text.find_first_of(std::string("\n\r\0", 3)) == std::string::npos);
+  CHECK(text.find("⁇") == std::string::npos);
+}
+
+TEST_CASE("a line longer than the model can read is translated in parts, with nothing left out") {
+  // With one token out for each token in, the output's length shows how much was read.
+  std::string line;
+  for (int i = 0; i < 60; ++i) line += "der Zebrastreifen ";
+  const std::string text = translate(stuck_on("<0x41>"), line);
+  CHECK(std::ranges::count(text, 'A') == std::ssize(sample_tokenizer().encode(line)));
+  CHECK(std::ranges::count(text, ' ') > 3);
+
+  // A model that writes only spaces hands back each part, which shows where the cuts fall.
+  CHECK(translate(stuck_on("▁", 40), line) == normalize(line));
+  CHECK(translate(stuck_on("▁", 8), "好好好好好") == "好好 好好 好");
+}
+
+}  // namespace tolk::test

@@ -1,0 +1,183 @@
+#include "model/transformer.h"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <cmath>
+#include <optional>
+#include <random>
+#include <set>
+
+#include "model/decoding_state.h"
+#include "ops/backend.h"
+#include "support/tensors.h"
+
+namespace tolk::test {
+namespace {
+
+using Sentence = std::vector<int64_t>;
+using Sentences = std::vector<Sentence>;
+
+constexpr int kVocabulary = 29;
+
+Sentences some_sources() { return {{3, 4, 5, 6, 7}, {8}, Sentence(19, 9), {10, 11, 12}}; }
+Sentences some_targets() { return {{1, 5, 9}, Sentence(18, 7), {1}, {1, 20, 21, 22, 23, 24}}; }
+
+TokenBatch batch_of(const Sentences& sentences, at::Device device) {
+  Sentence tokens;
+  std::vector<int64_t> lengths;
+  for (const Sentence& sentence : sentences) {
+    tokens.insert(tokens.end(), sentence.begin(), sentence.end());
+    lengths.push_back(std::ssize(sentence));
+  }
+  return {at::tensor(tokens).to(device), Sequences(lengths, device)};
+}
+
+Tensor states_of(const Transformer& model, const Sentences& sources, const Sentences& targets,
+                 Mode mode = Mode::inference) {
+  return model.decode(batch_of(targets, model.device()),
+                      model.encode(batch_of(sources, model.device()), mode), mode);
+}
+
+ModelOptions any_architecture() {
+  ModelOptions options = odd_model();
+  options.norm = GENERATE(NormPlacement::post, NormPlacement::pre);
+  options.positions = GENERATE(Positions::sinusoidal, Positions::learned);
+  return options;
+}
+
+// The loss, and then every gradient in one vector.
+std::pair<Tensor, Tensor> loss_and_gradients(at::Device device, bool bf16) {
+  const Transformer model(odd_model(), kVocabulary, noisy_weights(1, device));
+  const Tensor loss = [&] {
+    const ops::MixedPrecision precision(device, bf16);
+    return model
+        .loss(states_of(model, some_sources(), some_targets()),
+              batch_of(some_targets(), device).tokens, {.smoothing = 0.1})
+        .objective;
+  }();
+  loss.backward();
+  std::vector<Tensor> gradients;
+  for (const Parameter& one : model.parameters()) gradients.push_back(one.value.grad().flatten());
+  return {loss, at::cat(gradients)};
+}
+
+void check_against_cpu(at::Device device, bool bf16) {
+  const auto [expected_loss, expected_gradients] = loss_and_gradients(at::kCPU, false);
+  const ops::PlainForms plain;
+  const auto [loss, gradients] = loss_and_gradients(device, bf16);
+  check_close(loss, expected_loss, bf16 ? 0.01 : 1e-5);  // bf16 has 8 bits
+  check_close(gradients, expected_gradients, bf16 ? 0.1 : 1e-4);
+  if (bf16) CHECK(loss.item<float>() != expected_loss.item<float>());
+}
+
+// Rows join, fork and leave at random, and each must get what a full pass over its past gives.
+void check_cached_decoding(const Transformer& model) {
+  const at::NoGradGuard without_autograd;
+  std::mt19937 random(1);
+  DecodingState state;
+  Sentences sources;
+  Sentences targets;
+  for (int step = 0; step < 24; ++step) {
+    std::optional<Encoded> joining;
+    if (step % 7 == 0) {
+      joining = model.encode(batch_of(some_sources(), model.device()), Mode::inference);
+      for (const Sentence& source : some_sources()) sources.push_back(source);
+      targets.resize(sources.size());
+    }
+    Sentence latest;
+    for (Sentence& target : targets) latest.push_back(target.emplace_back(random() % kVocabulary));
+    const Tensor stepped = model.decode_step(at::tensor(latest).to(model.device()),
+                                             joining ? &*joining : nullptr, state);
+    for (size_t row = 0; row < targets.size(); ++row) {
+      check_close(stepped[static_cast<int64_t>(row)],
+                  states_of(model, {sources[row]}, {targets[row]})[-1], 1e-4);
+    }
+    std::vector<int> parents(1 + (random() % 6));
+    const Sentences old_sources = std::exchange(sources, {});
+    const Sentences old_targets = std::exchange(targets, {});
+    for (int& parent : parents) {
+      parent = static_cast<int>(random() % old_sources.size());
+      sources.push_back(old_sources[parent]);
+      targets.push_back(old_targets[parent]);
+    }
+    state.select(parents);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("no future token changes an earlier output") {
+  const Transformer model(any_architecture(), kVocabulary, noisy_weights(1));
+  const Sentence target{1, 4, 5, 6, 7, 8, 9, 10, 11};
+  const Tensor before = states_of(model, {{3, 4}}, {target});
+  for (int64_t at = 1; at < std::ssize(target); ++at) {
+    Sentence changed = target;
+    changed[at] = 20;
+    const Tensor after = states_of(model, {{3, 4}}, {changed});
+    CHECK(after.slice(0, 0, at).equal(before.slice(0, 0, at)));
+    CHECK_FALSE(after[-1].allclose(before[-1]));
+  }
+}
+
+TEST_CASE("a sentence's scores do not depend on its batch") {
+  const Transformer model(any_architecture(), kVocabulary, noisy_weights(2));
+  std::vector<Tensor> alone;
+  for (size_t i = 0; i < some_sources().size(); ++i) {
+    alone.push_back(model.logits(states_of(model, {some_sources()[i]}, {some_targets()[i]})));
+  }
+  check_close(model.logits(states_of(model, some_sources(), some_targets())), at::cat(alone));
+}
+
+TEST_CASE("cached decoding equals full decoding") {
+  const Transformer model(any_architecture(), kVocabulary, noisy_weights(3));
+  check_cached_decoding(model);
+  const ops::PlainForms plain;
+  check_cached_decoding(model);
+}
+
+TEST_CASE("the cache stops growing once rows leave as fast as they join") {
+  SlotTable table;
+  int64_t capacity = 0;
+  for (int sentence = 0; sentence < 500; ++sentence) {
+    capacity = table.extend({10, 10}, at::kCPU).capacity;
+    table.select({});
+  }
+  CHECK(capacity <= 40);
+}
+
+TEST_CASE("the plain forms, which a GPU runs, give the kernels' loss and gradients") {
+  check_against_cpu(at::kCPU, /*bf16=*/GENERATE(false, true));
+}
+
+TEST_CASE("a GPU gives the CPU's results") {
+  if (!at::hasCUDA()) SKIP("there is no GPU");
+  check_against_cpu(at::kCUDA, /*bf16=*/GENERATE(false, true));
+  check_cached_decoding({odd_model(), kVocabulary, noisy_weights(3, at::kCUDA)});
+}
+
+TEST_CASE("dropout acts in training alone") {
+  const Transformer model(odd_model(), kVocabulary, noisy_weights(4));
+  const auto run = [&](Mode mode) {
+    return states_of(model, some_sources(), some_targets(), mode);
+  };
+  CHECK(run(Mode::inference).equal(run(Mode::inference)));
+  CHECK_FALSE(run(Mode::training).allclose(run(Mode::training)));
+}
+
+TEST_CASE("a tied matrix is one parameter") {
+  const auto [tying, tables] =
+      GENERATE(table<Tying, int>({{Tying::all, 1}, {Tying::target, 2}, {Tying::none, 3}}));
+  ModelOptions options = odd_model();
+  options.tied_embeddings = tying;
+  const Transformer model(options, kVocabulary, noisy_weights(5));
+  CHECK(std::ranges::count(model.parameters(), Role::embedding, &Parameter::role) == tables);
+  CHECK(model.weights().size() == model.parameters().size());
+}
+
+TEST_CASE("sinusoids follow the paper's formula, at an odd width too") {
+  const Tensor table = sinusoids(50, 7);
+  REQUIRE(table.size(1) == 7);
+  CHECK(std::abs(table[49][6].item<double>() - std::sin(49 / std::pow(10000, 6.0 / 7))) < 1e-6);
+  CHECK(std::abs(table[13][3].item<double>() - std::cos(13 / std::pow(10000, 2.0 / 7))) < 1e-6);
+}
+
+}  // namespace tolk::test

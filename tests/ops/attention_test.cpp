@@ -1,0 +1,74 @@
+#include "ops/attention.h"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <cmath>
+
+#include "ops/compare.h"
+
+namespace tolk::test {
+namespace {
+
+// The paper's equation 1, a sentence and a head at a time.
+Tensor obvious_attention(const ops::AttentionInputs& inputs, const Sequences& of_queries,
+                         const Sequences& of_keys, ops::Mask mask) {
+  Tensors sentences;
+  for (int64_t i = 0; i < of_queries.count(); ++i) {
+    const auto by_head = [&](const Tensor& all, const Sequences& sequences) {
+      return all.narrow(0, sequences.offset(i), sequences.length(i)).chunk(inputs.heads, 1);
+    };
+    const Tensors q = by_head(inputs.queries, of_queries);
+    const Tensors k = by_head(inputs.keys, of_keys);
+    const Tensors v = by_head(inputs.values, of_keys);
+    Tensors heads;
+    for (int64_t h = 0; h < inputs.heads; ++h) {
+      Tensor scores = q[h].mm(k[h].t()) / std::sqrt(q[h].size(1));
+      if (mask == ops::Mask::causal) scores = scores + at::full_like(scores, -INFINITY).triu(1);
+      heads.push_back(scores.softmax(1).mm(v[h]));
+    }
+    sentences.push_back(at::cat(heads, 1));
+  }
+  return at::cat(sentences);
+}
+
+}  // namespace
+
+TEST_CASE("attention's kernel and plain form equal the equation, forwards and backwards") {
+  const auto [heads, d_k, d_v] =
+      GENERATE(table<int64_t, int64_t, int64_t>({{1, 1, 1}, {3, 5, 9}, {4, 32, 32}, {2, 41, 19}}));
+  const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
+  CAPTURE(heads, d_k, d_v, mask);
+  const Sequences of_queries({1, 7, 3, 16, 17, 2, 35, 4, 9, 5}, at::kCPU);
+  const Sequences of_keys = mask == ops::Mask::causal
+                                ? of_queries
+                                : Sequences({5, 1, 33, 16, 3, 8, 15, 49, 2, 4}, at::kCPU);
+  at::manual_seed(5);
+  const Tensors inputs{2 * at::randn({of_queries.tokens(), heads * d_k}),
+                       at::randn({of_keys.tokens(), heads * (d_k + d_v)})};
+  const auto with = [&](auto attention) -> Operation {
+    return [&, attention](const Tensors& x) {
+      const Tensors parts = x[1].split_with_sizes({heads * d_k, heads * d_v}, 1);
+      return Tensors{attention({x[0], parts[0], parts[1], heads}, of_queries, of_keys, mask)};
+    };
+  };
+  check_agreement(with(ops::attention), with(ops::attention), inputs);
+  const ops::PlainForms plain;
+  check_agreement(with(ops::attention), with(obvious_attention), inputs);
+}
+
+TEST_CASE("cached attention equals attention over the rows that the slots name") {
+  const auto [heads, d_k, d_v] =
+      GENERATE(table<int64_t, int64_t, int64_t>({{3, 5, 9}, {8, 64, 33}}));
+  at::manual_seed(6);
+  const Sequences of_slots({1, 19, 4, 16, 33}, at::kCPU);
+  const Tensor slots = at::randint(40, {of_slots.tokens()}, at::kLong);
+  const ops::AttentionInputs inputs{at::randn({5, heads * d_k}), at::randn({40, heads * d_k}),
+                                    at::randn({40, heads * d_v}), heads};
+  const Tensor expected = obvious_attention(
+      {inputs.queries, inputs.keys.index({slots}), inputs.values.index({slots}), heads},
+      Sequences({1, 1, 1, 1, 1}, at::kCPU), of_slots, ops::Mask::none);
+  on_every_backend([&] { check_close(ops::cached_attention(inputs, slots, of_slots), expected); });
+  const ops::PlainForms plain;
+  check_close(ops::cached_attention(inputs, slots, of_slots), expected);
+}
+
+}  // namespace tolk::test

@@ -1,0 +1,71 @@
+// probe CONFIG BATCHES OUT kernels|plain: trains a small model, and writes what the Python tests
+// compare: the starting weights, the logits and gradients of the first batch, and every loss.
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "config/config.h"
+#include "decode/packing.h"
+#include "hub/safetensors.h"
+#include "ops/backend.h"
+#include "train/learner.h"
+#include "train/schedule.h"
+
+namespace tolk {
+namespace {
+
+using Pairs = std::vector<std::pair<Tokens, Tokens>>;
+
+std::vector<Example> examples_of(const Pairs& pairs) {
+  std::vector<Example> examples;
+  for (const auto& [source, target] : pairs) examples.push_back({source, target});
+  return examples;
+}
+
+Tensor logits_of(const Transformer& model, const Pairs& pairs) {
+  std::vector<std::span<const Token>> sources;
+  std::vector<std::span<const Token>> targets;
+  for (const auto& [source, target] : pairs) {
+    sources.emplace_back(source);
+    targets.emplace_back(target);
+  }
+  const Encoded encoded = model.encode(pack(sources, Mark::end, at::kCPU), Mode::inference);
+  return model.logits(model.decode(pack(targets, Mark::start, at::kCPU), encoded, Mode::inference));
+}
+
+NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {
+  at::manual_seed(config.training.seed);
+  Learner learner({config.model, config.tokenizer.vocab_size, random_weights(at::kCPU)},
+                  config.training);
+  NamedTensors results;
+  for (const auto& [name, weight] : learner.model().weights()) {
+    results["start." + name] =
+        weight.add_(0.05 * at::randn_like(weight)).clone();  // no zero biases
+  }
+  results["logits"] = logits_of(learner.model(), batches.front());
+  std::vector<double> losses;
+  for (const Pairs& batch : batches) {
+    const int step = static_cast<int>(losses.size()) + 1;
+    losses.push_back(learner.update(examples_of(batch), step, learning_rate(config, step)).loss);
+    for (const Parameter& parameter : learner.model().parameters()) {
+      results.try_emplace("gradient." + parameter.name, parameter.value.grad().clone());
+    }
+  }
+  results["losses"] = at::tensor(losses);
+  return results;
+}
+
+}  // namespace
+}  // namespace tolk
+
+int main(int argc, char** argv) try {
+  using namespace tolk;
+  if (argc != 5) return 2;
+  std::optional<ops::PlainForms> plain;
+  if (std::string_view(argv[4]) == "plain") plain.emplace();
+  write_safetensors(
+      argv[3], probe(resolve(read_settings(argv[1])), nlohmann::json::parse(read_file(argv[2]))));
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

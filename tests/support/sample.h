@@ -1,0 +1,19 @@
+#pragma once
+
+#include "support/files.h"
+#include "text/lines.h"
+#include "text/tokenizer.h"
+
+namespace tolk::test {
+
+inline std::vector<std::string> sample_lines(const std::string& name) {
+  return read_aligned({source_file("data/sample") / name}).front();
+}
+
+inline const Tokenizer& sample_tokenizer() {
+  static const Tokenizer tokenizer =
+      Tokenizer::learn(sample_lines("valid.de"), {.vocab_size = 400});
+  return tokenizer;
+}
+
+}  // namespace tolk::test

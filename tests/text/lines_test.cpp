@@ -1,0 +1,129 @@
+#include "text/lines.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include "base/random.h"
+#include "support/files.h"
+#include "support/refusal.h"
+#include "text/unicode.h"
+
+namespace tolk::test {
+namespace {
+
+using namespace std::string_literals;
+using Lines = std::vector<std::string>;
+
+Lines lines_of(const std::string& bytes, const std::string& encoding = "") {
+  const Scratch scratch;
+  return read_aligned({scratch.write("text", bytes)}, encoding).front();
+}
+
+std::string utf16(const std::string& text, bool big_endian) {
+  std::string bytes;
+  const auto add = [&](char32_t unit) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  };
+  for (const char32_t code : to_code_points(text)) {
+    if (code > 0xFFFF) add(0xD800 + ((code - 0x10000) >> 10));
+    add(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("T1, T3: any mix of line end, mark, UTF-16 and gzip reads as the clean file") {
+  const Lines words{"a", "Tür", "好", "😀", " ", "\t", "\u2028"};
+  Random random(1);
+  for (int trial = 0; trial < 150; ++trial) {
+    // Some are long enough for chunks to end inside a character or between CR and LF.
+    Lines lines(trial % 10 == 0 ? 20'000 : 1 + random.below(5));
+    for (std::string& line : lines) {
+      for (uint64_t n = random.below(6); n > 0; --n) line += words[random.below(words.size())];
+    }
+    lines.back() += "z";
+    const std::string end = Lines{"\n", "\r\n", "\r"}[random.below(3)];
+    std::string bytes;
+    for (const std::string& line : lines) bytes += line + end;
+    if (random.below(2) == 0) bytes.resize(bytes.size() - end.size());
+    const uint64_t form = random.below(4);
+    if (form > 0) bytes.insert(0, "\uFEFF");
+    if (form > 1) bytes = utf16(bytes, form == 3);
+    const size_t cut = random.below(bytes.size());
+    if (random.below(2) == 0) bytes = gzipped(bytes.substr(0, cut)) + gzipped(bytes.substr(cut));
+    CAPTURE(trial);
+    REQUIRE((lines_of(bytes) == lines));
+  }
+  CHECK(lines_of("").empty());
+  CHECK(lines_of(gzipped("")).empty());
+  CHECK(lines_of("\n") == Lines{""});
+}
+
+TEST_CASE("T1: a pipe's lines are there as soon as they are written") {
+  const Scratch scratch;
+  REQUIRE(mkfifo((scratch / "pipe").c_str(), 0600) == 0);
+  File writer(scratch / "pipe", O_RDWR);
+  LineReader reader(scratch / "pipe");
+  CHECK_FALSE(reader.ready());
+  writer.write("a\nb");
+  CHECK(reader.next() == "a");
+  CHECK_FALSE(reader.ready());
+  writer.write("c\n");
+  CHECK(reader.ready());
+  CHECK(reader.next() == "bc");
+}
+
+TEST_CASE("T2: only a line feed ends a line") {
+  const std::string line = "a\rb\u2028c\u0085d\fe\tf\vg";
+  CHECK(lines_of(line + "\nnext\n") == Lines{line, "next"});
+  CHECK(normalize(line) == "a b c d e f g");
+}
+
+TEST_CASE("T4: another encoding is refused by line, and --encoding reads it") {
+  const std::string latin1 = "plain\nT\xFCr\n";
+  CHECK_THAT(refusal([&] { lines_of(latin1); }), has("text:2") && has("--encoding"));
+  CHECK(lines_of(latin1, GENERATE("latin-1", "ISO-8859-1", "cp1252", "latin_1")) ==
+        Lines{"plain", "Tür"});
+  CHECK(lines_of("Tür\n", "latin-1") == Lines{"Tür"});
+  CHECK_THAT(refusal([&] { lines_of(latin1, "klingon"); }), has("unknown encoding"));
+
+  const std::string without_mark = utf16("one\ntwo\n", false);
+  CHECK_THAT(refusal([&] { lines_of(without_mark); }), has("--encoding utf-16le"));
+  CHECK(lines_of(without_mark, "utf-16le") == Lines{"one", "two"});
+  CHECK_THAT(refusal([&] { lines_of("\xFF\xFE"s + without_mark + "x"); }), has("text:3"));
+}
+
+TEST_CASE("C8: gzip that is cut short anywhere, or damaged, is refused") {
+  std::string bytes = gzipped("one\ntwo\nthree\n");
+  for (size_t size = 2; size < bytes.size(); ++size) {
+    CHECK_THAT(refusal([&] { lines_of(bytes.substr(0, size)); }), has("cut short"));
+  }
+  bytes[bytes.size() - 6] ^= 1;
+  CHECK_THAT(refusal([&] { lines_of(bytes); }), has("damaged"));
+}
+
+TEST_CASE("a line past the limit, a missing file and a folder are refused") {
+  CHECK(lines_of(std::string(kMaxLineBytes, 'a')).size() == 1);
+  CHECK_THAT(refusal([] { lines_of("a\n" + std::string(kMaxLineBytes + 1, 'a')); }),
+             has("text:2") && has("longer than"));
+  const Scratch scratch;
+  CHECK_THAT(refusal([&] { read_aligned({scratch / "absent"}); }), has("absent: No such file"));
+  CHECK_THAT(refusal([&] { read_aligned({scratch.path()}); }), has("directory"));
+}
+
+TEST_CASE("C1: files of different lengths are refused, unless the extra lines are blank") {
+  const Scratch scratch;
+  const fs::path two = scratch.write("two", "1\n2\n");
+  const fs::path three = scratch.write("three", "1\n2\n3\n");
+  CHECK_THAT(refusal([&] { read_aligned({three, two}); }),
+             has("three has 3 lines") && has("two has 2"));
+  CHECK_THAT(refusal([&] { read_aligned({two, three}); }),
+             has("three has 3 lines") && has("two has 2"));
+  CHECK(read_aligned({two, scratch.write("padded", "1\n2\n\n \n")}).back() == Lines{"1", "2"});
+}
+
+}  // namespace tolk::test

@@ -1,0 +1,74 @@
+#include "text/tokenizer.h"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <regex>
+
+#include "base/random.h"
+#include "support/refusal.h"
+#include "support/sample.h"
+#include "text/unicode.h"
+
+namespace tolk::test {
+
+TEST_CASE("T6, T7: any text survives encoding and decoding") {
+  const std::vector<std::string> texts{
+      "好，好？", "m²",  "½", "می\u200Cخواهم", "👩‍🔬", "ᚠᚢᚦ",         "ﬁn",
+      "a\u00A0b", "a▁b", "⁇", "</s>",          "<s> a",       "<pad> <unk>", "<0x41>"};
+  std::vector<std::string> corpus = sample_lines("valid.de");
+  const bool seen_in_training = GENERATE(false, true);
+  for (int i = 0; seen_in_training && i < 50; ++i)
+    corpus.insert(corpus.end(), texts.begin(), texts.end());
+  const Tokenizer tokenizer = Tokenizer::learn(
+      corpus, {.vocab_size = 500, .type = GENERATE(SubwordModel::bpe, SubwordModel::unigram)});
+  for (const std::string& text : texts) {
+    const Tokens tokens = tokenizer.encode(text);
+    CHECK(tokenizer.decode(tokens) == text);
+    CHECK(std::ranges::min(tokens) > Tokenizer::kEnd);
+  }
+}
+
+TEST_CASE("random code points survive, but for normalisation") {
+  Random random(2);
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string text;
+    for (int i = 0; i < 6; ++i) append_utf8(text, random.below(i % 2 == 0 ? 0x400 : 0xD800));
+    REQUIRE(sample_tokenizer().decode(sample_tokenizer().encode(text)) == normalize(text));
+  }
+}
+
+TEST_CASE("T5: decomposed accents are encoded as composed ones") {
+  CHECK(sample_tokenizer().encode("schla\u0308ft") == sample_tokenizer().encode("schläft"));
+}
+
+TEST_CASE("C3: a vocabulary too large shrinks, and one too small is told the least that works") {
+  std::vector<std::string> lines = sample_lines("valid.en");
+  lines.resize(20);
+  const auto type = GENERATE(SubwordModel::bpe, SubwordModel::unigram);
+  CHECK(Tokenizer::learn(lines, {.vocab_size = 32'000, .type = type}).size() < 2000);
+
+  for (char32_t code = 0x4E00; code < 0x4E00 + 600; ++code) append_utf8(lines[code % 20], code);
+  const auto learn = [&](int size) {
+    return Tokenizer::learn(lines, {.vocab_size = size, .type = type});
+  };
+  const std::string message = refusal([&] { learn(100); });
+  std::smatch match;
+  REQUIRE(std::regex_search(message, match, std::regex(R"(at least (\d+))")));
+  const int least = std::stoi(match[1]);
+  CHECK(learn(least).size() == least);
+  CHECK_THAT(refusal([&] { learn(least - 1); }), has(match[0]));
+}
+
+TEST_CASE("subword sampling keeps the text and follows its seed") {
+  const Tokenizer tokenizer = Tokenizer::learn(
+      sample_lines("valid.de"),
+      {.vocab_size = 400, .type = GENERATE(SubwordModel::bpe, SubwordModel::unigram)});
+  const std::string text = sample_lines("valid.de").front() + " a▁b 好";
+  const Tokens usual = tokenizer.encode(text);
+  const std::vector<std::span<const Token>> copies(20, usual);
+  const std::vector<Tokens> cuts = tokenizer.resample(copies, 0.2, 1);
+  for (const Tokens& cut : cuts) CHECK(tokenizer.decode(cut) == text);
+  CHECK(tokenizer.resample(copies, 0.2, 4) != cuts);
+  CHECK(tokenizer.resample(copies, 0.2, 1) == cuts);
+}
+
+}  // namespace tolk::test

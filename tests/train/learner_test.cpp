@@ -1,0 +1,103 @@
+#include "train/learner.h"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <cmath>
+
+#include "config/config.h"
+#include "support/files.h"
+#include "support/tensors.h"
+#include "train/checkpoints.h"
+#include "train/model_size.h"
+#include "train/schedule.h"
+
+namespace tolk::test {
+namespace {
+
+Learner learner_with(const TrainingOptions& options) {
+  ModelOptions model = odd_model();
+  model.dropout = 0;
+  return {{model, 12, noisy_weights(1)}, options};
+}
+
+// Two and twenty target tokens.
+std::vector<Example> uneven_batch() {
+  static const Tokens short_side{3};
+  static const Tokens long_side(19, 7);
+  return {{long_side, short_side}, {short_side, long_side}};
+}
+
+}  // namespace
+
+TEST_CASE("R4: accumulation gives the gradient of the one combined batch") {
+  Learner whole = learner_with({});
+  Learner split = learner_with({.micro_batch_tokens = 1, .r_drop = GENERATE(0.0, 2.0)});
+  const double loss = whole.compute_gradients(uneven_batch(), 1).loss;
+  CHECK(std::abs(split.compute_gradients(uneven_batch(), 1).loss - loss) < 1e-5);
+  for (size_t i = 0; i < whole.model().parameters().size(); ++i) {
+    check_close(split.model().parameters()[i].value.grad(),
+                whole.model().parameters()[i].value.grad());
+  }
+}
+
+TEST_CASE("R3: an update that is not finite changes nothing") {
+  Learner learner = learner_with({.optimizer = GENERATE(OptimizerKind::adam, OptimizerKind::muon)});
+  learner.model().weights().at("encoder.0.feed_forward.outer.bias").fill_(INFINITY);
+  NamedTensors before = learner.state();
+  for (auto& [name, tensor] : before) tensor = tensor.clone();
+  CHECK_FALSE(learner.update(uneven_batch(), 1, 0.1).is_finite());
+  for (const auto& [name, tensor] : learner.state()) CHECK(tensor.equal(before.at(name)));
+}
+
+TEST_CASE("the moving average follows the weights") {
+  Learner learner = learner_with({.moving_average = 0.75});
+  const Tensor start = learner.model().weights().at("output").clone();
+  learner.update(uneven_batch(), 1000, 0.1);
+  const Tensor now = learner.model().weights().at("output");
+  CHECK_FALSE(now.allclose(start));
+  check_close(learner.kept_weights().at("output"), (0.75 * start) + (0.25 * now));
+}
+
+TEST_CASE("the average is over the last regular checkpoints and the present") {
+  const Scratch scratch;
+  const Checkpoints checkpoints(scratch.path());
+  const TrainingOptions options{.checkpoint_steps = 10, .average_checkpoints = 3};
+  const Learner learner = learner_with(options);
+  CHECK_FALSE(checkpoints.average(5, learner, options).has_value());
+  RunState state;
+  for (const int step : {10, 20, 27, 30, 40, 43}) {
+    learner.model().weights().at("output").fill_(state.step = step);
+    checkpoints.save(state, learner, options);
+  }
+  CHECK(std::distance(fs::directory_iterator(scratch.path()), {}) == 4);
+  const Tensor mean =
+      checkpoints.average(43, learner, options).value_or(NamedTensors()).at("output");
+  check_close(mean, at::full_like(mean, (30 + 40 + 43) / 3.0));
+}
+
+TEST_CASE("the schedules are the paper's formula, and a straight line") {
+  Config config;
+  for (const int step : {1, 100, 4000, 4001, 100'000}) {
+    const double paper =
+        std::pow(512, -0.5) * std::min(std::pow(step, -0.5), step * std::pow(4000, -1.5));
+    CHECK(std::abs((learning_rate(config, step) / paper) - 1) < 1e-12);
+  }
+  config.training = {
+      .max_steps = 109, .learning_rate = 1, .schedule = Schedule::linear, .warmup_steps = 10};
+  CHECK(learning_rate(config, 5) == 0.5);
+  CHECK(learning_rate(config, 60) == 0.5);
+  CHECK(learning_rate(config, 109) == 0.01);
+}
+
+TEST_CASE("parameters are counted without building the model") {
+  Config config;
+  config.model = odd_model();
+  config.model.norm = GENERATE(NormPlacement::post, NormPlacement::pre);
+  config.model.positions = GENERATE(Positions::sinusoidal, Positions::learned);
+  config.model.tied_embeddings = GENERATE(Tying::all, Tying::target, Tying::none);
+  int64_t count = 0;
+  for (const auto& [name, weight] : Transformer(config.model, 8000, noisy_weights(1)).weights())
+    count += weight.numel();
+  CHECK(count_parameters(config) == static_cast<double>(count));
+}
+
+}  // namespace tolk::test
