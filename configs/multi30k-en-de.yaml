@@ -13,13 +13,13 @@ model:
 training:
   optimizer: muon
   learning_rate: 0.008
-  weight_decay: 0.1
+  weight_decay: 0.2
   schedule: linear
   warmup_steps: 200
   batch_tokens: 2048
-  max_steps: 2000
-  checkpoint_steps: 500
-  valid_steps: 1000
+  max_steps: 1800
+  checkpoint_steps: 300
+  valid_steps: 600
 decoding:
   beam: 4
   length_penalty: 1.5

@@ -72,12 +72,12 @@ use_peer_environment() {
 configure() {
   local folder=$1
   shift
-  cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING \
+  cmake -S "$root" -B "$folder" -G Ninja --log-level=ERROR \
     -DCMAKE_PREFIX_PATH="$deps/tolk" -DCMAKE_CXX_COMPILER="$deps/tolk/bin/c++" \
     -DCMAKE_CXX_COMPILER_LAUNCHER="$deps/tolk/bin/ccache" "$@" >&2
 }
 
-# build [TARGET ...]
+# build TARGET ...
 build() {
   # One job for each core, but a compiler needs about 2 GB.
   local jobs

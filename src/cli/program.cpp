@@ -9,30 +9,34 @@ namespace tolk::cli {
 namespace {
 
 int report(std::string_view message, int status) {
-  fmt::print(stderr, "error: {}\n", message);
+  std::fprintf(stderr, "error: %.*s\n", static_cast<int>(message.size()), message.data());
   return status;
 }
 
 }  // namespace
 
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
-  CLI::App app("Train the Transformer for translation, translate, and score translations.", "tolk");
   bool verbose = false;
   try {
+    CLI::App app("Train the Transformer for translation, translate, and score translations.",
+                 "tolk");
     app.set_version_flag("--version", "tolk " TOLK_VERSION);
     app.add_flag("--verbose", verbose, "Show the whole of an internal error")->trigger_on_parse();
     app.fallthrough();
     app.require_subcommand(0, 1);
     add_commands(app);
-    app.parse(argc, argv);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+      return app.exit(help_or_version);
+    }
     if (app.get_subcommands().empty()) {
       fmt::print(stderr, "{}", app.help());
       return 2;
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write standard output");
     return 0;
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
+
   } catch (const CLI::ParseError& error) {
     return report(fmt::format("{}; see --help", error.what()), 2);
   } catch (const InputError& error) {

@@ -10,10 +10,11 @@ namespace {
 
 // Where the last of these keys was set.
 std::string origin_of(const Settings& settings, const std::vector<std::string_view>& keys) {
-  const auto last = std::find_if(settings.rbegin(), settings.rend(), [&](const Setting& setting) {
-    return std::ranges::count(keys, setting.key) > 0;
-  });
-  return last == settings.rend() ? "configuration" : last->origin;
+  std::string origin = "configuration";
+  for (const Setting& setting : settings) {
+    if (std::ranges::count(keys, setting.key) > 0) origin = setting.origin;
+  }
+  return origin;
 }
 
 }  // namespace

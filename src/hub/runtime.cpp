@@ -6,6 +6,7 @@
 
 #include <limits>
 #include <regex>
+#include <utility>
 
 #include "base/error.h"
 #include "base/machine.h"
@@ -29,7 +30,7 @@ c10::Device start_runtime(const RuntimeOptions& options) {
   }
   const c10::Device device(options.device);
   if (device.is_cuda() &&
-      (!at::hasCUDA() || device.index() >= static_cast<int>(at::getNumGPUs()))) {
+      (!at::hasCUDA() || std::cmp_greater_equal(int{device.index()}, at::getNumGPUs()))) {
     refuse(
         "--device {}: no such GPU, or tolk was built without CUDA (see docs/building.md); "
         "use --device cpu",

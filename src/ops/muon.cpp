@@ -10,15 +10,15 @@ namespace tolk::ops {
 namespace {
 
 // x: [count, rows, columns]
-Tensor orthogonalize(Tensor x, int iterations) {
-  if (x.size(1) > x.size(2)) return orthogonalize(x.mT(), iterations).mT();
+Tensor orthogonalize(Tensor x) {
+  if (x.size(1) > x.size(2)) return orthogonalize(x.mT()).mT();
   const auto [a, b, c] = MuonStep::kCoefficients;
   const auto norm = [](const Tensor& matrices) {
     return matrices.norm(2, {1, 2}, true) + MuonStep::kTiny;
   };
   x = x / norm(x);
   x = x / norm(x.bmm(x.mT())).sqrt();
-  for (int i = 0; i < iterations; ++i) {
+  for (int i = 0; i < MuonStep::kIterations; ++i) {
     const Tensor gram = x.bmm(x.mT());
     x = x.baddbmm(gram.baddbmm(gram, gram, b, c), x, a);
   }
@@ -45,7 +45,7 @@ void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step)
       momentum.mul_(MuonStep::kMomentum).add_(gradient, step.gradient_scale);
       directions.push_back((momentum * MuonStep::kMomentum).add_(gradient, step.gradient_scale));
     }
-    const Tensor updates = orthogonalize(at::stack(directions), step.iterations);
+    const Tensor updates = orthogonalize(at::stack(directions));
     const double rate = step.rate * std::sqrt(std::max(shape[0], shape[1]));
     for (int64_t i = 0; i < std::ssize(group); ++i) {
       group[i].weight.mul_(step.weight_scale).add_(updates[i], -rate);

@@ -19,11 +19,11 @@ struct MuonStep {
   float gradient_scale;
   float rate;  // of an update whose root mean square is about 1
   float weight_scale;
-  int iterations = 4;
 
   static constexpr float kMomentum = 0.95F;
   // Newton-Schulz: with A = X Xᵀ, X ← (a + b A + c A²) X draws singular values towards 1.
   static constexpr std::array kCoefficients{3.4445F, -4.775F, 2.0315F};
+  static constexpr int kIterations = 3;
   static constexpr float kTiny = 1e-30F;
 };
 

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's name
 
 namespace tolk {
 

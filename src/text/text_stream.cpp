@@ -105,7 +105,7 @@ void TextStream::convert(std::string& into) {
     size_t out_left = buffer.size();
     const size_t status =
         iconv(static_cast<iconv_t>(converter_.get()), &in, &in_left, &out, &out_left);
-    const int error = status == static_cast<size_t>(-1) ? errno : 0;
+    const int error = status == SIZE_MAX ? errno : 0;
     into.append(buffer.data(), out);
     pending_.erase(0, pending_.size() - in_left);
     // EINVAL: the last character is not complete yet.

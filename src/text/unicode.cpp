@@ -30,14 +30,10 @@ char32_t take_code_point(std::string_view& text) {
   return size > 0 ? static_cast<char32_t>(code_point) : kInvalid;
 }
 
-utf8proc_category_t category(char32_t code_point) {
-  return utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
-}
-
 bool separates_words(char32_t code_point) {
-  const auto kind = category(code_point);
-  return code_point == ' ' || kind == UTF8PROC_CATEGORY_CC || kind == UTF8PROC_CATEGORY_ZL ||
-         kind == UTF8PROC_CATEGORY_ZP;
+  const auto kind = utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
+  return kind == UTF8PROC_CATEGORY_ZS || kind == UTF8PROC_CATEGORY_CC ||
+         kind == UTF8PROC_CATEGORY_ZL || kind == UTF8PROC_CATEGORY_ZP;
 }
 
 std::string compose(std::string_view text) {
@@ -93,8 +89,7 @@ std::string normalize(std::string_view text) {
 
 bool is_blank(std::string_view text) {
   return std::ranges::all_of(to_code_points(text), [](char32_t code_point) {
-    return separates_words(code_point) || category(code_point) == UTF8PROC_CATEGORY_ZS ||
-           code_point == kByteOrderMark;
+    return separates_words(code_point) || code_point == kByteOrderMark;
   });
 }
 

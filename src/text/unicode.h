@@ -12,8 +12,9 @@ std::u32string to_code_points(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
 
 // The form in which a model sees and writes text: valid UTF-8, composed accents (NFC), on one line,
-// with single spaces and none at the ends. Control characters and line separators count as spaces.
-// Unlike NFKC this keeps m², ½ and full-width punctuation as they are.
+// with single spaces and none at the ends. No-break and other spaces, control characters and line
+// separators all count as spaces. Unlike NFKC this keeps m², ½ and full-width punctuation as they
+// are.
 std::string normalize(std::string_view text);
 
 // Nothing but spaces of any kind and control characters.

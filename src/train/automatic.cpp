@@ -91,7 +91,7 @@ Config automatic_base() {
   config.model.norm = NormPlacement::pre;
   config.training.optimizer = OptimizerKind::muon;
   config.training.schedule = Schedule::linear;
-  config.training.weight_decay = 0.1;
+  config.training.weight_decay = 0.2;
   config.training.max_steps = 1'000'000'000;
   config.decoding.length_penalty = 1.5;
   return config;

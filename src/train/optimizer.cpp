@@ -39,8 +39,8 @@ void Optimizer::step(int step, double rate, double gradient_scale) {
   }
   // Adam's updates have about this root mean square, so one rate serves both.
   constexpr double kAdamUpdateSize = 0.2;
-  ops::muon_update(for_muon, {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate),
-                              decayed, getenv("NS") ? atoi(getenv("NS")) : 4});
+  ops::muon_update(for_muon,
+                   {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate), decayed});
 }
 
 NamedTensors Optimizer::state() const {

@@ -30,7 +30,8 @@ double time_validation_sentence(Config config, const TrainingData& data, at::Dev
   const Transformer model = throwaway_model(config, data, device);
   const Stopwatch clock;
   validator.run(model.weights(), [] { return false; });
-  return clock.seconds() / std::clamp<double>(std::ssize(data.valid), 1, kLeastValidationSentences);
+  return clock.seconds() /
+         static_cast<double>(std::clamp<size_t>(data.valid.size(), 1, kLeastValidationSentences));
 }
 
 // Seconds for one update, measured for about `seconds` on a model that is then thrown away.

@@ -4,6 +4,7 @@ dependencies:
   - python=3.12
   - pytorch=2.13.*=cpu_mkl*
   - clang-tools=22.1
+  - clang-22=22.1  # clang-tidy needs its headers
   - shellcheck=0.11
   - pip
   - pip:

@@ -12,8 +12,8 @@ namespace tolk::test {
 
 TEST_CASE("T6, T7: any text survives encoding and decoding") {
   const std::vector<std::string> texts{
-      "好，好？", "m²",  "½", "می\u200Cخواهم", "👩‍🔬", "ᚠᚢᚦ",         "ﬁn",
-      "a\u00A0b", "a▁b", "⁇", "</s>",          "<s> a",       "<pad> <unk>", "<0x41>"};
+      "好，好？", "m²", "½",    "می\u200Cخواهم", "👩‍🔬", "ᚠᚢᚦ",   "ﬁn",
+      "a▁b",      "⁇",  "</s>", "<s> a",         "<pad> <unk>", "<0x41>"};
   std::vector<std::string> corpus = sample_lines("valid.de");
   const bool seen_in_training = GENERATE(false, true);
   for (int i = 0; seen_in_training && i < 50; ++i)
@@ -34,6 +34,10 @@ TEST_CASE("random code points survive, but for normalisation") {
     for (int i = 0; i < 6; ++i) append_utf8(text, random.below(i % 2 == 0 ? 0x400 : 0xD800));
     REQUIRE(sample_tokenizer().decode(sample_tokenizer().encode(text)) == normalize(text));
   }
+}
+
+TEST_CASE("pasted no-break spaces are spaces") {
+  CHECK(sample_tokenizer().encode("der\u00A0Hund\u202F") == sample_tokenizer().encode("der Hund"));
 }
 
 TEST_CASE("T5: decomposed accents are encoded as composed ones") {

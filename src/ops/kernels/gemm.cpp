@@ -21,8 +21,8 @@ namespace {
 constexpr int kTileRows = 6;
 constexpr int64_t kTileColumns = 2 * kLanes;
 constexpr int64_t kMaxDepth = 256;
-constexpr int64_t kBlockFloats = 64 * 1024;
-constexpr int64_t kPackedRows = 8 * kTileRows;
+constexpr int64_t kBlockFloats = 1 << 16;
+constexpr int64_t kPackedRows = int64_t{8} * kTileRows;
 constexpr int64_t kRowsAhead = 8;
 
 // The size of equal parts of at most `most`.

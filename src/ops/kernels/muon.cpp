@@ -73,7 +73,7 @@ void update_matrix(const Matrix& weight, const float* gradient, float* momentum,
 
   const auto [a, b, c] = MuonStep::kCoefficients;
   scale(x, 1 / norm(x));
-  for (int i = 0; i < step.iterations; ++i) {
+  for (int i = 0; i < MuonStep::kIterations; ++i) {
     gram_of(x, gram);
     if (i == 0) {
       const float bound = norm(gram);
