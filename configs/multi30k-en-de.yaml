@@ -22,4 +22,4 @@ training:
   valid_steps: 600
 decoding:
   beam: 4
-  length_penalty: 1.5
+  length_penalty: 1.25

@@ -56,9 +56,23 @@ ensure_environment() {
   echo "$wanted" >"$prefix/installed-from"
 }
 
-# Puts the compiler, CMake and the libraries of environment.yml (or $TOLK_ENVIRONMENT) in reach.
+# Puts the compiler, CMake and the libraries in reach: those of environment.yml, or of the file that
+# $TOLK_ENVIRONMENT last named.
 use_build_environment() {
-  ensure_environment tolk "${TOLK_ENVIRONMENT:-$root/environment.yml}"
+  local file=$root/environment.yml
+  if [ -n "${TOLK_ENVIRONMENT:-}" ]; then
+    mkdir -p "$deps"
+    file=$(realpath -e "$TOLK_ENVIRONMENT")
+    ln -sfr "$file" "$deps/chosen.yml"
+  fi
+  if [ -e "$deps/chosen.yml" ]; then file=$deps/chosen.yml; fi
+  ensure_environment tolk "$file"
+  # CMake's cache holds the paths of the checkout and of the libraries.
+  if ! cmp -s "$deps/tolk/installed-from" "$root/build/configured-with"; then
+    rm -rf "$root/build/CMakeCache.txt" "$root/build/CMakeFiles" "$root/build/lint"
+    mkdir -p "$root/build"
+    cp "$deps/tolk/installed-from" "$root/build/configured-with"
+  fi
   export PATH=$deps/tolk/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$deps/ccache}
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -80,7 +94,11 @@ configure() {
 # build TARGET ...
 build() {
   # One job for each core, but a compiler needs about 2 GB.
-  local jobs
-  jobs=$(awk -v cores="$(nproc)" '/^MemTotal/ {n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores)}' /proc/meminfo)
+  local bytes limit jobs
+  bytes=$(($(getconf _PHYS_PAGES) * $(getconf PAGE_SIZE)))
+  limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
+  if [[ $limit =~ ^[0-9]+$ ]] && ((limit < bytes)); then bytes=$limit; fi
+  jobs=$((bytes / 2000000000))
+  jobs=$((jobs < 1 ? 1 : jobs < $(nproc) ? jobs : $(nproc)))
   ninja -C "$root/build" -j "$jobs" "$@" >&2
 }

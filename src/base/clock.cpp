@@ -1,41 +1,33 @@
 #include "base/clock.h"
 
-#include <unistd.h>
-
 #include <charconv>
 #include <cmath>
-#include <ctime>
-#include <fstream>
+#include <cstdlib>
 #include <map>
-#include <sstream>
 
 #include "base/error.h"
 
 namespace tolk {
 namespace {
 
-// 0 where /proc does not tell.
-double age_of_process() {
-  std::string status;
-  std::getline(std::ifstream("/proc/self/stat"), status);
-  // Field 22 is the start, in ticks since boot. Field 2, the name in brackets, may hold spaces.
-  std::istringstream fields(status.substr(status.rfind(')') + 1));
-  std::string skipped;
-  for (int field = 3; field < 22; ++field) fields >> skipped;
-  double ticks = 0;
-  timespec now{};
-  if (!(fields >> ticks) || clock_gettime(CLOCK_BOOTTIME, &now) != 0) return 0;
-  return static_cast<double>(now.tv_sec) + (1e-9 * static_cast<double>(now.tv_nsec)) -
-         (ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
+constexpr const char* kStartVariable = "TOLK_STARTED_AT";
+
+double monotonic_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
+
+double find_start() noexcept {
+  const char* inherited = std::getenv(kStartVariable);
+  return inherited != nullptr ? std::strtod(inherited, nullptr) : monotonic_seconds();
+}
+
+const double started_at = find_start();
 
 }  // namespace
 
-double process_seconds() {
-  static const double before_first_call = age_of_process();
-  static const Stopwatch since_first_call;
-  return before_first_call + since_first_call.seconds();
-}
+double process_seconds() { return monotonic_seconds() - started_at; }
+
+void pass_on_process_start() { setenv(kStartVariable, fmt::format("{}", started_at).c_str(), 1); }
 
 double parse_duration(std::string_view text) {
   static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};

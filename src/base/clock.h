@@ -16,8 +16,10 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-// Seconds since the process began, loading of libraries included.
+// Seconds since the command began.
 double process_seconds();
+// Makes a program that this one execs count from the same moment, its loading included.
+void pass_on_process_start();
 
 // "90s", "10m", "1.5h", "1h30m" or "2d", in seconds.
 double parse_duration(std::string_view text);

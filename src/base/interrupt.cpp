@@ -28,9 +28,14 @@ void handle_with(void (*handler)(int)) {
 InterruptGuard::InterruptGuard() {
   first_signal_at = 0;
   handle_with(note);
+  // Ctrl-C also ends a `tee` that reads our messages, and the next one must not end us.
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
-InterruptGuard::~InterruptGuard() { handle_with(SIG_DFL); }
+InterruptGuard::~InterruptGuard() {
+  handle_with(SIG_DFL);
+  std::signal(SIGPIPE, SIG_DFL);
+}
 
 bool InterruptGuard::interrupted() { return first_signal_at != 0; }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "cli/commands.h"
@@ -14,6 +15,7 @@ namespace {
 
 [[noreturn]] void hand_to_engine(char** argv) {
   const fs::path engine = fs::canonical("/proc/self/exe").replace_filename("tolk-engine");
+  pass_on_process_start();
   execv(engine.c_str(), argv);
   fail("cannot start {}: {}", engine, std::generic_category().message(errno));
 }

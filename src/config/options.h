@@ -75,7 +75,7 @@ struct TrainingOptions {
   TOLK_OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true)
   TOLK_OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0)
   TOLK_OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1)
-  TOLK_OPTION(int, micro_batch_tokens, 0, "Most tokens in one pass; gradients accumulate up to the batch. 0 chooses by memory", .min = 0, .adjustable = true)
+  TOLK_OPTION(int, micro_batch_tokens, 0, "Most tokens in one pass; gradients accumulate up to the batch. 0 is 2048 on a CPU and 8192 on a GPU", .min = 0, .adjustable = true)
   TOLK_OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only")
   TOLK_OPTION(double, label_smoothing, 0.1, "Probability spread evenly over the vocabulary", .min = 0, .max = 0.99)
   TOLK_OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0)
@@ -89,7 +89,7 @@ struct TrainingOptions {
   TOLK_OPTION(double, weight_decay, 0, "Decoupled decay of the layers' matrices", .min = 0)
   TOLK_OPTION(double, clip_norm, 0, "Scale the gradient down to at most this norm; 0 is off", .min = 0)
   TOLK_OPTION(double, moving_average, 0, "Validate and keep a moving average of the weights with this decay; 0 is off", .min = 0, .max = 0.999999)
-  TOLK_OPTION(Precision, precision, Precision::automatic, "Type of the matrix products; auto is bf16 on a GPU and fp32 on a CPU", .adjustable = true)
+  TOLK_OPTION(Precision, precision, Precision::automatic, "Type of the matrix products in training; auto is bf16 on a GPU and fp32 on a CPU", .adjustable = true)
   TOLK_OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true)
   TOLK_OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0)
   TOLK_OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true)
@@ -99,10 +99,10 @@ struct TrainingOptions {
 };
 
 struct DecodingOptions {
-  TOLK_OPTION(int, beam, 4, "Hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000, .adjustable = true)
-  TOLK_OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10, .adjustable = true)
-  TOLK_OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536, .adjustable = true)
-  TOLK_OPTION(int, max_source_tokens, 250, "A longer line is cut between words and translated in parts", .min = 1, .adjustable = true)
+  TOLK_OPTION(int, beam, 4, "Hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000)
+  TOLK_OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10)
+  TOLK_OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536)
+  TOLK_OPTION(int, max_source_tokens, 250, "A longer line is cut between words and translated in parts", .min = 1)
   TOLK_OPTION(int, batch_size, 64, "Sentences searched at once", .min = 1, .adjustable = true)
 };
 

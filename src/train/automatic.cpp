@@ -93,7 +93,7 @@ Config automatic_base() {
   config.training.schedule = Schedule::linear;
   config.training.weight_decay = 0.2;
   config.training.max_steps = 1'000'000'000;
-  config.decoding.length_penalty = 1.5;
+  config.decoding.length_penalty = 1.25;
   return config;
 }
 

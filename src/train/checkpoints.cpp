@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, step, position, source
                                                 target_tokens, train_seconds, unlogged_loss,
                                                 unlogged_tokens, skipped_in_a_row, validated_step,
                                                 best_step, best, validations_since_best,
-                                                metrics_bytes, corpus, finished)
+                                                metrics_bytes, finished)
 
 namespace {
 

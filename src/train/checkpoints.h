@@ -23,7 +23,7 @@ struct RunState {
   Validation best;
   int validations_since_best = 0;
   uint64_t metrics_bytes = 0;
-  std::string corpus;  // TrainingData::fingerprint
+
   bool finished = false;
 
   bool is_out_of_patience(const TrainingOptions& options) const {

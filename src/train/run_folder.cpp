@@ -26,7 +26,8 @@ void RunFolder::take_over() {
 }
 
 // The request comes first and marks the folder as tolk's; the configuration marks it as whole.
-void RunFolder::create(const Config& request, const Config& config, const Tokenizer& tokenizer) {
+void RunFolder::create(const std::vector<Field>& request, const Config& config,
+                       const TrainingData& data) {
   if (!lock_) {
     std::error_code error;
     fs::create_directories(path_, error);
@@ -35,27 +36,32 @@ void RunFolder::create(const Config& request, const Config& config, const Tokeni
   }
   if (has_run()) refuse("{}: another trainer has just started a run here", path_);
   store_request(request);
-  write_file(tokenizer_file(), tokenizer.serialized());
+  write_file(tokenizer_file(), data.tokenizer.serialized());
+  write_file(corpus_file(), data.fingerprint);
   store_config(config);
 }
 
 Config RunFolder::stored_config() const { return resolve(read_settings(config_file())); }
 
-Config RunFolder::resumed_config(Config request) const {
+Config RunFolder::resumed_config(const std::vector<Field>& request) const {
   Config config = stored_config();
-  Config earlier = resolve(read_settings(request_file()));
   const std::vector<Field> stored = fields_of(config);
+  const Settings earlier_settings = read_settings(request_file());
+  Config earlier = config;
   const std::vector<Field> before = fields_of(earlier);
-  const std::vector<Field> now = fields_of(request);
+  apply_settings(earlier_settings, before);
+
   std::vector<std::string> conflicts;
-  for (size_t i = 0; i < now.size(); ++i) {
-    const std::string value = now[i].get();
-    if (value == before[i].get() || value == stored[i].get()) continue;
-    if (!now[i].adjustable) {
-      conflicts.push_back(
-          fmt::format("{} is {} there and {} here", now[i].key, stored[i].get(), value));
+  for (const Field& asked : request) {
+    const Field& field = *std::ranges::find(stored, asked.key, &Field::key);
+    const std::string value = asked.get();
+    // What was asked before may have been adapted, as a vocabulary shrinks or --time lowers steps.
+    if (value == field.get() || value == std::ranges::find(before, asked.key, &Field::key)->get())
+      continue;
+    if (!field.adjustable) {
+      conflicts.push_back(fmt::format("{} is {} there and {} here", field.key, field.get(), value));
     }
-    stored[i].set(value);
+    field.set(value);
   }
   if (!conflicts.empty()) {
     refuse(
@@ -65,7 +71,26 @@ Config RunFolder::resumed_config(Config request) const {
   return config;
 }
 
-void RunFolder::store_request(const Config& request) const {
+void RunFolder::check_corpus(const std::string& fingerprint) const {
+  const std::string stored = read_file(corpus_file());
+  if (stored == fingerprint) return;
+  refuse(
+      "the data changed since {} began: it was {} and is now {}.\nRestore it, or choose another "
+      "--out",
+      path_, stored, fingerprint);
+}
+
+void RunFolder::keep_finished_model(int step) const {
+  if (!fs::exists(model())) return;
+  const fs::path copy = path_ / fmt::format("model-step-{}", step);
+  fs::create_directories(copy);
+  for (const auto& file : fs::directory_iterator(model())) {
+    const fs::path target = copy / file.path().filename();
+    if (file.is_regular_file() && !fs::exists(target)) write_file(target, read_file(file));
+  }
+}
+
+void RunFolder::store_request(const std::vector<Field>& request) const {
   write_file(request_file(), to_yaml(request));
 }
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "base/files.h"
-#include "config/options.h"
-#include "text/tokenizer.h"
+#include "config/fields.h"
+#include "train/training_data.h"
 
 namespace tolk {
 
@@ -15,13 +15,17 @@ class RunFolder {
   explicit RunFolder(fs::path path);
 
   bool has_run() const { return fs::exists(config_file()); }
-  void create(const Config& request, const Config& config, const Tokenizer& tokenizer);
+  // `request` has the keys that the user asked for, as against those that tolk chose.
+  void create(const std::vector<Field>& request, const Config& config, const TrainingData& data);
 
   Config stored_config() const;
   // The stored configuration, with what `request` changes against the request that the run was last
   // given. Refuses, showing the difference, a change that a run cannot take midway.
-  Config resumed_config(Config request) const;
-  void store_request(const Config& request) const;
+  Config resumed_config(const std::vector<Field>& request) const;
+  void check_corpus(const std::string& fingerprint) const;
+  // Training on may end with a worse model, so a finished one is first copied to model-step-N.
+  void keep_finished_model(int step) const;
+  void store_request(const std::vector<Field>& request) const;
   void store_config(const Config& config) const;
   Tokenizer tokenizer() const { return Tokenizer::load(tokenizer_file()); }
 
@@ -34,6 +38,7 @@ class RunFolder {
  private:
   void take_over();
   fs::path config_file() const { return path_ / "config.yaml"; }
+  fs::path corpus_file() const { return path_ / "corpus.txt"; }
   fs::path request_file() const { return path_ / "request.yaml"; }
   fs::path tokenizer_file() const { return path_ / "tokenizer.model"; }
 

@@ -119,8 +119,9 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, at::Device devi
 
   const double validation_seconds = sentences * sentence_seconds;
   const double saving_seconds = 2 * std::min(step_seconds, 10.0);
-  const int steps =
-      to_steps((left - (validations * validation_seconds) - saving_seconds) / step_seconds);
+  const double closing_seconds = (closing_validations * validation_seconds) + saving_seconds;
+  const double on_the_way = most_steps < valid_steps ? 0 : validation_seconds / valid_steps;
+  const int steps = to_steps((left - closing_seconds) / (step_seconds + on_the_way));
   options.max_steps = std::clamp(done.steps + steps, 1, options.max_steps);
   log::info("Planned {} steps of about {:.2f} s to fit in {}", options.max_steps, step_seconds,
             options.time);
@@ -128,7 +129,7 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, at::Device devi
     log::warn("the run will end within its {} warm-up steps; lower training.warmup_steps",
               options.warmup_steps);
   }
-  return {options, (closing_validations * validation_seconds) + saving_seconds};
+  return {options, closing_seconds};
 }
 
 }  // namespace tolk

@@ -32,8 +32,16 @@ void check_memory(const Config& config, at::Device device) {
   }
 }
 
-Run start_run(const TrainRequest& request, const Config& requested, RunFolder& folder,
-              at::Device device) {
+// A configuration file stands for all keys, since its defaults are part of it.
+std::vector<Field> asked_for(const TrainRequest& request, Config& requested) {
+  std::vector<Field> fields = fields_of(requested);
+  std::erase_if(fields, [&](const Field& field) {
+    return request.automatic && std::ranges::count(request.settings, field.key, &Setting::key) == 0;
+  });
+  return fields;
+}
+
+Run start_run(const TrainRequest& request, Config requested, RunFolder& folder, at::Device device) {
   check_memory(requested, device);
   Config config = requested;
   config.data = locate_data(config.data);
@@ -49,34 +57,36 @@ Run start_run(const TrainRequest& request, const Config& requested, RunFolder& f
 
   config.tokenizer.vocab_size = data.tokenizer.size();
   const TimeBudget budget = fit_to_time(config, data, device, {});
-  folder.create(requested, config, data.tokenizer);
+  folder.create(asked_for(request, requested), config, data);
   return {std::move(config), std::move(data), budget, {}};
 }
 
 // Nothing if the run has finished and the request asks for no more.
-std::optional<Run> resume_run(const Config& requested, const RunFolder& folder, at::Device device) {
-  const Config before = folder.stored_config();
-  Config config = folder.resumed_config(requested);
+std::optional<Run> resume_run(const TrainRequest& request, Config requested,
+                              const RunFolder& folder, at::Device device) {
+  const std::vector<Field> asked = asked_for(request, requested);
+  Config config = folder.resumed_config(asked);
+  // A data set is fetched again, as this may be another machine.
+  if (!requested.data.dataset.empty()) config.data = requested.data;
+  config.data = locate_data(config.data);
+  TrainingText text = read_text(config);
+  folder.check_corpus(text.fingerprint);
+
   TrainingOptions& options = config.training;
   const RunState state = Checkpoints(folder.checkpoints()).latest().value_or(RunState());
-  const bool has_new_time = options.time != before.training.time && !options.time.empty();
+  const bool has_new_time =
+      !options.time.empty() && options.time != folder.stored_config().training.time;
   if (has_new_time) options.max_steps = requested.training.max_steps;
   if (state.finished && state.is_over(options)) return std::nullopt;
 
-  // From the request, so that a data set is fetched again on another machine.
-  config.data = locate_data(requested.data);
-  TrainingData data = encode_text(read_text(config), folder.tokenizer(), config);
-  if (state.step > 0 && state.corpus != data.fingerprint) {
-    refuse(
-        "the training data changed since {} began: it was {} and is now {}.\nRestore it, or "
-        "choose another --out",
-        folder.path(), state.corpus, data.fingerprint);
-  }
+  check_memory(config, device);
+  TrainingData data = encode_text(std::move(text), folder.tokenizer(), config);
   const TimeBudget budget =
       has_new_time ? fit_to_time(config, data, device, {state.step, state.train_seconds})
                    : TimeBudget(options, 0);
+  if (state.finished) folder.keep_finished_model(state.step);
   folder.store_config(config);
-  folder.store_request(requested);
+  folder.store_request(asked);
   log::info("Resuming {} after step {}", folder.path(), state.step);
   return Run{std::move(config), std::move(data), budget, state};
 }
@@ -88,7 +98,7 @@ bool train(const TrainRequest& request) {
       resolve(request.settings, request.automatic ? automatic_base() : Config());
   const at::Device device = start_runtime(request.runtime);
   RunFolder folder(request.out);
-  const std::optional<Run> run = folder.has_run() ? resume_run(requested, folder, device)
+  const std::optional<Run> run = folder.has_run() ? resume_run(request, requested, folder, device)
                                                   : start_run(request, requested, folder, device);
   if (!run) {
     log::info("{} has already finished. To train on, raise training.max_steps", folder.path());

@@ -26,7 +26,6 @@ Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folde
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
       metrics_(folder.metrics_file(), state_.metrics_bytes) {
-  state_.corpus = data.fingerprint;
   state_.finished = false;
 }
 
@@ -73,7 +72,8 @@ BatchResult Trainer::take_step(BatchStream& batches) {
     state_.skipped_in_a_row = 0;
     state_.unlogged_loss += result.loss * static_cast<double>(result.target_tokens);
     state_.unlogged_tokens += result.target_tokens;
-  } else if (++state_.skipped_in_a_row < kMaxSkippedInARow && step < config_.training.max_steps) {
+  } else if (++state_.skipped_in_a_row <
+             (step < config_.training.max_steps ? kMaxSkippedInARow : 2)) {
     log::warn("step {}: the loss or its gradient is not finite; skipping this update", step);
   } else {
     fail(

@@ -14,14 +14,15 @@ namespace {
          config.data.train.tgt, drops.describe());
 }
 
-std::string fingerprint_of(const ParallelText& text) {
-  const auto digest = [&](std::string TextPair::* side) {
+std::string fingerprint_of(const TrainingText& text) {
+  const auto digest = [](const ParallelText& pairs, std::string TextPair::* side) {
     std::string lines;
-    for (const TextPair& pair : text) lines.append(pair.*side).push_back('\n');
-    return sha256(lines).substr(0, 12);
+    for (const TextPair& pair : pairs) lines.append(pair.*side).push_back('\n');
+    return sha256(lines).substr(0, 8);
   };
-  return fmt::format("{} pairs, source {}, target {}", text.size(), digest(&TextPair::source),
-                     digest(&TextPair::target));
+  return fmt::format("{} pairs (source {}, target {}, validation {}{})", text.train.size(),
+                     digest(text.train, &TextPair::source), digest(text.train, &TextPair::target),
+                     digest(text.valid, &TextPair::source), digest(text.valid, &TextPair::target));
 }
 
 }  // namespace
@@ -31,8 +32,7 @@ TrainingText read_text(const Config& config) {
   TrainingText text;
   text.train = read_training_text(data, text.drops);
   if (data.valid.src.empty()) {
-    const size_t count = std::min<size_t>(data.hold_out, text.train.size() / 10);
-    text.valid = hold_out(text.train, count, config.training.seed, text.drops);
+    text.valid = hold_out(text.train, data.hold_out, config.training.seed, text.drops);
   } else {
     text.valid = read_evaluation_text(data.valid, data.encoding);
     if (text.valid.empty()) refuse("{}: the validation set is empty", data.valid.src);
@@ -42,6 +42,7 @@ TrainingText read_text(const Config& config) {
     }
   }
   if (text.train.empty()) refuse_empty(config, text.drops);
+  text.fingerprint = fingerprint_of(text);
   return text;
 }
 
@@ -63,7 +64,7 @@ TrainingData encode_text(TrainingText text, Tokenizer tokenizer, const Config& c
   log::info("{} training pairs with {} target tokens. Dropped: {}", corpus.size(),
             corpus.target_tokens(), text.drops.describe());
   return {std::move(tokenizer), std::move(corpus), std::move(text.valid),
-          fingerprint_of(text.train)};
+          std::move(text.fingerprint)};
 }
 
 std::vector<Example> BatchStream::next(DataPosition& position) {

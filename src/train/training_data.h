@@ -10,13 +10,14 @@ struct TrainingText {
   ParallelText train;
   ParallelText valid;  // may be empty
   Drops drops;
+  std::string fingerprint;  // changes when the text does, and says which part
 };
 
 struct TrainingData {
   Tokenizer tokenizer;
   EncodedCorpus train;
   ParallelText valid;
-  std::string fingerprint;  // changes when the training pairs do
+  std::string fingerprint;
 };
 
 // These refuse, with the counts, if no pair is left.

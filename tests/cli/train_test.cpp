@@ -31,7 +31,9 @@ TEST_CASE_METHOD(TinyRun, "R1: stopping in mid-epoch and going on changes nothin
                                       "training.r_drop=1", "tokenizer.sampling=0.1"});
   succeeds(train("unbroken", recipe));
   succeeds(train("resumed", recipe + Arguments{"training.max_steps=10"}));
+  const std::string halfway = weights("resumed");
   succeeds(train("resumed", recipe));
+  CHECK((read_file(scratch / "resumed/model-step-10/model.safetensors") == halfway));
   CHECK((weights("resumed") == weights("unbroken")));
   CHECK(metrics("resumed", "loss") == metrics("unbroken", "loss"));
   CHECK(metrics("resumed", "valid_bleu").back() == metrics("unbroken", "valid_bleu").back());
@@ -79,7 +81,8 @@ TEST_CASE_METHOD(TinyRun, "R6, C10: a finished run is left alone, and a differen
   CHECK_THAT(refuses(train("run", {"model.d_model=64"})),
              has("model.d_model is 32 there and 64 here"));
   scratch.write("train.de", "Neu " + read_file(scratch / "train.de"));
-  CHECK_THAT(refuses(train("run", {"training.max_steps=30"})), has("training data changed"));
+  CHECK_THAT(refuses(train("run", {"training.max_steps=30"})), has("data changed"));
+  CHECK_THAT(refuses(train("run")), has("data changed"));
   CHECK((weights("run") == before));
   CHECK_THAT(refuses(train(".")), has("not a tolk run"));
 }
@@ -126,6 +129,8 @@ TEST_CASE_METHOD(TinyRun,
              has("Chose tokenizer.vocab_size=") && has("20 held out") && has("BLEU"));
   CHECK_THAT(tolk(command + Arguments{"training.max_steps=8"}).err,
              has("Resuming") && has("Finished at step 8"));
+  CHECK_THAT(tolk(command).err, has("already finished"));
+  CHECK_THAT(refuses(command + Arguments{"model.encoder_layers=6"}), has("is 2 there and 6 here"));
 }
 
 TEST_CASE_METHOD(TinyRun, "a time budget becomes a step count that is stored with the run") {

@@ -29,6 +29,10 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
   CHECK(std::abs(evaluated["bleu"].get<double>() - scored["score"].get<double>()) < 1e-7);
   CHECK(evaluated["signature"] == scored["signature"]);
 
+  CHECK(succeeds({"evaluate", model, "--src", scratch / "valid.en", "--ref", scratch / "valid.de",
+                  "-o", "-"})
+            .starts_with(translation + "BLEU"));
+
   INFO("T1, T8: a file, which may be its own output");
   std::string from_windows = "\uFEFF";
   for (const std::string& line : split_lines(text)) from_windows += line + "\r\n";

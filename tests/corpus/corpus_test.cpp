@@ -54,10 +54,11 @@ TEST_CASE("held-out sources are gone from the training text, repeats too") {
   const ParallelText all = text;
   Drops drops;
   const ParallelText held = hold_out(text, 10, 1, drops);
-  CHECK(held.size() == 10);
-  CHECK(count_overlap(all, held) == 10);
+  CHECK(held.size() == 5);  // with its twin, each takes two of the ten pairs that can be spared
+  CHECK(count_overlap(all, held) == 5);
   CHECK(count_overlap(text, held) == 0);
-  CHECK(std::ssize(text) + drops.total() == 100);
+  CHECK(text.size() == 90);
+  CHECK(drops.total() == 10);
 }
 
 TEST_CASE("an epoch holds every pair once, in batches within the token limit") {

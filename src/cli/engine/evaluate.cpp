@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "metrics/summary.h"
@@ -23,8 +24,8 @@ void evaluate(const EvaluateArguments& arguments) {
       read_aligned({arguments.source, arguments.reference}, arguments.translator.encoding);
   if (files[0].empty()) refuse("{}: there are no lines to translate", arguments.source);
   const Translator translator = arguments.translator.load();
-  std::optional<AtomicFile> output;
-  if (!arguments.output.empty()) output.emplace(fs::weakly_canonical(arguments.output));
+  std::optional<Output> output;
+  if (!arguments.output.empty()) output.emplace(arguments.output);
 
   std::vector<std::string> hypotheses;
   for (Translation& translation : translator.translate(files[0])) {

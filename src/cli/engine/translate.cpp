@@ -1,10 +1,10 @@
-#include <fcntl.h>
+#include <unistd.h>
 
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "base/log.h"
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "text/lines.h"
@@ -34,7 +34,8 @@ std::vector<std::string> take_ready_lines(LineReader& input) {
   return lines;
 }
 
-void translate_into(auto& output, const TranslateArguments& arguments) {
+void translate(const TranslateArguments& arguments) {
+  Output output(arguments.output);
   LineReader input(arguments.input, arguments.translator.encoding);
   const Translator translator = arguments.translator.load();
   if (arguments.input == "-" && isatty(STDIN_FILENO) != 0) {
@@ -54,22 +55,7 @@ void translate_into(auto& output, const TranslateArguments& arguments) {
     }
     output.write(text);
   }
-}
-
-void translate(const TranslateArguments& arguments) {
-  const fs::path path = arguments.output;
-  if (path == "-" || path == "/dev/stdout") {
-    File output = File::standard_output();
-    translate_into(output, arguments);
-  } else if (fs::exists(path) && !fs::is_regular_file(path)) {
-    File output(path, O_WRONLY);
-    translate_into(output, arguments);
-  } else {
-    // A failure leaves the file as it was, and it may also be the input.
-    AtomicFile output(fs::weakly_canonical(path));
-    translate_into(output, arguments);
-    output.commit();
-  }
+  output.commit();
 }
 
 }  // namespace

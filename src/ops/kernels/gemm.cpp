@@ -98,57 +98,67 @@ HWY_INLINE void multiply_tile(Tile tile) {
   }
 }
 
+// A tile that sticks out of c is computed in a copy of what there is of it.
+HWY_INLINE void multiply_edge_tile(Tile tile, int64_t rows, int64_t columns) {
+  std::array<float, kTileRows * kTileColumns> copy{};
+  for (int64_t i = 0; i < rows && tile.start != nullptr; ++i) {
+    std::copy_n(tile.start + (i * tile.start_stride), columns, &copy[i * kTileColumns]);
+  }
+  multiply_tile({tile.a, tile.panel, tile.depth, copy.data(), kTileColumns, copy.data(),
+                 kTileColumns, tile.relu});
+  for (int64_t i = 0; i < rows; ++i) {
+    std::copy_n(&copy[i * kTileColumns], columns, tile.c + (i * tile.c_stride));
+  }
+}
+
 // Up to kTileRows rows of a block. `a` has kTileRows rows, however few `c` has.
 template <bool Packed>
 HWY_NOINLINE void multiply_strip(const Product& block, const float* a, int64_t row_step,
                                  const float* panels, const Matrix c) {
   const int64_t depth = block.b.rows();
-  const Strided left = Packed ? Strided{a, 1, kPackedRows} : Strided{a, row_step, 1};
-  for (int64_t first = 0; first < c.columns; first += kTileColumns) {
-    Tile tile{left,     panels + (first / kTileColumns * panel_size(depth)),
-              depth,    nullptr,
-              0,        c.data + first,
-              c.stride, block.relu};
-    if (block.bias != nullptr) tile.start = block.bias + first;
-    if (block.accumulate) tile.start = tile.c, tile.start_stride = c.stride;
-    const int64_t columns = std::min(kTileColumns, c.columns - first);
-    const bool at_edge = c.rows < kTileRows || columns < kTileColumns;
-    std::array<float, kTileRows * kTileColumns> edge;
-    if (at_edge) {
-      edge.fill(0);
-      for (int64_t i = 0; i < c.rows && tile.start != nullptr; ++i) {
-        std::copy_n(tile.start + (i * tile.start_stride), columns, &edge[i * kTileColumns]);
-      }
-      tile.start = tile.c = edge.data();
-      tile.start_stride = tile.c_stride = kTileColumns;
+  const float* start = block.accumulate ? c.data : block.bias;
+  for (int64_t first = 0; first < c.columns; first += kTileColumns, panels += panel_size(depth)) {
+    const Tile tile{.a = Packed ? Strided{a, 1, kPackedRows} : Strided{a, row_step, 1},
+                    .panel = panels,
+                    .depth = depth,
+                    .start = start == nullptr ? nullptr : start + first,
+                    .start_stride = block.accumulate ? c.stride : 0,
+                    .c = c.data + first,
+                    .c_stride = c.stride,
+                    .relu = block.relu};
+    if (c.rows == kTileRows && first + kTileColumns <= c.columns) {
+      multiply_tile(tile);
+    } else {
+      multiply_edge_tile(tile, c.rows, std::min(kTileColumns, c.columns - first));
     }
-    multiply_tile(tile);
-    for (int64_t i = 0; at_edge && i < c.rows; ++i)
-      std::copy_n(&edge[i * kTileColumns], columns, c.row(i) + first);
+  }
+}
+
+// Up to kPackedRows columns into [rows, kPackedRows], padded with zeros.
+void pack_columns(const Matrix a, float* packed) {
+  if (a.columns < kPackedRows) std::fill_n(packed, a.rows * kPackedRows, 0.0F);
+  for (int64_t k = 0; k < a.rows; ++k) {
+    const float* ahead = a.row(std::min(k + (2 * kRowsAhead), a.rows - 1));
+    sweep(a.columns, [&](auto place) HWY_ATTR {
+      hwy::Prefetch(ahead + place.at);
+      Whole{place.at}.store(place.load(a.row(k)), packed + (k * kPackedRows));
+    });
   }
 }
 
 void multiply_block(const Product& block) {
+  // Twice the block, since at a depth of 1 the panels' spare rows are half of it.
   thread_local const auto panels =
       hwy::AllocateAligned<float>(2 * (kBlockFloats + panel_size(kMaxDepth)));
   thread_local const auto strips = hwy::AllocateAligned<float>(kMaxDepth * kPackedRows);
   pack(block.b, panels.get());
   const int64_t depth = block.b.rows();
   const Matrix a = block.a.stored;
-  float* const packed = strips.get();
   for (int64_t row = 0; row < block.c.rows; row += kTileRows) {
     const Matrix c = block.c.slice_rows({row, std::min(row + kTileRows, block.c.rows)});
     if (block.a.transposed) {
       if (row % kPackedRows == 0) {
-        const int64_t count = std::min(kPackedRows, block.c.rows - row);
-        if (count < kPackedRows) std::fill_n(strips.get(), depth * kPackedRows, 0.0F);
-        for (int64_t k = 0; k < depth; ++k) {
-          const float* ahead = a.row(std::min(k + 2 * kRowsAhead, depth - 1)) + row;
-          sweep(count, [&](auto place) HWY_ATTR {
-            hwy::Prefetch(ahead + place.at);
-            Whole{place.at}.store(place.load(a.row(k) + row), packed + k * kPackedRows);
-          });
-        }
+        pack_columns(a.slice_columns({row, std::min(row + kPackedRows, a.columns)}), strips.get());
       }
       multiply_strip<true>(block, &strips[row % kPackedRows], 0, panels.get(), c);
     } else if (c.rows == kTileRows) {

@@ -17,7 +17,7 @@ struct Operand {
   }
 };
 
-// c = a b, plus `bias` on each row if there is one, or else plus c if it accumulates.
+// c = a b, plus c if it accumulates, or else plus `bias` on each row if there is one.
 struct Product {
   Operand a;
   Operand b;
