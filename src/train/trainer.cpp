@@ -17,12 +17,12 @@ constexpr int kMaxSkippedInARow = 5;
 }  // namespace
 
 Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
-                 RunState state)
+                 const RunState& state)
     : config_(std::move(config)),
       data_(data),
       folder_(folder),
       learner_(learner),
-      state_(std::move(state)),
+      state_(state),
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
       metrics_(folder.metrics_file(), state_.metrics_bytes) {

@@ -11,7 +11,7 @@ namespace tolk {
 class Trainer {
  public:
   Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
-          RunState state);
+          const RunState& state);
 
   // False if a signal stopped it; the run is then saved.
   bool run(TimeBudget budget);

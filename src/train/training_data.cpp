@@ -47,6 +47,8 @@ TrainingText read_text(const Config& config) {
 }
 
 Tokenizer learn_tokenizer(const TrainingText& text, const Config& config) {
+  log::info("Learning {} subwords, and encoding {} pairs", config.tokenizer.vocab_size,
+            text.train.size());
   std::vector<std::string> lines;
   for (TextPair& pair :
        sample_pairs(text.train, config.tokenizer.sample_pairs, config.training.seed)) {
