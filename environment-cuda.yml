@@ -1,5 +1,5 @@
 # environment.yml with LibTorch's CUDA build: TOLK_ENVIRONMENT=environment-cuda.yml scripts/build
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - libtorch=2.13.*=cuda*mkl*
   - libsentencepiece=0.2.1

@@ -1,5 +1,5 @@
 # What tolk is built with. The scripts install it into .deps/tolk.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - libtorch=2.13.*=cpu_mkl*
   - libsentencepiece=0.2.1

@@ -37,7 +37,8 @@ create_environment() {
   elif command -v mamba >/dev/null; then
     mamba env create --yes --quiet --prefix "$1" --file "$2"
   elif command -v conda >/dev/null; then
-    conda env create --yes --quiet --prefix "$1" --file "$2"
+    # conda may add its default channels, whose builds do not mix with conda-forge's.
+    CONDA_DEFAULT_CHANNELS=conda-forge conda env create --yes --quiet --prefix "$1" --file "$2"
   else
     [ -x "$deps/micromamba" ] || fetch_micromamba
     "$deps/micromamba" --root-prefix "$deps/mamba" create --yes --quiet --prefix "$1" --file "$2"

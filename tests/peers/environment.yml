@@ -1,5 +1,5 @@
 # The independent implementations that tolk is tested against, and the linters.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - pytorch=2.13.*=cpu_mkl*

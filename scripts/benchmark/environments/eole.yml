@@ -1,5 +1,5 @@
 # What Eole needs for training. The benchmark adds Eole itself, without its other dependencies.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - pytorch=2.13.*=cpu_mkl*

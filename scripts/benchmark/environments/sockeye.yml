@@ -1,5 +1,5 @@
 # What Sockeye needs for training. The benchmark adds Sockeye itself, without its pins.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - pytorch=2.13.*=cpu_mkl*
