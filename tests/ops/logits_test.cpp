@@ -7,6 +7,7 @@
 namespace tolk::test {
 
 TEST_CASE("the fused output loss equals its plain form, forwards and backwards") {
+  if (!ops::kHasKernels) SKIP("this build has no kernel to compare");
   // The last size takes several chunks.
   const auto [tokens, width, vocabulary] =
       GENERATE(table<int64_t, int64_t, int64_t>({{2, 3, 5}, {38, 17, 131}, {602, 9, 8191}}));
