@@ -12,6 +12,9 @@ dependencies:
   - libiconv=1.18
   - zlib=1.3
   - libcurl=8
+  - libarchive=3
+  - expat=2
+  - mpich=5
   - openssl=3
   - libhwy=1.4
   - catch2=3.16

@@ -1,10 +1,5 @@
 # The base model of "Attention Is All You Need", for WMT14 English-German.
-# Put the corpus beside this file, or name yours: --src FILE --tgt FILE data.valid.src=FILE ...
-data:
-  src_lang: en
-  tgt_lang: de
-  train: {src: wmt14/train.en-de.en, tgt: wmt14/train.en-de.de}
-  valid: {src: wmt14/newstest2013.en, tgt: wmt14/newstest2013.de}
+data: {dataset: wmt14-en-de, src_lang: en, tgt_lang: de}
 tokenizer:
   vocab_size: 37000
 model:

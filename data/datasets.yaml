@@ -1,9 +1,13 @@
 # What `tolk data fetch` knows. This file is compiled into the program.
-# `train` and `valid` name the files of a language; `files` has their SHA-256.
+#   folder     where the files go, and where a mirror has them; by default the set's name
+#   train      each training corpus's file for a language; valid likewise
+#   files      loose files under `home`, with their SHA-256
+#   archives   for each address, the files that come out of it, and their names inside. These have
+#              no checksum here, as tolk's makers have not downloaded them.
 multi30k:
   credit: Multi30k, by Elliott, Frank, Sima'an and Specia (2016) and Elliott et al. (2017), for research use
   home: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw
-  train: train.{lang}.gz
+  train: ["train.{lang}.gz"]
   valid: val.{lang}.gz
   files:
     test_2016_flickr.de.gz: 9204244e408ccb38d2a55cfcd344df15005fc42a07a6e55ca6c52b6ababb8cc8
@@ -15,3 +19,79 @@ multi30k:
     val.de.gz: f0cba2f995189cf5770f29a8a9a537a3ad3f51657ad873405082ff6863a5e75a
     val.en.gz: 14f7d25ddd868909a9213e361768460edcacdd6ab9d1e77b92560dc10c10dc28
     val.fr.gz: ca3106f1a72390591d25f6c45cb4cd39dec4cd3f123e099748a3ce5256c160e9
+
+wmt14-en-de:
+  folder: wmt14
+  credit: the corpora of the WMT14 translation task (Bojar et al. 2014), for research use
+  train:
+    - europarl-v7.de-en.{lang}
+    - commoncrawl.de-en.{lang}
+    - news-commentary-v9.de-en.{lang}
+  valid: newstest2013.{lang}
+  archives:
+    https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz:
+      europarl-v7.de-en.en: training/europarl-v7.de-en.en
+      europarl-v7.de-en.de: training/europarl-v7.de-en.de
+    https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz:
+      commoncrawl.de-en.en: commoncrawl.de-en.en
+      commoncrawl.de-en.de: commoncrawl.de-en.de
+    https://www.statmt.org/wmt14/training-parallel-nc-v9.tgz:
+      news-commentary-v9.de-en.en: training/news-commentary-v9.de-en.en
+      news-commentary-v9.de-en.de: training/news-commentary-v9.de-en.de
+    https://www.statmt.org/wmt14/dev.tgz:
+      newstest2013.en: dev/newstest2013.en
+      newstest2013.de: dev/newstest2013.de
+
+wmt14-en-fr:
+  folder: wmt14
+  credit: the corpora of the WMT14 translation task (Bojar et al. 2014), for research use
+  train:
+    - europarl-v7.fr-en.{lang}
+    - commoncrawl.fr-en.{lang}
+    - news-commentary-v9.fr-en.{lang}
+    - undoc.2000.fr-en.{lang}
+    - giga-fren.release2.fixed.{lang}.gz
+  valid: newstest2013.{lang}
+  archives:
+    https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz:
+      europarl-v7.fr-en.en: training/europarl-v7.fr-en.en
+      europarl-v7.fr-en.fr: training/europarl-v7.fr-en.fr
+    https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz:
+      commoncrawl.fr-en.en: commoncrawl.fr-en.en
+      commoncrawl.fr-en.fr: commoncrawl.fr-en.fr
+    https://www.statmt.org/wmt14/training-parallel-nc-v9.tgz:
+      news-commentary-v9.fr-en.en: training/news-commentary-v9.fr-en.en
+      news-commentary-v9.fr-en.fr: training/news-commentary-v9.fr-en.fr
+    https://www.statmt.org/wmt13/training-parallel-un.tgz:
+      undoc.2000.fr-en.en: un/undoc.2000.fr-en.en
+      undoc.2000.fr-en.fr: un/undoc.2000.fr-en.fr
+    https://www.statmt.org/wmt10/training-giga-fren.tar:
+      giga-fren.release2.fixed.en.gz: giga-fren.release2.fixed.en.gz
+      giga-fren.release2.fixed.fr.gz: giga-fren.release2.fixed.fr.gz
+    https://www.statmt.org/wmt14/dev.tgz:
+      newstest2013.en: dev/newstest2013.en
+      newstest2013.fr: dev/newstest2013.fr
+
+newstest2014-en-de:
+  folder: newstest
+  credit: newstest2014, the full test set of WMT14 (Bojar et al. 2014)
+  archives:
+    https://www.statmt.org/wmt14/test-full.tgz:
+      newstest2014.en-de.en.gz: test-full/newstest2014-deen-src.en.sgm
+      newstest2014.en-de.de.gz: test-full/newstest2014-deen-ref.de.sgm
+
+newstest2014-en-fr:
+  folder: newstest
+  credit: newstest2014, the full test set of WMT14 (Bojar et al. 2014)
+  archives:
+    https://www.statmt.org/wmt14/test-full.tgz:
+      newstest2014.en-fr.en.gz: test-full/newstest2014-fren-src.en.sgm
+      newstest2014.en-fr.fr.gz: test-full/newstest2014-fren-ref.fr.sgm
+
+newstest2017-en-zh:
+  folder: newstest
+  credit: newstest2017, the test set of WMT17 (Bojar et al. 2017)
+  archives:
+    https://data.statmt.org/wmt17/translation-task/test.tgz:
+      newstest2017.en-zh.en.gz: test/newstest2017-enzh-src.en.sgm
+      newstest2017.en-zh.zh.gz: test/newstest2017-enzh-ref.zh.sgm

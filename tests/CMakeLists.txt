@@ -11,10 +11,11 @@ function(tolk_tests folder)
   target_include_directories(${folder}_tests PRIVATE .)
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} Catch2::Catch2WithMain)
   # Optimising a test takes longer than it saves.
-  target_compile_options(${folder}_tests PRIVATE -O0)
+  target_compile_options(${folder}_tests PRIVATE -O0 -Wno-missing-field-initializers)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(tests ${folder}_tests)
-  catch_discover_tests(${folder}_tests TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST)
+  catch_discover_tests(${folder}_tests TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 300)
 endfunction()
 
 tolk_tests(ops tolk_ops $<TARGET_NAME_IF_EXISTS:tolk_kernels>)
@@ -31,11 +32,28 @@ target_compile_definitions(test_support PRIVATE TOLK_SOURCE_DIR="${PROJECT_SOURC
                            TOLK_PROGRAM="$<TARGET_FILE:tolk>")
 target_link_libraries(test_support PUBLIC tolk_base ZLIB::ZLIB Catch2::Catch2)
 
-foreach(layer base config text metrics corpus hub decode train)
+foreach(layer base config text metrics formats corpus hub recipe decode train)
   tolk_tests(${layer} tolk_${layer} test_support)
 endforeach()
 tolk_tests(cli test_support nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests tolk tolk-engine)
+set(mpirun $<$<BOOL:${MPI_CXX_FOUND}>:${MPIEXEC_EXECUTABLE}>)
+target_compile_definitions(cli_tests PRIVATE TOLK_MPIRUN="${mpirun}")
+
+foreach(name full_disk two_hosts)
+  add_test(NAME "system: ${name}"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/${name}.sh $<TARGET_FILE:tolk> "${mpirun}")
+  set_tests_properties("system: ${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
+
+# For scripts/fuzz, which builds them with Clang.
+add_custom_target(fuzzers)
+foreach(name config corpus safetensors)
+  add_executable(${name}_fuzzer EXCLUDE_FROM_ALL fuzz/${name}_fuzzer.cpp)
+  target_include_directories(${name}_fuzzer PRIVATE .)
+  target_link_libraries(${name}_fuzzer PRIVATE tolk_formats tolk_hub_files -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name}_fuzzer)
+endforeach()
 
 # Shows the Python tests the inside of a training run.
 add_executable(probe EXCLUDE_FROM_ALL peers/probe.cpp)

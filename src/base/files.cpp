@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -23,7 +24,7 @@ fs::path folder_of(const fs::path& path) { return fs::absolute(path).parent_path
 
 File open_partial(const fs::path& path) {
   if (!fs::is_directory(folder_of(path))) refuse("{}: its folder does not exist", path);
-  return {fmt::format("{}.{}{}", path, getpid(), kPartialSuffix), O_WRONLY | O_CREAT | O_TRUNC};
+  return {fmt::format("{}.{}{}", path, getpid(), kPartialSuffix), O_RDWR | O_CREAT | O_TRUNC};
 }
 
 }  // namespace
@@ -33,6 +34,16 @@ File::File(fs::path path, int flags)
   if (descriptor_ >= 0) return;
   if (errno == ENOSPC) fail("{}: {}", path_, last_error());
   refuse("{}: {}", path_, last_error());
+}
+
+File File::temporary(const fs::path& folder) {
+  std::string name = folder / "tolk-XXXXXX";
+  File file;
+  file.path_ = fmt::format("a temporary file in {}", folder);
+  file.descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  if (file.descriptor_ < 0) fail("cannot make {}: {}", file.path_, last_error());
+  unlink(name.c_str());
+  return file;
 }
 
 File File::standard_input() { return duplicate(STDIN_FILENO, "standard input"); }
@@ -61,6 +72,11 @@ size_t File::read_some(char* into, size_t most) {
   }
 }
 
+void File::read_all(const std::function<void(std::string_view)>& take) {
+  std::array<char, 1 << 16> buffer{};
+  while (const size_t count = read_some(buffer.data(), buffer.size())) take({buffer.data(), count});
+}
+
 bool File::can_read_without_waiting() const {
   pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
   return poll(&request, 1, 0) > 0;
@@ -84,6 +100,17 @@ bool File::try_lock() {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
+void File::lock() {
+  while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+size_t File::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail("{}: {}", path_, last_error());
+  return status.st_size;
+}
+
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), partial_(open_partial(path_)) {}
 
 AtomicFile::~AtomicFile() {
@@ -98,12 +125,8 @@ void AtomicFile::commit() {
 }
 
 std::string read_file(const fs::path& path) {
-  File file(path, O_RDONLY);
   std::string bytes;
-  std::array<char, 1 << 16> buffer{};
-  while (const size_t count = file.read_some(buffer.data(), buffer.size())) {
-    bytes.append(buffer.data(), count);
-  }
+  File(path, O_RDONLY).read_all([&](std::string_view more) { bytes += more; });
   return bytes;
 }
 
@@ -111,6 +134,10 @@ void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void write_file_if_changed(const fs::path& path, std::string_view bytes) {
+  if (!fs::exists(path) || read_file(path) != bytes) write_file(path, bytes);
 }
 
 void remove_partial_files(const fs::path& folder) {

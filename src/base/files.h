@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,8 @@ class File {
  public:
   // Opens with open(2)'s flags, or refuses with the cause.
   File(fs::path path, int flags);
+  // Open for reading and writing, and without a name, so that not even a kill leaves it behind.
+  static File temporary(const fs::path& folder);
   static File standard_input();
   static File standard_output();
   File(File&& other) noexcept;
@@ -23,12 +26,17 @@ class File {
 
   // Waits for some bytes, not for all of them. Returns 0 at the end of the file.
   size_t read_some(char* into, size_t most);
+  // Hands the rest of the file over, piece by piece.
+  void read_all(const std::function<void(std::string_view)>& take);
   bool can_read_without_waiting() const;
   void write(std::string_view bytes);
   void sync();
   // An exclusive lock, held until the file is closed or the process dies.
   bool try_lock();
+  void lock();
 
+  size_t size() const;
+  int descriptor() const { return descriptor_; }
   const fs::path& path() const { return path_; }
 
  private:
@@ -48,6 +56,7 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes) { partial_.write(bytes); }
+  File& partial() { return partial_; }
   void commit();
 
  private:
@@ -57,6 +66,7 @@ class AtomicFile {
 
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view bytes);
+void write_file_if_changed(const fs::path& path, std::string_view bytes);
 
 // Deletes what AtomicFiles of killed processes left in a folder.
 void remove_partial_files(const fs::path& folder);

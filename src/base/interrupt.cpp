@@ -39,4 +39,8 @@ InterruptGuard::~InterruptGuard() {
 
 bool InterruptGuard::interrupted() { return first_signal_at != 0; }
 
+void InterruptGuard::interrupt() {
+  if (!interrupted()) first_signal_at = std::time(nullptr);
+}
+
 }  // namespace tolk

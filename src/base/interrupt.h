@@ -12,6 +12,8 @@ class InterruptGuard {
   ~InterruptGuard();
 
   static bool interrupted();
+  // As if a signal had come.
+  static void interrupt();
 };
 
 }  // namespace tolk

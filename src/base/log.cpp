@@ -43,6 +43,8 @@ void write(Level level, std::string_view message) {
   output().logger.info("{}{}", level == Level::warning ? "warning: " : "", message);
 }
 
+void silence() { output().logger.set_level(spdlog::level::off); }
+
 bool is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 void status(std::string_view line) {

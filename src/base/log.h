@@ -24,6 +24,9 @@ void warn(fmt::format_string<Args...> format, Args&&... args) {
   write(Level::warning, fmt::format(format, std::forward<Args>(args)...));
 }
 
+// From here on nothing is shown, as another process says the same.
+void silence();
+
 bool is_terminal();
 
 // Draws a line that the next status or message replaces. For terminals only.

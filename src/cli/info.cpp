@@ -29,9 +29,13 @@ void describe(const InfoArguments& arguments) {
   using Json = nlohmann::ordered_json;
   ModelFolder folder = open_model_folder(arguments.model);
   Json json{{"parameters", count_stored_parameters(folder.weights_file())},
-            {"vocab_size", folder.tokenizer.size()}};
+            {"vocab_size", folder.tokenizers.target().size()}};
   std::string text = fmt::format("parameters: {}\nvocab_size: {}\n", json["parameters"].dump(),
-                                 folder.tokenizer.size());
+                                 folder.tokenizers.target().size());
+  if (!folder.tokenizers.is_joint()) {
+    json["source_vocab_size"] = folder.tokenizers.source().size();
+    text += fmt::format("source_vocab_size: {}\n", folder.tokenizers.source().size());
+  }
   for (Field& field : fields_of(folder.config)) {
     const std::string value = field.get();
     text += fmt::format("{}: {}\n", field.key, value);

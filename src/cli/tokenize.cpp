@@ -17,6 +17,7 @@ struct TokenizeArguments {
   std::string input = "-";
   std::string encoding;
   bool decode = false;
+  bool target = false;
 };
 
 std::string to_pieces(const Tokenizer& tokenizer, const std::string& line) {
@@ -39,7 +40,8 @@ std::string from_pieces(const Tokenizer& tokenizer, const std::string& line,
 }
 
 void tokenize(const TokenizeArguments& arguments) {
-  const Tokenizer tokenizer = open_model_folder(arguments.model).tokenizer;
+  const Tokenizers both = open_model_folder(arguments.model).tokenizers;
+  const Tokenizer& tokenizer = arguments.target ? both.target() : both.source();
   LineReader input(arguments.input, arguments.encoding);
   while (const auto line = input.next()) {
     fmt::print("{}\n", arguments.decode ? from_pieces(tokenizer, *line, input)
@@ -57,6 +59,8 @@ void add_tokenize(CLI::App& app) {
   command->add_option("MODEL", arguments->model, "A model or run folder")->required();
   command->add_option("-i,--input", arguments->input, "Text to read, by default standard input");
   command->add_flag("--decode", arguments->decode, "Join subwords into text");
+  command->add_flag("--target", arguments->target,
+                    "Of two vocabularies, use the target language's");
   add_encoding_option(*command, arguments->encoding);
   command->callback([arguments] { tokenize(*arguments); });
 }

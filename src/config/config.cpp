@@ -1,6 +1,7 @@
 #include "config/config.h"
 
 #include <algorithm>
+#include <regex>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -17,6 +18,43 @@ std::string origin_of(const Settings& settings, const std::vector<std::string_vi
   return origin;
 }
 
+void add_named_corpora(const Settings& settings, DataOptions& data) {
+  for (const Setting& setting : settings) {
+    if (!setting.key.starts_with(kNamedCorpora)) continue;
+    const std::string rest = setting.key.substr(kNamedCorpora.size());
+    const std::string name = rest.substr(0, rest.find('.'));
+    if (!std::regex_match(name, std::regex(R"(\w[-\w]{0,63})"))) {
+      refuse("{}: a corpus's name has only letters, digits, - and _, unlike '{}'", setting.origin,
+             name);
+    }
+    data.corpora[name];
+  }
+}
+
+void separate_vocabularies(const Settings& settings, Config& config) {
+  if (config.training.two_way_steps > 0) {
+    refuse("{}: training.two_way_steps needs tokenizer.joint",
+           origin_of(settings, {"training.two_way_steps", "tokenizer.joint"}));
+  }
+  if (config.model.tied_embeddings != Tying::all) return;
+  if (std::ranges::count(settings, "model.tied_embeddings", &Setting::key) > 0) {
+    refuse("{}: two vocabularies cannot share one embedding; set model.tied_embeddings=target",
+           origin_of(settings, {"model.tied_embeddings", "tokenizer.joint"}));
+  }
+  config.model.tied_embeddings = Tying::target;
+}
+
+// The other corpus sections have the keys of data.train, so the reference lists those once.
+std::vector<Field> fields_to_explain(Config& defaults) {
+  std::vector<Field> fields = fields_of(defaults);
+  std::erase_if(fields, [](const Field& field) { return field.key.starts_with("data.valid."); });
+  return fields;
+}
+
+constexpr const char* kCorpusSections =
+    "data.corpora.NAME adds a corpus, and has the keys of data.train. data.valid has them too, but "
+    "for weight.\n";
+
 }  // namespace
 
 void check_model(const ModelOptions& model, const Settings& settings) {
@@ -24,10 +62,16 @@ void check_model(const ModelOptions& model, const Settings& settings) {
     refuse("{}: model.heads ({}) does not divide model.d_model ({}); change one, or set model.d_k",
            origin_of(settings, {"model.heads", "model.d_model"}), model.heads, model.d_model);
   }
+  if (model.positions == Positions::rotary && model.key_width() % 2 != 0) {
+    refuse("{}: rotary positions turn pairs of columns, but a head has {}; set an even model.d_k",
+           origin_of(settings, {"model.positions", "model.d_k"}), model.key_width());
+  }
 }
 
 Config resolve(const Settings& settings, Config base) {
+  add_named_corpora(settings, base.data);
   apply_settings(settings, fields_of(base));
+  if (!base.tokenizer.joint) separate_vocabularies(settings, base);
   check_model(base.model, settings);
   if (!base.training.time.empty()) parse_duration(base.training.time);
   return base;
@@ -39,21 +83,21 @@ std::string to_yaml(ModelConfig config) { return to_yaml(fields_of(config)); }
 std::string options_as_text() {
   Config defaults;
   std::string text;
-  for (const Field& field : fields_of(defaults)) {
+  for (const Field& field : fields_to_explain(defaults)) {
     text += fmt::format("  {}={}  ({})\n      {}\n", field.key, field.get(), field.accepts,
                         field.meaning);
   }
-  return text;
+  return text + kCorpusSections;
 }
 
 std::string options_as_markdown() {
   Config defaults;
   std::string table = "| Key | Default | Values | Meaning |\n| --- | --- | --- | --- |\n";
-  for (const Field& field : fields_of(defaults)) {
+  for (const Field& field : fields_to_explain(defaults)) {
     table += fmt::format("| `{}`{} | {} | {} | {} |\n", field.key, field.adjustable ? " †" : "",
                          field.get(), field.accepts, field.meaning);
   }
-  return table;
+  return table + '\n' + kCorpusSections;
 }
 
 }  // namespace tolk

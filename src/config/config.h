@@ -6,6 +6,8 @@
 
 namespace tolk {
 
+constexpr std::string_view kNamedCorpora = "data.corpora.";
+
 // `base` with the settings applied. Refuses options that do not fit together.
 Config resolve(const Settings& settings, Config base = {});
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <limits>
-#include <string_view>
+#include <map>
+#include <string>
 #include <utility>
 
 // How an option is declared: once, as a struct field with its default, meaning and range.
@@ -27,6 +28,15 @@ struct SourceLine {};
 #define TOLK_SECTION(Type, name) \
   Type name;                     \
   void describe(SourceLine<__LINE__>, auto& visitor) { visitor.section(#name, name); }
+
+// Any number of sections of one type, under names that the user chooses.
+#define TOLK_NAMED_SECTIONS(Type, name)                    \
+  std::map<std::string, Type> name;                        \
+  void describe(SourceLine<__LINE__>, auto& visitor) {     \
+    for (auto& [key, section] : (name)) {                  \
+      visitor.section((#name "." + key).c_str(), section); \
+    }                                                      \
+  }
 
 constexpr int kMaxHeaderLines = 256;
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "config/declare.h"
 
@@ -11,12 +12,14 @@ namespace tolk {
 
 using Path = std::filesystem::path;
 
+enum class CorpusFormat { automatic, tsv, csv, tmx, jsonl };
+constexpr auto names_of(CorpusFormat) { return std::array{"auto", "tsv", "csv", "tmx", "jsonl"}; }
 enum class SubwordModel { bpe, unigram };
 constexpr auto names_of(SubwordModel) { return std::array{"bpe", "unigram"}; }
 enum class NormPlacement { post, pre };
 constexpr auto names_of(NormPlacement) { return std::array{"post", "pre"}; }
-enum class Positions { sinusoidal, learned };
-constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned"}; }
+enum class Positions { sinusoidal, learned, rotary, none };
+constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned", "rotary", "none"}; }
 enum class Tying { all, target, none };
 constexpr auto names_of(Tying) { return std::array{"all", "target", "none"}; }
 enum class OptimizerKind { adam, muon };
@@ -26,26 +29,54 @@ constexpr auto names_of(Schedule) { return std::array{"inverse_sqrt", "linear"};
 enum class Precision { automatic, fp32, bf16 };
 constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
 
+struct VocabularySizes {
+  int source;
+  int target;
+};
+
 // clang-format off
 struct CorpusOptions {
   TOLK_OPTION(Path, src, {}, "Source text, one sentence a line", .adjustable = true)
   TOLK_OPTION(Path, tgt, {}, "Its translation, line for line", .adjustable = true)
+  TOLK_OPTION(Path, file, {}, "In place of src and tgt, one file with both languages", .adjustable = true)
+  TOLK_OPTION(CorpusFormat, format, CorpusFormat::automatic, "Format of that file; auto goes by its name, and then by its start", .adjustable = true)
+  TOLK_OPTION(std::string, columns, {}, "Its source and target, as two headings, JSON keys or numbers from 1, such as 2,3; by default found by language", .adjustable = true)
+  TOLK_OPTION(std::string, delimiter, {}, "The character between the cells of a CSV file; by default a comma, semicolon or tab, as fits", .adjustable = true)
+  TOLK_OPTION(int, skip_lines, 0, "Lines to leave out at the top of a TSV or CSV file", .min = 0, .adjustable = true)
+
+  bool is_given() const { return !src.empty() || !tgt.empty() || !file.empty(); }
+  const Path& name() const { return file.empty() ? src : file; }
+};
+
+struct TrainingCorpusOptions : CorpusOptions {
+  using CorpusOptions::describe;
+  TOLK_OPTION(double, weight, 1, "Times that each of its pairs comes in an epoch; 0.5 draws a new half each time", .min = 0.001, .max = 1000)
 };
 
 struct DataOptions {
-  TOLK_OPTION(std::string, dataset, {}, "A data set of `tolk data fetch`, used where no files are named")
+  TOLK_OPTION(std::string, dataset, {}, "A data set of `tolk data fetch`, used where no files are named", .adjustable = true)
   TOLK_OPTION(std::string, src_lang, {}, "Source language code; by default the file's extension")
   TOLK_OPTION(std::string, tgt_lang, {}, "Target language code; by default the file's extension")
-  TOLK_SECTION(CorpusOptions, train)
+  TOLK_SECTION(TrainingCorpusOptions, train)
+  TOLK_NAMED_SECTIONS(TrainingCorpusOptions, corpora)
   TOLK_SECTION(CorpusOptions, valid)
   TOLK_OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0)
   TOLK_OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as latin-1", .adjustable = true)
+  TOLK_OPTION(int, min_tokens, 1, "Drop pairs with a side of fewer subwords than this", .min = 1, .max = 65'000)
   TOLK_OPTION(int, max_tokens, 250, "Drop pairs with a side of more subwords than this", .min = 1, .max = 65'000)
   TOLK_OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1)
+  TOLK_OPTION(bool, drop_duplicates, false, "Drop pairs that repeat an earlier one, in any corpus")
+  TOLK_OPTION(bool, drop_untranslated, false, "Drop pairs whose target is their source")
+  TOLK_OPTION(Path, cache, {}, "Folder for encoded corpora; by default those over 8 MiB are kept in $TOLK_DATA_DIR/encoded", .adjustable = true)
+
+  // `train`, if it is given, and then `corpora` by name.
+  std::vector<TrainingCorpusOptions> training_corpora() const;
+  std::vector<Path> training_files() const;
 };
 
 struct TokenizerOptions {
-  TOLK_OPTION(int, vocab_size, 8000, "Subwords, for both languages together", .min = 1, .max = 1'000'000)
+  TOLK_OPTION(int, vocab_size, 8000, "Subwords in a vocabulary", .min = 1, .max = 1'000'000)
+  TOLK_OPTION(bool, joint, true, "One vocabulary for both languages, or else one for each")
   TOLK_OPTION(SubwordModel, type, SubwordModel::bpe, "SentencePiece's algorithm")
   TOLK_OPTION(double, character_coverage, 0.9999, "Share of the text whose characters get pieces; the rest is spelt in bytes", .min = 0.98, .max = 1)
   TOLK_OPTION(int, sample_pairs, 500'000, "Learn from a seeded sample of at most this many pairs", .min = 100)
@@ -61,8 +92,9 @@ struct ModelOptions {
   TOLK_OPTION(int, d_k, 0, "Width of a head's queries and keys; 0 is d_model / heads", .min = 0, .max = 1 << 16)
   TOLK_OPTION(int, d_v, 0, "Width of a head's values; 0 is d_k", .min = 0, .max = 1 << 16)
   TOLK_OPTION(double, dropout, 0.1, "Dropout on the embeddings and on each sub-layer's output", .min = 0, .max = 0.99)
+  TOLK_OPTION(double, word_dropout, 0, "Share of the input tokens whose embedding is zeroed in training", .min = 0, .max = 0.99)
   TOLK_OPTION(NormPlacement, norm, NormPlacement::post, "Normalise after each residual sum, as in the paper, or before each sub-layer")
-  TOLK_OPTION(Positions, positions, Positions::sinusoidal, "Position encoding")
+  TOLK_OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings, or rotary: turning self-attention's queries and keys")
   TOLK_OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536)
   TOLK_OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix")
 
@@ -73,12 +105,14 @@ struct ModelOptions {
 struct TrainingOptions {
   TOLK_OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true)
   TOLK_OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true)
+  TOLK_OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture")
   TOLK_OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0)
   TOLK_OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1)
-  TOLK_OPTION(int, micro_batch_tokens, 0, "Most tokens in one pass; gradients accumulate up to the batch. 0 is 2048 on a CPU and 8192 on a GPU", .min = 0, .adjustable = true)
+  TOLK_OPTION(int, micro_batch_tokens, 0, "Most tokens in one pass; gradients accumulate up to the batch. 0 is 8192 on a GPU, and on a CPU 2048 or what fits in memory", .min = 0, .adjustable = true)
   TOLK_OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only")
   TOLK_OPTION(double, label_smoothing, 0.1, "Probability spread evenly over the vocabulary", .min = 0, .max = 0.99)
   TOLK_OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0)
+  TOLK_OPTION(int, two_way_steps, 0, "For this many steps at first, half of the pairs are trained from target to source", .min = 0)
   TOLK_OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest")
   TOLK_OPTION(double, learning_rate, 0, "Rate at the end of the warm-up; 0 is the paper's (d_model * warmup_steps)^-0.5", .min = 0)
   TOLK_OPTION(Schedule, schedule, Schedule::inverse_sqrt, "After the warm-up: the paper's decay, or a straight line to zero at max_steps")
@@ -116,10 +150,10 @@ struct Config {
 
 // A model folder's config.yaml.
 struct ModelConfig {
-  TOLK_OPTION(int, format_version, 1, "Version of the folder's layout", .min = 1)
+  TOLK_OPTION(int, format_version, 2, "Version of the folder's layout", .min = 1)
   TOLK_OPTION(std::string, src_lang, {}, "Source language code")
   TOLK_OPTION(std::string, tgt_lang, {}, "Target language code")
-  TOLK_OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer that the weights belong to")
+  TOLK_OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to")
   TOLK_SECTION(ModelOptions, model)
   TOLK_SECTION(DecodingOptions, decoding)
 };

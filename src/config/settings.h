@@ -20,6 +20,8 @@ using Settings = std::vector<Setting>;  // of two with one key, the later wins
 // The settings of a YAML file, after those of the files that it `extends`.
 Settings read_settings(const Path& file);
 
+constexpr const char* kCommandLine = "command line";  // as an origin
+
 // "key.path=value", from the command line.
 Setting parse_override(const std::string& argument);
 Setting from_command_line(std::string key, std::string value);

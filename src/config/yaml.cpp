@@ -42,7 +42,10 @@ struct Flattener {
       if (const auto [earlier, is_new] = line_of_key.emplace(key, line); !is_new) {
         refuse("{}: '{}' is given twice, first on line {}; keep one", origin, key, earlier->second);
       }
-      if (entry.second.IsSequence()) refuse("{}: '{}' cannot be a list", origin, key);
+      if (entry.second.IsSequence()) {
+        refuse("{}: '{}' cannot be a list{}", origin, key,
+               key.starts_with("data.") ? "; give each corpus a name, as data.corpora.NAME" : "");
+      }
       if (entry.second.IsMap()) {
         add(entry.second, key + ".");
       } else {

@@ -9,9 +9,9 @@
 
 namespace tolk {
 
-Translator::Translator(std::shared_ptr<const Transformer> model, Tokenizer tokenizer,
+Translator::Translator(std::shared_ptr<const Transformer> model, Tokenizers tokenizers,
                        ModelConfig config)
-    : model_(std::move(model)), tokenizer_(std::move(tokenizer)), config_(std::move(config)) {}
+    : model_(std::move(model)), tokenizers_(std::move(tokenizers)), config_(std::move(config)) {}
 
 Translator Translator::load(const Path& model, const Settings& overrides,
                             const RuntimeOptions& runtime) {
@@ -20,7 +20,7 @@ Translator Translator::load(const Path& model, const Settings& overrides,
   std::vector<Field> fields = fields_of(folder.config);
   std::erase_if(fields, [](const Field& field) { return !field.key.starts_with("decoding."); });
   apply_settings(overrides, fields);
-  return {std::make_shared<const Transformer>(load_model(folder, device)), folder.tokenizer,
+  return {std::make_shared<const Transformer>(load_model(folder, device)), folder.tokenizers,
           folder.config};
 }
 
@@ -30,7 +30,7 @@ std::vector<Translation> Translator::translate(std::span<const std::string> line
   std::vector<size_t> line_of_part;
   for (size_t i = 0; i < lines.size(); ++i) {
     if (has_words(lines[i])) {
-      for (Tokens& part : cut_to_length(tokenizer_.encode(lines[i])))
+      for (Tokens& part : cut_to_length(tokenizers_.source().encode(lines[i])))
         parts.push_back(std::move(part));
       line_of_part.resize(parts.size(), i);
     } else if (!is_blank(lines[i])) {
@@ -43,10 +43,10 @@ std::vector<Translation> Translator::translate(std::span<const std::string> line
   for (size_t i = 0; i < parts.size(); ++i) {
     if (best[i].tokens.empty()) fail("the model's scores are not finite; its training diverged");
     Translation& translation = translations[line_of_part[i]];
-    const std::string text = tokenizer_.decode(best[i].tokens);
+    const std::string text = tokenizers_.target().decode(best[i].tokens);
     if (!translation.text.empty()) translation.text += ' ';
     // A poor model may write nothing but spaces; the source is then more use than an empty line.
-    translation.text += is_blank(text) ? tokenizer_.decode(parts[i]) : text;
+    translation.text += is_blank(text) ? tokenizers_.source().decode(parts[i]) : text;
     translation.score += best[i].score;
   }
   return translations;
@@ -60,7 +60,7 @@ std::vector<Tokens> Translator::cut_to_length(const Tokens& tokens) const {
   while (tokens.end() - begin > limit) {
     const auto last_cut = [&](auto is_boundary) {
       for (int length = limit; length > limit / 2; --length) {
-        if ((tokenizer_.*is_boundary)(begin[length])) return std::optional(length);
+        if ((tokenizers_.source().*is_boundary)(begin[length])) return std::optional(length);
       }
       return std::optional<int>();
     };

@@ -7,7 +7,7 @@
 
 #include "config/settings.h"
 #include "hub/runtime.h"
-#include "text/tokenizer.h"
+#include "text/tokenizers.h"
 
 namespace tolk {
 
@@ -21,7 +21,7 @@ struct Translation {
 // Raw text to raw text, one line for each line.
 class Translator {
  public:
-  Translator(std::shared_ptr<const Transformer> model, Tokenizer tokenizer, ModelConfig config);
+  Translator(std::shared_ptr<const Transformer> model, Tokenizers tokenizers, ModelConfig config);
 
   // `overrides` change the decoding options that are stored with the model.
   static Translator load(const Path& model, const Settings& overrides,
@@ -36,7 +36,7 @@ class Translator {
   std::vector<Tokens> cut_to_length(const Tokens& tokens) const;
 
   std::shared_ptr<const Transformer> model_;
-  Tokenizer tokenizer_;
+  Tokenizers tokenizers_;
   ModelConfig config_;
 };
 

@@ -1,17 +1,18 @@
 #include "hub/model_folder.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/sha256.h"
 #include "config/config.h"
 
 namespace tolk {
 namespace {
 
 constexpr const char* kConfigFile = "config.yaml";
-constexpr const char* kTokenizerFile = "tokenizer.model";
 
 ModelConfig read_model_config(const Path& file) {
   const Settings settings = read_settings(file);
@@ -41,19 +42,24 @@ ModelFolder open_model_folder(const Path& path) {
     refuse("{}: not found, so {} is neither a model nor a run folder", folder / kConfigFile, path);
   }
   ModelConfig config = read_model_config(folder / kConfigFile);
-  if (sha256(read_file(folder / kTokenizerFile)) != config.tokenizer_sha256) {
-    refuse(
-        "{}: damaged, or from another model; restore the one that these weights were trained with",
-        folder / kTokenizerFile);
+  const Tokenizers::Files files = Tokenizers::read_files(folder);
+  if (checksum(files) != config.tokenizer_sha256) {
+    refuse("{}: damaged, or from another model; restore what these weights were trained with",
+           folder / fmt::format("{}", fmt::join(files | std::views::keys, " or ")));
   }
-  return {folder, std::move(config), Tokenizer::load(folder / kTokenizerFile)};
+  Tokenizers tokenizers = Tokenizers::from_files(files, folder);
+  if (config.model.tied_embeddings == Tying::all &&
+      tokenizers.source().size() != tokenizers.target().size()) {
+    refuse("{}: ties the embeddings of two vocabularies", folder / kConfigFile);
+  }
+  return {folder, std::move(config), std::move(tokenizers)};
 }
 
 void write_description(ModelFolder folder) {
   folder.config.format_version = kFormatVersion;
-  folder.config.tokenizer_sha256 = sha256(folder.tokenizer.serialized());
-  write_file(folder.path / kTokenizerFile, folder.tokenizer.serialized());
-  write_file(folder.path / kConfigFile, to_yaml(folder.config));
+  folder.config.tokenizer_sha256 = checksum(folder.tokenizers.files());
+  folder.tokenizers.save(folder.path);
+  write_file_if_changed(folder.path / kConfigFile, to_yaml(folder.config));
 }
 
 }  // namespace tolk

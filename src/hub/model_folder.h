@@ -1,17 +1,17 @@
 #pragma once
 
 #include "config/options.h"
-#include "text/tokenizer.h"
+#include "text/tokenizers.h"
 
 // A model folder, but for its weights; this much needs no LibTorch. See docs/files.md.
 namespace tolk {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
 struct ModelFolder {
   Path path;
   ModelConfig config;
-  Tokenizer tokenizer;
+  Tokenizers tokenizers;
 
   Path weights_file() const { return path / "model.safetensors"; }
 };

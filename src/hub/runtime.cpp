@@ -41,4 +41,10 @@ c10::Device start_runtime(const RuntimeOptions& options) {
   return device;
 }
 
+void release_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 }  // namespace tolk

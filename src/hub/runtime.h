@@ -14,4 +14,7 @@ struct RuntimeOptions {
 // Sets LibTorch's threads and memory up for this process, and checks that the device is there.
 c10::Device start_runtime(const RuntimeOptions& options);
 
+// After work whose memory the model will not use again.
+void release_freed_memory();
+
 }  // namespace tolk

@@ -7,7 +7,7 @@ namespace tolk {
 
 Transformer load_model(const ModelFolder& folder, at::Device device) {
   SafetensorsFile file(folder.weights_file());
-  Transformer model(folder.config.model, folder.tokenizer.size(),
+  Transformer model(folder.config.model, folder.tokenizers.sizes(),
                     [&](const std::string& name, at::IntArrayRef shape, Role /*role*/) {
                       return read_tensor(file, name, shape).to(device);
                     });

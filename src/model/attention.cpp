@@ -2,6 +2,7 @@
 
 #include "model/decoding_state.h"
 #include "model/linear.h"
+#include "ops/rotate.h"
 
 namespace tolk {
 namespace {
@@ -35,7 +36,9 @@ class SelfAttention final : public Attention {
         output_(scope / "output", heads_.value_width, options.d_model) {}
 
   Tensor attend(const Tensor& x, const Context& context) const override {
-    const Tensor projected = projection_(x);
+    Tensor projected = projection_(x);
+    if (context.turns.defined())
+      projected = ops::rotate(projected, context.turns, 2 * heads_.count);
     const int64_t width = heads_.key_width;
     if (context.state == nullptr) {
       const auto parts = projected.split_with_sizes({width, width, heads_.value_width}, 1);

@@ -13,16 +13,30 @@ Tensor sinusoids(int64_t positions, int64_t width) {
 }
 
 Embedding::Embedding(const Scope& scope, const ModelOptions& options, Tensor table)
-    : table_(std::move(table)),
-      positions_(
-          options.positions == Positions::learned
-              ? scope.add("positions", {options.max_positions, options.d_model}, Role::embedding)
-              : sinusoids(options.max_positions, options.d_model).to(table_.options())) {}
+    : table_(std::move(table)) {
+  const int64_t longest = options.max_positions;
+  if (options.positions == Positions::sinusoidal) {
+    positions_ = sinusoids(longest, options.d_model).to(table_.options());
+  } else if (options.positions == Positions::learned) {
+    positions_ = scope.add("positions", {longest, options.d_model}, Role::embedding);
+  } else if (options.positions == Positions::rotary) {
+    const auto sine_cosine =
+        sinusoids(longest, options.key_width()).unflatten(1, {-1, 2}).unbind(2);
+    turns_ = at::cat({sine_cosine[1], sine_cosine[0]}, 1).to(table_.options());
+  }
+}
 
 Tensor Embedding::operator()(const Tensor& tokens, const Tensor& positions,
                              const Context& context) const {
-  const Tensor scaled = at::embedding(table_, tokens) * std::sqrt(table_.size(1));
-  return ops::dropout(scaled + at::embedding(positions_, positions), context.dropout);
+  Tensor x = at::embedding(table_, tokens) * std::sqrt(table_.size(1));
+  if (context.word_dropout > 0)
+    x = x * (at::rand({x.size(0), 1}, x.device()) >= context.word_dropout);
+  if (positions_.defined()) x = x + at::embedding(positions_, positions);
+  return ops::dropout(x, context.dropout);
+}
+
+Tensor Embedding::turns(const Tensor& positions) const {
+  return turns_.defined() ? at::embedding(turns_, positions) : Tensor();
 }
 
 }  // namespace tolk

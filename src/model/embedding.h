@@ -18,9 +18,13 @@ class Embedding {
   // [tokens], [tokens] -> [tokens, d_model]
   Tensor operator()(const Tensor& tokens, const Tensor& positions, const Context& context) const;
 
+  // [tokens] -> [tokens, d_k] for Context::turns, or nothing unless positions are rotary.
+  Tensor turns(const Tensor& positions) const;
+
  private:
   Tensor table_;
-  Tensor positions_;  // [max_positions, d_model]
+  Tensor positions_;  // [max_positions, d_model], if they are added
+  Tensor turns_;      // [max_positions, d_k], if they are rotary
 };
 
 }  // namespace tolk

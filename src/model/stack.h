@@ -22,7 +22,8 @@ class Stack {
   }
 
   // [tokens], [tokens] -> [tokens, d_model]
-  Tensor operator()(const Tensor& tokens, const Tensor& positions, const Context& context) const {
+  Tensor operator()(const Tensor& tokens, const Tensor& positions, Context context) const {
+    context.turns = embedding_.turns(positions);
     const Tensor embedded = embedding_(tokens, positions, context);
     Stream x{embedded, after_embedding_ ? ops::layer_norm(embedded, *after_embedding_) : embedded};
     for (const Layer& layer : layers_) x = layer(std::move(x), context);

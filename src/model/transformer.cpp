@@ -4,16 +4,16 @@
 
 namespace tolk {
 
-Transformer::Transformer(const ModelOptions& options, int64_t vocabulary,
+Transformer::Transformer(const ModelOptions& options, VocabularySizes vocabulary,
                          const WeightSource& weights)
     : options_(options),
       output_(Scope(weights, parameters_)
-                  .add("output", {vocabulary, options.d_model}, Role::embedding)),
+                  .add("output", {vocabulary.target, options.d_model}, Role::embedding)),
       encoder_(Scope(weights, parameters_) / "encoder", options, options.encoder_layers,
-               embedding_table(Scope(weights, parameters_) / "encoder",
+               embedding_table(Scope(weights, parameters_) / "encoder", vocabulary.source,
                                options.tied_embeddings == Tying::all)),
       decoder_(Scope(weights, parameters_) / "decoder", options, options.decoder_layers,
-               embedding_table(Scope(weights, parameters_) / "decoder",
+               embedding_table(Scope(weights, parameters_) / "decoder", vocabulary.target,
                                options.tied_embeddings != Tying::none)) {}
 
 Encoded Transformer::encode(const TokenBatch& source, Mode mode) const {
@@ -45,6 +45,12 @@ ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
   return ops::output_loss(states, output_, labels, options);
 }
 
+double Transformer::count_weights() const {
+  int64_t count = 0;
+  for (const Parameter& parameter : parameters_) count += parameter.value.numel();
+  return static_cast<double>(count);
+}
+
 NamedTensors Transformer::weights() const {
   NamedTensors weights;
   for (const Parameter& parameter : parameters_) weights[parameter.name] = parameter.value.detach();
@@ -52,11 +58,13 @@ NamedTensors Transformer::weights() const {
 }
 
 Context Transformer::context_for(const Sequences& sequences, Mode mode) const {
-  return {.dropout = mode == Mode::training ? options_.dropout : 0, .sequences = &sequences};
+  if (mode == Mode::inference) return {.sequences = &sequences};
+  return {
+      .dropout = options_.dropout, .word_dropout = options_.word_dropout, .sequences = &sequences};
 }
 
-Tensor Transformer::embedding_table(const Scope& scope, bool tied) const {
-  return tied ? output_ : scope.add("embedding", output_.sizes(), Role::embedding);
+Tensor Transformer::embedding_table(const Scope& scope, int64_t size, bool tied) const {
+  return tied ? output_ : scope.add("embedding", {size, options_.d_model}, Role::embedding);
 }
 
 }  // namespace tolk

@@ -12,7 +12,7 @@ enum class Mode { training, inference };  // dropout is on in training
 // The model of "Attention Is All You Need" (Vaswani et al. 2017), figure 1.
 class Transformer {
  public:
-  Transformer(const ModelOptions& options, int64_t vocabulary, const WeightSource& weights);
+  Transformer(const ModelOptions& options, VocabularySizes vocabulary, const WeightSource& weights);
 
   Encoded encode(const TokenBatch& source, Mode mode) const;
 
@@ -30,12 +30,13 @@ class Transformer {
   const ModelOptions& options() const { return options_; }
   at::Device device() const { return output_.device(); }
   const std::vector<Parameter>& parameters() const { return parameters_; }
+  double count_weights() const;
   // Views of the parameters, outside autograd.
   NamedTensors weights() const;
 
  private:
   Context context_for(const Sequences& sequences, Mode mode) const;
-  Tensor embedding_table(const Scope& scope, bool tied) const;
+  Tensor embedding_table(const Scope& scope, int64_t size, bool tied) const;
 
   ModelOptions options_;
   std::vector<Parameter> parameters_;

@@ -25,7 +25,7 @@ std::optional<std::string> LineReader::next_unchecked() {
 
 bool LineReader::ready() {
   while (!has_line() && !ended_) {
-    if (!stream_.can_read_without_waiting()) return false;
+    if (!stream_->can_read_without_waiting()) return false;
     read_more();
   }
   return true;
@@ -50,7 +50,7 @@ bool LineReader::has_line() {
 void LineReader::read_more() {
   buffer_.erase(0, start_);
   end_ -= std::exchange(start_, 0);
-  ended_ = !stream_.read(buffer_);
+  ended_ = !stream_->read(buffer_);
 }
 
 void refuse_encoding(const fs::path& file, int64_t line) {

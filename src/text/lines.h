@@ -16,7 +16,8 @@ constexpr size_t kMaxLineBytes = 1 << 20;
 class LineReader {
  public:
   explicit LineReader(const fs::path& path, const std::string& encoding = "")
-      : stream_(path, encoding) {}
+      : stream_(std::make_unique<TextStream>(path, encoding)) {}
+  explicit LineReader(std::unique_ptr<TextStream> stream) : stream_(std::move(stream)) {}
 
   // Refuses a line that is not valid in the file's encoding.
   std::optional<std::string> next();
@@ -25,14 +26,14 @@ class LineReader {
   // Whether next() would return at once, and not wait for a person or another program.
   bool ready();
 
-  const fs::path& name() const { return stream_.name(); }
+  const fs::path& name() const { return stream_->name(); }
   int64_t lines_read() const { return lines_read_; }
 
  private:
   bool has_line();
   void read_more();
 
-  TextStream stream_;
+  std::unique_ptr<TextStream> stream_;
   std::string buffer_;
   size_t start_ = 0;  // of the next line
   size_t end_ = 0;    // no line end lies between start_ and here

@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <regex>
 #include <utility>
 
 #include "base/error.h"
@@ -65,6 +66,19 @@ TextStream::Converter TextStream::open_converter(std::string encoding) {
 }
 
 bool TextStream::read(std::string& into) {
+  if (peeked_.empty()) return decode(into);
+  into += std::exchange(peeked_, {});
+  return true;
+}
+
+std::string_view TextStream::peek() {
+  constexpr size_t kEnough = 4096;
+  while (peeked_.size() < kEnough && decode(peeked_)) {
+  }
+  return peeked_;
+}
+
+bool TextStream::decode(std::string& into) {
   if (!bytes_.read(pending_) && pending_.empty()) return false;
   if (!std::exchange(started_, true)) read_byte_order_mark();
   if (converter_ && !encoding_is_certain_ && !std::ranges::all_of(pending_, is_ascii)) {
@@ -90,9 +104,25 @@ void TextStream::read_byte_order_mark() {
     encoding_is_certain_ = true;
     return;
   }
+  if (!converter_) read_xml_declaration();
   // Without a mark, UTF-16 in the Latin script would pass as UTF-8 with a NUL after each letter.
   if (!converter_ && std::ranges::count(pending_, '\0') > std::ssize(pending_) / 4) {
     refuse("{}:1: not UTF-8 text. If it is UTF-16, pass --encoding utf-16le", name());
+  }
+}
+
+void TextStream::read_xml_declaration() {
+  if (pending_.starts_with("<\0?\0"sv) || pending_.starts_with("\0<\0?"sv)) {
+    converter_ = open_converter(pending_.front() == '<' ? "UTF-16LE" : "UTF-16BE");
+    encoding_is_certain_ = true;
+  }
+  if (!pending_.starts_with("<?xml ")) return;
+  const std::string declaration =
+      fold_case(pending_.substr(0, std::min(pending_.find('>'), 200UL)));
+  std::smatch name;
+  if (std::regex_search(declaration, name, std::regex(R"(encoding *= *["']([-\w]+))")) &&
+      !name.str(1).starts_with("utf")) {
+    converter_ = open_converter(name[1]);
   }
 }
 

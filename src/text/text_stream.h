@@ -17,7 +17,11 @@ class TextStream {
 
   // Appends what has arrived, which may be nothing. False at the end.
   bool read(std::string& into);
-  bool can_read_without_waiting() const { return bytes_.can_read_without_waiting(); }
+  // The first few kilobytes, which read() will still give.
+  std::string_view peek();
+  bool can_read_without_waiting() const {
+    return !peeked_.empty() || bytes_.can_read_without_waiting();
+  }
 
   const fs::path& name() const { return bytes_.name(); }
 
@@ -25,12 +29,15 @@ class TextStream {
   using Converter = std::unique_ptr<void, void (*)(void*)>;
 
   static Converter open_converter(std::string encoding);
+  bool decode(std::string& into);
   void read_byte_order_mark();
+  void read_xml_declaration();
   void convert(std::string& into);
 
   Converter converter_;  // none for UTF-8
   ByteStream bytes_;
   std::string pending_;
+  std::string peeked_;
   bool started_ = false;
   bool encoding_is_certain_ = false;
 };

@@ -3,11 +3,10 @@
 #include <sentencepiece_processor.h>
 #include <sentencepiece_trainer.h>
 
-#include <future>
+#include <mutex>
 #include <regex>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/log.h"
 #include "text/unicode.h"
 
@@ -25,9 +24,26 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
+// Spares a copy of all the lines.
+class LineFeed final : public sentencepiece::SentenceIterator {
+ public:
+  explicit LineFeed(std::span<const std::string_view> lines) : rest_(lines) {}
+
+  bool done() const override { return rest_.empty(); }
+  void Next() override { rest_ = rest_.subspan(1); }
+  const std::string& value() const override { return line_ = rest_.front(); }
+  sentencepiece::util::Status status() const override { return {}; }
+
+ private:
+  std::span<const std::string_view> rest_;
+  mutable std::string line_;
+};
+
 }  // namespace
 
-Tokenizer Tokenizer::learn(const std::vector<std::string>& lines, const TokenizerOptions& options) {
+Tokenizer Tokenizer::learn(std::span<const std::string_view> lines,
+                           const TokenizerOptions& options) {
+  LineFeed feed(lines);
   const auto train = [&](int size, std::string& model) {
     // A map, because SentencePiece splits an argument string at spaces and commas.
     return sentencepiece::SentencePieceTrainer::Train(
@@ -40,7 +56,7 @@ Tokenizer Tokenizer::learn(const std::vector<std::string>& lines, const Tokenize
          {"max_sentence_length", "16384"},
          {"num_threads", "4"},  // fixed, since the unigram model depends on it
          {"minloglevel", "2"}},
-        lines, &model);
+        &feed, &model);
   };
 
   // Below the 256 bytes and three marks, SentencePiece would not say what the text needs.
@@ -65,8 +81,6 @@ Tokenizer Tokenizer::learn(const std::vector<std::string>& lines, const Tokenize
   return tokenizer;
 }
 
-Tokenizer Tokenizer::load(const Path& file) { return {read_file(file), file}; }
-
 Tokenizer::Tokenizer(std::string serialized, const Path& origin)
     : serialized_(std::make_shared<const std::string>(std::move(serialized))) {
   auto processor = std::make_shared<sentencepiece::SentencePieceProcessor>();
@@ -85,20 +99,22 @@ std::string Tokenizer::decode(std::span<const Token> tokens) const {
   return normalize(replace_all(text, kEscapedSpaceMark, kSpaceMark));
 }
 
-std::vector<Tokens> Tokenizer::resample(const std::vector<std::span<const Token>>& sentences,
-                                        double strength, uint32_t seed) const {
-  // SentencePiece seeds a generator once for each thread, so only a new thread starts afresh.
+void Tokenizer::seed_sampling(uint32_t seed) const {
+  // The seed is global until this thread's first sample has taken it.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   sentencepiece::SetRandomGeneratorSeed(seed >> 1);  // its all-ones seed means "random"
-  const auto cut_all = [&] {
-    std::vector<Tokens> cuts;
-    cuts.reserve(sentences.size());
-    for (const auto tokens : sentences) {
-      const std::string text = processor_->DecodeIds({tokens.begin(), tokens.end()});
-      cuts.push_back(processor_->SampleEncodeAsIds(text, -1, static_cast<float>(strength)));
-    }
-    return cuts;
-  };
-  return std::async(std::launch::async, cut_all).get();
+  // Two pieces that could merge make it draw.
+  for (Token token = size() - 1; token > kEnd; --token) {
+    if (processor_->IsByte(token) || to_code_points(piece(token)).size() < 2) continue;
+    resample({&token, 1}, 0.5);
+    return;
+  }
+}
+
+Tokens Tokenizer::resample(std::span<const Token> tokens, double strength) const {
+  return processor_->SampleEncodeAsIds(processor_->DecodeIds({tokens.begin(), tokens.end()}), -1,
+                                       static_cast<float>(strength));
 }
 
 int Tokenizer::size() const { return processor_->GetPieceSize(); }

@@ -27,17 +27,19 @@ class Tokenizer {
   static constexpr Token kEnd = 2;
 
   // `lines` are normalised. A vocabulary too large for them shrinks, with a notice.
-  static Tokenizer learn(const std::vector<std::string>& lines, const TokenizerOptions& options);
-  static Tokenizer load(const Path& file);
+  static Tokenizer learn(std::span<const std::string_view> lines, const TokenizerOptions& options);
+  // `origin` is named if the bytes are damaged.
+  Tokenizer(std::string serialized, const Path& origin);
 
   // Without kStart or kEnd.
   Tokens encode(std::string_view text) const;
   // Valid UTF-8 on one line, whatever the tokens.
   std::string decode(std::span<const Token> tokens) const;
 
-  // Each sentence cut at random in another way; see TokenizerOptions::sampling.
-  std::vector<Tokens> resample(const std::vector<std::span<const Token>>& sentences,
-                               double strength, uint32_t seed) const;
+  // SentencePiece seeds a thread's generator once, so only a new thread may call this.
+  void seed_sampling(uint32_t seed) const;
+  // The same text, cut at random in another way; see TokenizerOptions::sampling.
+  Tokens resample(std::span<const Token> tokens, double strength) const;
 
   int size() const;
   const std::string& piece(Token token) const;
@@ -47,8 +49,6 @@ class Tokenizer {
   const std::string& serialized() const { return *serialized_; }
 
  private:
-  Tokenizer(std::string serialized, const Path& origin);
-
   std::shared_ptr<const std::string> serialized_;
   std::shared_ptr<const sentencepiece::SentencePieceProcessor> processor_;
 };

@@ -31,6 +31,7 @@ char32_t take_code_point(std::string_view& text) {
 }
 
 bool separates_words(char32_t code_point) {
+  if (code_point < 0x7F) return code_point <= ' ';
   const auto kind = utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
   return kind == UTF8PROC_CATEGORY_ZS || kind == UTF8PROC_CATEGORY_CC ||
          kind == UTF8PROC_CATEGORY_ZL || kind == UTF8PROC_CATEGORY_ZP;
@@ -65,6 +66,7 @@ std::u32string to_code_points(std::string_view text) {
 }
 
 void append_utf8(std::string& text, char32_t code_point) {
+  if (code_point < 0x80) return text.push_back(static_cast<char>(code_point));
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
   text.append(reinterpret_cast<const char*>(bytes.data()), size);
@@ -75,7 +77,9 @@ std::string normalize(std::string_view text) {
   line.reserve(text.size());
   bool after_gap = false;
   bool may_compose = false;
-  for (const char32_t code_point : to_code_points(text)) {
+  while (!text.empty()) {
+    char32_t code_point = take_code_point(text);
+    if (code_point == kInvalid) code_point = kReplacement;
     if (separates_words(code_point)) {
       after_gap = !line.empty();
     } else if (code_point != kByteOrderMark) {  // joined files have these in the middle
@@ -87,10 +91,21 @@ std::string normalize(std::string_view text) {
   return may_compose ? compose(line) : line;
 }
 
+std::string fold_case(std::string_view text) {
+  std::string folded;
+  for (const char32_t code_point : to_code_points(text)) {
+    append_utf8(folded, utf8proc_tolower(static_cast<utf8proc_int32_t>(code_point)));
+  }
+  return folded;
+}
+
 bool is_blank(std::string_view text) {
-  return std::ranges::all_of(to_code_points(text), [](char32_t code_point) {
-    return separates_words(code_point) || code_point == kByteOrderMark;
-  });
+  while (!text.empty()) {
+    const char32_t code_point = take_code_point(text);
+    if (code_point == kInvalid) return false;
+    if (!separates_words(code_point) && code_point != kByteOrderMark) return false;
+  }
+  return true;
 }
 
 bool has_words(std::string_view text) {

@@ -17,6 +17,9 @@ void append_utf8(std::string& text, char32_t code_point);
 // are.
 std::string normalize(std::string_view text);
 
+// Each letter in lower case, for comparisons.
+std::string fold_case(std::string_view text);
+
 // Nothing but spaces of any kind and control characters.
 bool is_blank(std::string_view text);
 

@@ -5,7 +5,6 @@
 #include <regex>
 
 #include "base/error.h"
-#include "hub/model_folder.h"
 #include "hub/safetensors.h"
 
 namespace tolk {
@@ -21,6 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, step, position, source
 
 namespace {
 
+constexpr const char* kCheckpointVersion = "1";
 constexpr std::string_view kStep = "step";
 constexpr std::string_view kBest = "best";
 
@@ -31,7 +31,7 @@ std::optional<RunState> Checkpoints::latest() const {
   if (saved.empty()) return std::nullopt;
   const fs::path newest = file(kStep, saved.front());
   Metadata metadata = SafetensorsFile(newest).header.metadata;
-  if (metadata["format_version"] != std::to_string(kFormatVersion)) {
+  if (metadata["format_version"] != kCheckpointVersion) {
     refuse("{}: format_version '{}' is not one that this tolk reads; upgrade tolk", newest,
            metadata["format_version"]);
   }
@@ -51,9 +51,9 @@ void Checkpoints::restore(int step, const Learner& learner) const {
 void Checkpoints::save(const RunState& state, const Learner& learner,
                        const TrainingOptions& options) const {
   fs::create_directories(folder_);
-  write_safetensors(file(kStep, state.step), learner.state(),
-                    {{"format_version", std::to_string(kFormatVersion)},
-                     {"state", nlohmann::json(state).dump()}});
+  write_safetensors(
+      file(kStep, state.step), learner.state(),
+      {{"format_version", kCheckpointVersion}, {"state", nlohmann::json(state).dump()}});
   const std::vector<int> kept = regular_steps(state.step, options, options.average_checkpoints);
   for (const int step : steps(kStep)) {
     if (step != state.step && std::ranges::count(kept, step) == 0) fs::remove(file(kStep, step));

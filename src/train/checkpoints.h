@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/files.h"
+#include "corpus/batch_stream.h"
 #include "train/learner.h"
 #include "train/validator.h"
 

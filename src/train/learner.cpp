@@ -6,19 +6,16 @@
 #include "corpus/batches.h"
 #include "ops/adam.h"
 #include "ops/backend.h"
+#include "recipe/model_size.h"
 #include "train/batch_loss.h"
 
 namespace tolk {
 
-int pass_tokens(const TrainingOptions& options, at::Device device) {
-  // Enough to keep the device busy; more would only take memory.
-  const int enough = (device.is_cpu() ? 2048 : 8192) / (options.r_drop > 0 ? 2 : 1);
-  return std::min(options.batch_tokens,
-                  options.micro_batch_tokens > 0 ? options.micro_batch_tokens : enough);
-}
-
-Learner::Learner(Transformer model, const TrainingOptions& options)
-    : model_(std::move(model)), options_(options), optimizer_(model_.parameters(), options) {
+Learner::Learner(Transformer model, const TrainingOptions& options, Ranks* ranks)
+    : model_(std::move(model)),
+      options_(options),
+      optimizer_(model_.parameters(), options),
+      ranks_(ranks) {
   if (options.moving_average == 0) return;
   for (const auto& [name, weight] : model_.weights()) average_[name] = weight.clone();
 }
@@ -31,12 +28,17 @@ BatchResult Learner::compute_gradients(std::span<const Example> batch, int step)
     result.target_tokens += example.target_tokens();
   }
   for (const Parameter& parameter : model_.parameters()) parameter.value.mutable_grad().reset();
-  at::manual_seed(Random(options_.seed).fork(step).next());
+  Random seed = Random(options_.seed).fork(step);
+  if (ranks_ != nullptr) {
+    batch = share_of(batch, ranks_->rank(), ranks_->count());
+    if (ranks_->rank() > 0) seed = seed.fork(ranks_->rank());
+  }
+  at::manual_seed(seed.next());
 
   const bool bf16 = options_.precision == Precision::bf16 ||
                     (options_.precision == Precision::automatic && device.is_cuda());
   Tensor loss = at::zeros({}, device);
-  for (const auto part : split_by_tokens(batch, pass_tokens(options_, device))) {
+  for (const auto part : split_by_tokens(batch, pass_tokens(options_, device.is_cpu()))) {
     const Tensor share = [&] {
       const ops::MixedPrecision precision(device, bf16);
       return batch_loss(model_, part, Mode::training, {options_.label_smoothing, options_.r_drop})
@@ -48,8 +50,16 @@ BatchResult Learner::compute_gradients(std::span<const Example> batch, int step)
   }
 
   std::vector<Tensor> gradients;
-  for (const Parameter& parameter : model_.parameters())
-    gradients.push_back(parameter.value.grad());
+  for (const Parameter& parameter : model_.parameters()) {
+    Tensor& gradient = parameter.value.mutable_grad();
+    if (!gradient.defined()) gradient = at::zeros_like(parameter.value);  // an empty share
+    gradients.push_back(gradient);
+  }
+  if (ranks_ != nullptr) {
+    gradients.push_back(loss);
+    ranks_->sum(gradients);
+    gradients.pop_back();
+  }
   result.gradient_norm = ops::total_norm(gradients);
   result.loss = loss.item<double>();
   return result;
@@ -62,6 +72,12 @@ BatchResult Learner::update(std::span<const Example> batch, int step, double rat
   optimizer_.step(step, rate, clips ? options_.clip_norm / result.gradient_norm : 1);
   if (!average_.empty()) update_average(step);
   return result;
+}
+
+bool Learner::works_on(const Example& example) const {
+  const at::NoGradGuard without_autograd;
+  return std::isfinite(
+      batch_loss(model_, {&example, 1}, Mode::inference, {}).objective.item<double>());
 }
 
 void Learner::update_average(int step) {

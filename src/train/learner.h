@@ -5,6 +5,7 @@
 #include "corpus/encoded_corpus.h"
 #include "model/transformer.h"
 #include "train/optimizer.h"
+#include "train/ranks.h"
 
 namespace tolk {
 
@@ -20,7 +21,8 @@ struct BatchResult {
 // A model with all that changes it: one batch in, one update out.
 class Learner {
  public:
-  Learner(Transformer model, const TrainingOptions& options);
+  // With `ranks`, this one computes its share of each batch, and all end with the same gradient.
+  Learner(Transformer model, const TrainingOptions& options, Ranks* ranks = nullptr);
 
   // Leaves the gradient of the batch's mean loss in the parameters, however many passes that takes.
   // Dropout depends on the seed and `step` alone, so a checkpoint needs no generator's state.
@@ -28,6 +30,9 @@ class Learner {
 
   // The same, followed by the update unless the result is not finite.
   BatchResult update(std::span<const Example> batch, int step, double rate);
+
+  // Whether the weights still give a finite loss.
+  bool works_on(const Example& example) const;
 
   const Transformer& model() const { return model_; }
   // What to validate and keep: the moving average, if there is one.
@@ -44,9 +49,7 @@ class Learner {
   TrainingOptions options_;
   Optimizer optimizer_;
   NamedTensors average_;
+  Ranks* ranks_;
 };
-
-// Tokens in one forward and backward pass.
-int pass_tokens(const TrainingOptions& options, at::Device device);
 
 }  // namespace tolk

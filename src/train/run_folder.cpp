@@ -3,10 +3,29 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "base/error.h"
 #include "config/config.h"
 
 namespace tolk {
+namespace {
+
+constexpr const char* kSourceIndexFile = "sources.bin";
+
+// The corpora that a request names, or nothing if it leaves them to the run.
+std::optional<std::set<std::string>> named_corpora(const auto& entries) {
+  std::optional<std::set<std::string>> names;
+  for (const auto& entry : entries) {
+    const std::string& key = entry.key;
+    const bool is_named = key.starts_with(kNamedCorpora);
+    if (!names && (is_named || key == "data.train.src")) names.emplace();
+    if (is_named) names.value().insert(key.substr(0, key.rfind('.')));
+  }
+  return names;
+}
+
+}  // namespace
 
 RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
   if (fs::exists(path_)) take_over();
@@ -21,8 +40,7 @@ void RunFolder::take_over() {
     refuse("{}: holds files that are not a tolk run; choose a new or empty folder for --out",
            path_);
   }
-  remove_partial_files(checkpoints());
-  remove_partial_files(model());
+  for (const auto& inner : fs::directory_iterator(path_)) remove_partial_files(inner);
 }
 
 // The request comes first and marks the folder as tolk's; the configuration marks it as whole.
@@ -36,7 +54,8 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
   }
   if (has_run()) refuse("{}: another trainer has just started a run here", path_);
   store_request(request);
-  write_file(tokenizer_file(), data.tokenizer.serialized());
+  data.tokenizers.save(path_);
+  write_file(path_ / kSourceIndexFile, data.sources.bytes());
   write_file(corpus_file(), data.fingerprint);
   store_config(config);
 }
@@ -50,6 +69,13 @@ Config RunFolder::resumed_config(const std::vector<Field>& request) const {
   Config earlier = config;
   const std::vector<Field> before = fields_of(earlier);
   apply_settings(earlier_settings, before);
+
+  const auto names = named_corpora(request);
+  const auto earlier_names = named_corpora(earlier_settings).value_or(std::set<std::string>());
+  if (names && *names != earlier_names) {
+    refuse("{} holds a run on other corpora: [{}] there and [{}] here; choose another --out", path_,
+           fmt::join(earlier_names, ", "), fmt::join(*names, ", "));
+  }
 
   std::vector<std::string> conflicts;
   for (const Field& asked : request) {
@@ -75,9 +101,8 @@ void RunFolder::check_corpus(const std::string& fingerprint) const {
   const std::string stored = read_file(corpus_file());
   if (stored == fingerprint) return;
   refuse(
-      "the data changed since {} began: it was {} and is now {}.\nRestore it, or choose another "
-      "--out",
-      path_, stored, fingerprint);
+      "the data changed since {} began: {}.\nRestore it, or choose another --out and add --init {}",
+      path_, describe_change(stored, fingerprint), path_);
 }
 
 void RunFolder::keep_finished_model(int step) const {
@@ -96,6 +121,15 @@ void RunFolder::store_request(const std::vector<Field>& request) const {
 
 void RunFolder::store_config(const Config& config) const {
   write_file(config_file(), to_yaml(config));
+}
+
+std::optional<SourceIndex> read_source_index(const fs::path& run_or_model) {
+  for (const fs::path& run : {run_or_model, run_or_model / ".."}) {
+    const fs::path file = run / kSourceIndexFile;
+    if (fs::exists(file)) return SourceIndex(MappedFile(File(file, O_RDONLY)));
+    if (fs::canonical(run_or_model).filename() != "model") break;
+  }
+  return std::nullopt;
 }
 
 }  // namespace tolk

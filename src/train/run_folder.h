@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "config/fields.h"
-#include "train/training_data.h"
+#include "corpus/training_data.h"
 
 namespace tolk {
 
@@ -27,7 +27,6 @@ class RunFolder {
   void keep_finished_model(int step) const;
   void store_request(const std::vector<Field>& request) const;
   void store_config(const Config& config) const;
-  Tokenizer tokenizer() const { return Tokenizer::load(tokenizer_file()); }
 
   const fs::path& path() const { return path_; }
   fs::path checkpoints() const { return path_ / "checkpoints"; }
@@ -40,10 +39,12 @@ class RunFolder {
   fs::path config_file() const { return path_ / "config.yaml"; }
   fs::path corpus_file() const { return path_ / "corpus.txt"; }
   fs::path request_file() const { return path_ / "request.yaml"; }
-  fs::path tokenizer_file() const { return path_ / "tokenizer.model"; }
 
   fs::path path_;
   std::optional<File> lock_;
 };
+
+// What a run, or the run around a model folder, was trained on, if that is recorded.
+std::optional<SourceIndex> read_source_index(const fs::path& run_or_model);
 
 }  // namespace tolk

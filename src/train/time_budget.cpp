@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "corpus/batches.h"
+#include "recipe/model_size.h"
 #include "train/learner.h"
 #include "train/validator.h"
 
@@ -15,11 +17,12 @@ constexpr double kExitSeconds = 0.5;
 constexpr double kCalibrationShare = 0.015;
 constexpr double kMaxCalibrationSeconds = 8;
 constexpr double kValidationShare = 0.1;
-constexpr double kSlack = 1.03;  // steps may be this much slower than measured
+constexpr double kSlack = 1.03;         // steps may be this much slower than measured
+constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are not measured
 constexpr int kLeastValidationSentences = 16;
 
 Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
-  return {config.model, data.tokenizer.size(), random_weights(device)};
+  return {config.model, data.tokenizers.sizes(), random_weights(device)};
 }
 
 // An untrained model never stops by itself, so it is held to about a trained one's length.
@@ -35,15 +38,17 @@ double time_validation_sentence(Config config, const TrainingData& data, at::Dev
 }
 
 // Seconds for one update, measured for about `seconds` on a model that is then thrown away.
-double time_step(const Config& config, const TrainingData& data, at::Device device,
-                 double seconds) {
+double time_step(const Config& config, const TrainingData& data, Workers workers, double seconds) {
+  const at::Device device = workers.device;
   Learner learner(throwaway_model(config, data, device), config.training);
   // A batch of many passes could take minutes, so part of one stands for it.
   TrainingOptions options = config.training;
-  options.batch_tokens = std::min(options.batch_tokens, 2 * pass_tokens(options, device));
-  const Epoch epoch(data.train, options, Random(0));
-  const double parts = static_cast<double>(epoch.size()) /
-                       static_cast<double>(Epoch(data.train, config.training, Random(0)).size());
+  options.batch_tokens = std::clamp(options.batch_tokens / workers.ranks, 1,
+                                    2 * pass_tokens(options, device.is_cpu()));
+  const Epoch epoch(data.train, data.weights, options, Random(0));
+  const double parts =
+      static_cast<double>(epoch.size()) /
+      static_cast<double>(Epoch(data.train, data.weights, config.training, Random(0)).size());
   int steps = 0;
   const auto step = [&] { learner.update(epoch.batch(data.train, steps % epoch.size()), 1, 1e-6); };
   step();  // the first one pays for memory and caches
@@ -52,7 +57,7 @@ double time_step(const Config& config, const TrainingData& data, at::Device devi
     ++steps;
     step();
   } while (clock.seconds() < seconds);
-  return parts * clock.seconds() / steps;
+  return parts / workers.ranks * clock.seconds() / steps * (workers.ranks > 1 ? kExchangeSlack : 1);
 }
 
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
@@ -78,7 +83,8 @@ int TimeBudget::affordable_steps(int step) const {
 
 bool TimeBudget::is_spent() const { return process_seconds() > deadline_; }
 
-std::optional<double> affordable_flops(const TrainingOptions& options, at::Device device) {
+std::optional<double> affordable_flops(const TrainingOptions& options, at::Device device,
+                                       int ranks) {
   if (options.time.empty()) return std::nullopt;
   constexpr int64_t kSide = 1024;
   const Tensor matrix = at::ones({kSide, kSide}, device);
@@ -88,18 +94,18 @@ std::optional<double> affordable_flops(const TrainingOptions& options, at::Devic
     matrix.mm(matrix)[0][0].item();  // waits for a GPU
     fastest = std::min(fastest, clock.seconds());
   }
-  return 2 * std::pow(kSide, 3) / fastest *
+  return 2.0 * ranks * std::pow(kSide, 3) / fastest *
          std::max(parse_duration(options.time) - process_seconds(), 1.0);
 }
 
-TimeBudget fit_to_time(Config& config, const TrainingData& data, at::Device device, WorkDone done) {
+TimeBudget fit_to_time(Config& config, const TrainingData& data, Workers workers, WorkDone done) {
   TrainingOptions& options = config.training;
   if (options.time.empty()) return {};
   const double budget = parse_duration(options.time) - done.seconds;
   const double step_seconds =
-      kSlack *
-      time_step(config, data, device, std::min(kCalibrationShare * budget, kMaxCalibrationSeconds));
-  const double sentence_seconds = time_validation_sentence(config, data, device);
+      kSlack * time_step(config, data, workers,
+                         std::min(kCalibrationShare * budget, kMaxCalibrationSeconds));
+  const double sentence_seconds = time_validation_sentence(config, data, workers.device);
   const double left = budget - process_seconds() - kExitSeconds;
 
   const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;

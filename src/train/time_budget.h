@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "train/training_data.h"
+#include "corpus/training_data.h"
 
 namespace tolk {
 
@@ -29,7 +29,13 @@ class TimeBudget {
 };
 
 // What large matrix products could do in the time that is left, if there is a limit.
-std::optional<double> affordable_flops(const TrainingOptions& options, c10::Device device);
+std::optional<double> affordable_flops(const TrainingOptions& options, c10::Device device,
+                                       int ranks);
+
+struct Workers {
+  c10::Device device;
+  int ranks;
+};
 
 struct WorkDone {
   int steps = 0;
@@ -38,6 +44,6 @@ struct WorkDone {
 
 // Measures the machine, and lowers max_steps, and if need be valid_sentences, so that the rest of a
 // run with `done` behind it ends within training.time.
-TimeBudget fit_to_time(Config& config, const TrainingData& data, c10::Device device, WorkDone done);
+TimeBudget fit_to_time(Config& config, const TrainingData& data, Workers workers, WorkDone done);
 
 }  // namespace tolk

@@ -7,8 +7,8 @@
 #include "base/machine.h"
 #include "config/config.h"
 #include "corpus/datasets.h"
-#include "train/automatic.h"
-#include "train/model_size.h"
+#include "hub/stored_model.h"
+#include "recipe/model_size.h"
 #include "train/trainer.h"
 
 namespace tolk {
@@ -21,19 +21,22 @@ struct Run {
   RunState state;
 };
 
-void check_memory(const Config& config, at::Device device) {
-  constexpr double kGigabyte = 1e9;
-  const double needed = training_bytes(config, pass_tokens(config.training, device));
-  if (device.is_cpu() && needed > usable_memory()) {
-    refuse(
-        "training this model ({:.0f} million parameters) needs about {:.1f} GB of memory, and "
-        "there are {:.1f} GB; make it smaller",
-        count_parameters(config) / 1e6, needed / kGigabyte, usable_memory() / kGigabyte);
+struct Machine {
+  at::Device device;
+  const Ranks& ranks;
+
+  Resources resources() const {
+    Resources resources{.threads = at::get_num_threads()};
+    if (device.is_cpu()) resources.memory = usable_memory() / ranks.local_count();
+    resources.flops = [this](const TrainingOptions& options) {
+      return affordable_flops(options, device, ranks.count());
+    };
+    return resources;
   }
-}
+};
 
 // A configuration file stands for all keys, since its defaults are part of it.
-std::vector<Field> asked_for(const TrainRequest& request, Config& requested) {
+std::vector<Field> asked_for(const Request& request, Config& requested) {
   std::vector<Field> fields = fields_of(requested);
   std::erase_if(fields, [&](const Field& field) {
     return request.automatic && std::ranges::count(request.settings, field.key, &Setting::key) == 0;
@@ -41,36 +44,39 @@ std::vector<Field> asked_for(const TrainRequest& request, Config& requested) {
   return fields;
 }
 
-Run start_run(const TrainRequest& request, Config requested, RunFolder& folder, at::Device device) {
-  check_memory(requested, device);
-  Config config = requested;
-  config.data = locate_data(config.data);
-  TrainingText text = read_text(config);
-  if (request.automatic) {
-    config = choose_recipe(config, request.settings, measure_corpus(text.train),
-                           affordable_flops(config.training, device));
-    log::info("Chose {}", describe_recipe(config));
-    check_memory(config, device);
+void report(const TrainingData& data) {
+  log::info("{} training pairs with {} target tokens. Dropped: {}", data.train.size(),
+            data.train.target_tokens(), data.drops.describe());
+  if (100 * data.doubts.total() > std::ssize(data.train)) {
+    log::info("Kept: {}", data.doubts.describe());
   }
-  Tokenizer tokenizer = learn_tokenizer(text, config);
-  TrainingData data = encode_text(std::move(text), std::move(tokenizer), config);
+  if (const int64_t overlap = count_overlap(data); overlap > 0) {
+    log::warn("{} of the {} validation sentences are also in the training data", overlap,
+              data.valid.size());
+  }
+}
 
-  config.tokenizer.vocab_size = data.tokenizer.size();
-  const TimeBudget budget = fit_to_time(config, data, device, {});
+Run start_run(const Request& request, RunFolder& folder, const Machine& machine) {
+  auto [config, data] = plan_run(request, machine.resources());
+  release_freed_memory();
+  report(data);
+  const TimeBudget budget = fit_to_time(config, data, {machine.device, machine.ranks.count()}, {});
+  Config requested = request.config();
   folder.create(asked_for(request, requested), config, data);
   return {std::move(config), std::move(data), budget, {}};
 }
 
 // Nothing if the run has finished and the request asks for no more.
-std::optional<Run> resume_run(const TrainRequest& request, Config requested,
-                              const RunFolder& folder, at::Device device) {
+std::optional<Run> resume_run(const Request& request, const RunFolder& folder,
+                              const Machine& machine) {
+  Config requested = request.config();
   const std::vector<Field> asked = asked_for(request, requested);
   Config config = folder.resumed_config(asked);
   // A data set is fetched again, as this may be another machine.
   if (!requested.data.dataset.empty()) config.data = requested.data;
   config.data = locate_data(config.data);
-  TrainingText text = read_text(config);
-  folder.check_corpus(text.fingerprint);
+  TrainingText text(config.data, config.training.seed);
+  folder.check_corpus(text.fingerprint());
 
   TrainingOptions& options = config.training;
   const RunState state = Checkpoints(folder.checkpoints()).latest().value_or(RunState());
@@ -79,11 +85,15 @@ std::optional<Run> resume_run(const TrainRequest& request, Config requested,
   if (has_new_time) options.max_steps = requested.training.max_steps;
   if (state.finished && state.is_over(options)) return std::nullopt;
 
-  check_memory(config, device);
-  TrainingData data = encode_text(std::move(text), folder.tokenizer(), config);
-  const TimeBudget budget =
-      has_new_time ? fit_to_time(config, data, device, {state.step, state.train_seconds})
-                   : TimeBudget(options, 0);
+  const Resources resources = machine.resources();
+  fit_to_memory(config, resources.memory);
+  TrainingData data =
+      text.encode(Tokenizers::load(folder.path()), config.model.max_positions, resources.threads);
+  report(data);
+  const TimeBudget budget = has_new_time
+                                ? fit_to_time(config, data, {machine.device, machine.ranks.count()},
+                                              {state.step, state.train_seconds})
+                                : TimeBudget(options, 0);
   if (state.finished) folder.keep_finished_model(state.step);
   folder.store_config(config);
   folder.store_request(asked);
@@ -91,29 +101,67 @@ std::optional<Run> resume_run(const TrainRequest& request, Config requested,
   return Run{std::move(config), std::move(data), budget, state};
 }
 
-}  // namespace
+Transformer starting_model(const Run& run, at::Device device) {
+  const Config& config = run.config;
+  if (config.training.init.empty() || run.state.step > 0) {
+    at::manual_seed(config.training.seed);
+    return {config.model, run.data.tokenizers.sizes(), random_weights(device)};
+  }
+  ModelFolder start = open_model_folder(config.training.init);
+  if (start.tokenizers.files() != run.data.tokenizers.files()) {
+    refuse("{}: not the model that this run began from; restore it", start.path);
+  }
+  start.config.model = config.model;  // for its dropout
+  return load_model(start, device);
+}
 
-bool train(const TrainRequest& request) {
-  const Config requested =
-      resolve(request.settings, request.automatic ? automatic_base() : Config());
-  const at::Device device = start_runtime(request.runtime);
-  RunFolder folder(request.out);
-  const std::optional<Run> run = folder.has_run() ? resume_run(request, requested, folder, device)
-                                                  : start_run(request, requested, folder, device);
+bool lead(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
+  for (const Path& file : request.config().data.training_files()) {
+    if (ranks.count() > 1 && (file == "-" || fs::is_fifo(file))) {
+      refuse("{}: several ranks cannot read one pipe; give a file", file);
+    }
+  }
+  RunFolder folder(out);
+  const Machine machine{device, ranks};
+  const std::optional<Run> run =
+      folder.has_run() ? resume_run(request, folder, machine) : start_run(request, folder, machine);
   if (!run) {
     log::info("{} has already finished. To train on, raise training.max_steps", folder.path());
+    dismiss_unbriefed(ranks);
     return true;
   }
   const auto& [config, data, budget, state] = *run;
   const log::FileCopy log_file(folder.log_file());
+  Leader leader(ranks, config, data);
 
-  at::manual_seed(config.training.seed);
-  Learner learner({config.model, data.tokenizer.size(), random_weights(device)}, config.training);
+  Learner learner(starting_model(*run, device), config.training, &ranks);
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, learner);
-  log::info("Training {:.2f} million parameters for {} steps on {}, with {} threads",
-            count_parameters(config) / 1e6, config.training.max_steps, device.str(),
+  log::info("Training {:.2f} million parameters for {} steps on {}, with {}{} threads",
+            learner.model().count_weights() / 1e6, config.training.max_steps, device.str(),
+            ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "",
             at::get_num_threads());
-  return Trainer(config, data, folder, learner, state).run(budget);
+  const bool finished = Trainer(config, data, folder, learner, leader, state).run(budget);
+  leader.dismiss();
+  return finished;
+}
+
+}  // namespace
+
+bool train(const Request& request, const Path& out, RuntimeOptions runtime) {
+  Ranks ranks;
+  if (runtime.threads == 0) runtime.threads = std::max(1, usable_cores() / ranks.sharing_cores());
+  if (runtime.device == "cuda" && ranks.count() > 1 && at::getNumGPUs() > 0) {
+    runtime.device = fmt::format("cuda:{}", ranks.local_rank() % at::getNumGPUs());
+  }
+  const at::Device device = start_runtime(runtime);
+  try {
+    if (ranks.rank() == 0) return lead(request, out, ranks, device);
+    log::silence();
+    follow(ranks, request, device);
+  } catch (const OtherRankFailed&) {
+    log::info("Stopping, as another rank has failed");
+  }
+  return true;
 }
 
 }  // namespace tolk

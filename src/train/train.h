@@ -1,18 +1,12 @@
 #pragma once
 
-#include "config/settings.h"
 #include "hub/runtime.h"
+#include "recipe/plan.h"
 
 namespace tolk {
 
-struct TrainRequest {
-  Settings settings;
-  bool automatic = false;  // choose what the settings leave open from the corpus and the time
-  Path out;
-  RuntimeOptions runtime;
-};
-
-// Starts the run in `request.out`, or resumes it. False if a signal stopped it; it is then saved.
-bool train(const TrainRequest& request);
+// Starts the run in `out`, or resumes it. False if a signal stopped it; it is then saved. Under
+// mpirun every rank calls this, and only the one that has something to report fails.
+bool train(const Request& request, const Path& out, RuntimeOptions runtime);
 
 }  // namespace tolk

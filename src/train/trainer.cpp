@@ -1,5 +1,7 @@
 #include "train/trainer.h"
 
+#include <ATen/Parallel.h>
+
 #include <cmath>
 
 #include "base/error.h"
@@ -14,14 +16,29 @@ namespace {
 
 constexpr int kMaxSkippedInARow = 5;
 
+[[noreturn]] void fail_diverged(int step) {
+  fail(
+      "step {}: the loss or its gradient is not finite (NaN). What was saved before is kept; "
+      "start again with a lower training.learning_rate or a longer warm-up",
+      step);
+}
+
+// Weights that a run might end with.
+struct Candidate {
+  std::string name;
+  NamedTensors weights;
+  std::optional<Validation> score;
+};
+
 }  // namespace
 
 Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
-                 const RunState& state)
+                 Leader& leader, const RunState& state)
     : config_(std::move(config)),
       data_(data),
       folder_(folder),
       learner_(learner),
+      leader_(leader),
       state_(state),
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
@@ -33,7 +50,7 @@ bool Trainer::run(TimeBudget budget) {
   const InterruptGuard guard;
   budget_ = budget;
   TrainingOptions& options = config_.training;
-  BatchStream batches(data_, config_);
+  BatchStream batches(data_, config_, at::get_num_threads());
   Progress progress(state_.step);
   const RunState start = state_;
   budget_.start(start.step);
@@ -63,8 +80,9 @@ bool Trainer::run(TimeBudget budget) {
 BatchResult Trainer::take_step(BatchStream& batches) {
   const Stopwatch clock;
   const int step = ++state_.step;
-  const BatchResult result =
-      learner_.update(batches.next(state_.position), step, learning_rate(config_, step));
+  const double rate = learning_rate(config_, step);
+  leader_.order({step, state_.position, rate}, learner_);
+  const BatchResult result = learner_.update(batches.next(state_.position, step), step, rate);
   state_.train_seconds += clock.seconds();
   state_.source_tokens += result.source_tokens;
   state_.target_tokens += result.target_tokens;
@@ -76,10 +94,7 @@ BatchResult Trainer::take_step(BatchStream& batches) {
              (step < config_.training.max_steps ? kMaxSkippedInARow : 2)) {
     log::warn("step {}: the loss or its gradient is not finite; skipping this update", step);
   } else {
-    fail(
-        "step {}: the loss or its gradient is not finite (NaN). What was saved before is kept; "
-        "start again with a lower training.learning_rate or a longer warm-up",
-        step);
+    fail_diverged(step);
   }
   return result;
 }
@@ -121,33 +136,29 @@ bool Trainer::finish() {
   if (state_.is_out_of_patience(config_.training)) {
     log::info("Stopping early: no better score in {} validations", config_.training.patience);
   }
-  NamedTensors kept = learner_.kept_weights();
-  std::optional<Validation> score;
-  std::string choice = fmt::format("step {}", state_.step);
-  if (state_.best_step > 0) {
-    kept = checkpoints_.load_best(state_.best_step, kept);
-    score = state_.best;
-    choice = fmt::format("step {}", state_.best_step);
-  }
-  const auto consider = [&](const NamedTensors& weights, std::string_view which, std::string name) {
-    const auto validation = validate(weights, which);
-    // Without a score, as when there is no validation set, the later candidate is the better bet.
-    if (validation && score ? validation->beats(*score) : !score || budget_.is_spent()) {
-      std::tie(kept, score, choice) = std::tuple(weights, validation, std::move(name));
+  if (!weights_work()) fail_diverged(state_.step);
+  const Candidate last{fmt::format("step {}", state_.step), learner_.kept_weights(), std::nullopt};
+  Candidate kept = last;
+  if (state_.best_step > 0) kept = {fmt::format("step {}", state_.best_step), {}, state_.best};
+  const auto consider = [&](Candidate later, std::string_view which) {
+    later.score = validate(later.weights, which);
+    if (later.score && kept.score) {
+      if (later.score->beats(*kept.score)) kept = later;
+    } else if (!kept.score || budget_.is_spent()) {
+      kept = later;  // with no validation set, or no time for it, the later one is the better bet
     }
   };
-  if (state_.validated_step != state_.step) {
-    consider(learner_.kept_weights(), "last", fmt::format("step {}", state_.step));
-  }
+  if (state_.validated_step != state_.step) consider(last, "last");
   if (!budget_.is_spent()) {
     if (const auto mean = checkpoints_.average(state_.step, learner_, config_.training)) {
-      consider(*mean, "average", "the average of the last checkpoints");
+      consider({"the average of the last checkpoints", *mean, std::nullopt}, "average");
     }
   }
   if (InterruptGuard::interrupted()) return false;
-  publish(kept);
-  log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), choice,
-            score ? fmt::format(", with validation BLEU {:.2f}", score->bleu) : "");
+  if (kept.weights.empty()) kept.weights = checkpoints_.load_best(state_.best_step, last.weights);
+  publish(kept.weights);
+  log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), kept.name,
+            kept.score ? fmt::format(", with validation BLEU {:.2f}", kept.score->bleu) : "");
   return true;
 }
 
@@ -164,10 +175,14 @@ std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::st
 }
 
 void Trainer::publish(const NamedTensors& weights) const {
-  save_model({folder_.model(), model_config_of(config_), data_.tokenizer}, weights);
+  save_model({folder_.model(), model_config_of(config_), data_.tokenizers}, weights);
 }
 
+// An update can ruin the weights and still report a finite loss; only the next pass would show it.
+bool Trainer::weights_work() const { return learner_.works_on(data_.train[0]); }
+
 void Trainer::save() {
+  if (!weights_work()) return;
   // Until a validation has chosen, the latest weights that are known to work are the model.
   if (state_.best_step == 0 && state_.skipped_in_a_row == 0 && !state_.finished)
     publish(learner_.kept_weights());

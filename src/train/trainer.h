@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "train/metrics_log.h"
 #include "train/run_folder.h"
+#include "train/team.h"
 #include "train/time_budget.h"
 
 namespace tolk {
@@ -11,7 +12,7 @@ namespace tolk {
 class Trainer {
  public:
   Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
-          const RunState& state);
+          Leader& leader, const RunState& state);
 
   // False if a signal stopped it; the run is then saved.
   bool run(TimeBudget budget);
@@ -24,12 +25,14 @@ class Trainer {
   bool finish();
   std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
   void publish(const NamedTensors& weights) const;
+  bool weights_work() const;
   void save();
 
   Config config_;
   const TrainingData& data_;
   const RunFolder& folder_;
   Learner& learner_;
+  Leader& leader_;
   RunState state_;
   Validator validator_;
   Checkpoints checkpoints_;

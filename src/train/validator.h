@@ -3,8 +3,8 @@
 #include <functional>
 #include <optional>
 
+#include "corpus/training_data.h"
 #include "model/parameters.h"
-#include "train/training_data.h"
 
 namespace tolk {
 
@@ -35,10 +35,10 @@ class Validator {
 
  private:
   ModelConfig config_;
-  Tokenizer tokenizer_;
+  Tokenizers tokenizers_;
   std::vector<std::string> sources_;
   std::vector<std::string> references_;
-  EncodedCorpus encoded_;
+  std::vector<std::pair<Tokens, Tokens>> encoded_;
 };
 
 }  // namespace tolk

@@ -87,7 +87,7 @@ std::vector<Hypothesis> search(const Transformer& model, const std::vector<Token
 }  // namespace
 
 TEST_CASE("a wide beam equals exhaustive search") {
-  const Transformer model(odd_model(), 6, noisy_weights(GENERATE(range(1, 5))));
+  const Transformer model(odd_model(), {6, 6}, noisy_weights(GENERATE(range(1, 5))));
   const double alpha = GENERATE(0.0, 0.6, 3.0);
   const std::vector<Tokens> sources{{3, 4}, {5}};
   const auto found =
@@ -100,7 +100,7 @@ TEST_CASE("a wide beam equals exhaustive search") {
 }
 
 TEST_CASE("a beam of one is greedy search") {
-  const Transformer model(odd_model(), 6, noisy_weights(GENERATE(range(1, 9))));
+  const Transformer model(odd_model(), {6, 6}, noisy_weights(GENERATE(range(1, 9))));
   const Tokens source{3, 4, 5};
   Tokens greedy;
   while (greedy.size() < source.size() + 8) {
@@ -114,7 +114,7 @@ TEST_CASE("a beam of one is greedy search") {
 }
 
 TEST_CASE("D4: a sentence gets the same result alone and in any batch") {
-  const Transformer model(odd_model(), 12, noisy_weights(1));
+  const Transformer model(odd_model(), {12, 12}, noisy_weights(1));
   std::vector<Tokens> sources;
   sources.reserve(64);
   for (int i = 0; i < 64; ++i) sources.emplace_back(1 + (i * 7 % 13), 3 + (i % 9));

@@ -14,13 +14,13 @@ Translator stuck_on(std::string_view piece, int max_source_tokens = 250) {
   ModelConfig config;
   config.model = odd_model();
   config.decoding = {.beam = 1, .max_extra_tokens = 0, .max_source_tokens = max_source_tokens};
-  auto model =
-      std::make_shared<Transformer>(config.model, sample_tokenizer().size(), noisy_weights(1));
+  const Tokenizers tokenizers(sample_tokenizer());
+  auto model = std::make_shared<Transformer>(config.model, tokenizers.sizes(), noisy_weights(1));
   NamedTensors weights = model->weights();
   weights.at("decoder.2.after_feed_forward.gain").zero_();
   weights.at("decoder.2.after_feed_forward.bias").fill_(1);
   weights.at("output")[sample_tokenizer().token(piece)].fill_(1);
-  return {model, sample_tokenizer(), config};
+  return {model, tokenizers, config};
 }
 
 std::string translate(const Translator& translator, const std::string& line) {

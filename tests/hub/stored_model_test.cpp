@@ -13,13 +13,14 @@ namespace {
 
 struct SavedModel {
   Scratch scratch;
-  Transformer model{odd_model(), sample_tokenizer().size(), noisy_weights(1)};
+  Transformer model{
+      odd_model(), {sample_tokenizer().size(), sample_tokenizer().size()}, noisy_weights(1)};
 
   SavedModel() {
     ModelConfig config;
     config.src_lang = "no";
     config.model = odd_model();
-    save_model({scratch / "model", config, sample_tokenizer()}, model.weights());
+    save_model({scratch / "model", config, Tokenizers(sample_tokenizer())}, model.weights());
   }
 
   void edit_config(const std::string& pattern, const std::string& replacement) const {
@@ -52,13 +53,13 @@ TEST_CASE_METHOD(SavedModel, "D9: a damaged or mismatched model is refused, nami
     }
   }
   SECTION("another model's tokenizer, of the same size") {
-    const Tokenizer other = Tokenizer::learn(sample_lines("valid.en"), {.vocab_size = 400});
+    const Tokenizer other = learn_tokenizer(sample_lines("valid.en"), {.vocab_size = 400});
     REQUIRE(other.size() == sample_tokenizer().size());
     scratch.write("model/tokenizer.model", other.serialized());
     CHECK_THAT(why_refused(), has("tokenizer.model") && has("another model"));
   }
   SECTION("a newer format, with keys that are unknown here") {
-    edit_config("format_version: 1", "novelty: 1\nformat_version: 2");
+    edit_config("format_version: 2", "novelty: 1\nformat_version: 3");
     CHECK_THAT(why_refused(), has("config.yaml:2") && has("upgrade"));
   }
   SECTION("weights of another shape") {

@@ -40,13 +40,14 @@ Tensor states_of(const Transformer& model, const Sentences& sources, const Sente
 ModelOptions any_architecture() {
   ModelOptions options = odd_model();
   options.norm = GENERATE(NormPlacement::post, NormPlacement::pre);
-  options.positions = GENERATE(Positions::sinusoidal, Positions::learned);
+  options.positions = GENERATE(Positions::sinusoidal, Positions::learned, Positions::rotary);
+  if (options.positions == Positions::rotary) options.d_k = 6;
   return options;
 }
 
 // The loss, and then every gradient in one vector.
 std::pair<Tensor, Tensor> loss_and_gradients(at::Device device, bool bf16) {
-  const Transformer model(odd_model(), kVocabulary, noisy_weights(1, device));
+  const Transformer model(odd_model(), {kVocabulary, kVocabulary}, noisy_weights(1, device));
   const Tensor loss = [&] {
     const ops::MixedPrecision precision(device, bf16);
     return model
@@ -106,7 +107,7 @@ void check_cached_decoding(const Transformer& model) {
 }  // namespace
 
 TEST_CASE("no future token changes an earlier output") {
-  const Transformer model(any_architecture(), kVocabulary, noisy_weights(1));
+  const Transformer model(any_architecture(), {kVocabulary, kVocabulary}, noisy_weights(1));
   const Sentence target{1, 4, 5, 6, 7, 8, 9, 10, 11};
   const Tensor before = states_of(model, {{3, 4}}, {target});
   for (int64_t at = 1; at < std::ssize(target); ++at) {
@@ -119,7 +120,7 @@ TEST_CASE("no future token changes an earlier output") {
 }
 
 TEST_CASE("a sentence's scores do not depend on its batch") {
-  const Transformer model(any_architecture(), kVocabulary, noisy_weights(2));
+  const Transformer model(any_architecture(), {kVocabulary, kVocabulary}, noisy_weights(2));
   std::vector<Tensor> alone;
   for (size_t i = 0; i < some_sources().size(); ++i) {
     alone.push_back(model.logits(states_of(model, {some_sources()[i]}, {some_targets()[i]})));
@@ -128,7 +129,7 @@ TEST_CASE("a sentence's scores do not depend on its batch") {
 }
 
 TEST_CASE("cached decoding equals full decoding") {
-  const Transformer model(any_architecture(), kVocabulary, noisy_weights(3));
+  const Transformer model(any_architecture(), {kVocabulary, kVocabulary}, noisy_weights(3));
   check_cached_decoding(model);
   const ops::PlainForms plain;
   check_cached_decoding(model);
@@ -151,11 +152,14 @@ TEST_CASE("the plain forms, which a GPU runs, give the kernels' loss and gradien
 TEST_CASE("a GPU gives the CPU's results") {
   if (!at::hasCUDA()) SKIP("there is no GPU");
   check_against_cpu(at::kCUDA, /*bf16=*/GENERATE(false, true));
-  check_cached_decoding({odd_model(), kVocabulary, noisy_weights(3, at::kCUDA)});
+  check_cached_decoding({odd_model(), {kVocabulary, kVocabulary}, noisy_weights(3, at::kCUDA)});
 }
 
 TEST_CASE("dropout acts in training alone") {
-  const Transformer model(odd_model(), kVocabulary, noisy_weights(4));
+  ModelOptions options = odd_model();
+  options.dropout = 0;
+  options.*GENERATE(&ModelOptions::dropout, &ModelOptions::word_dropout) = 0.3;
+  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(4));
   const auto run = [&](Mode mode) {
     return states_of(model, some_sources(), some_targets(), mode);
   };
@@ -163,12 +167,22 @@ TEST_CASE("dropout acts in training alone") {
   CHECK_FALSE(run(Mode::training).allclose(run(Mode::training)));
 }
 
+TEST_CASE("the encoder tells the order of words by its positions alone") {
+  ModelOptions options = odd_model();
+  options.d_k = 6;
+  options.positions = GENERATE(Positions::sinusoidal, Positions::rotary, Positions::none);
+  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(6));
+  const bool is_blind = states_of(model, {{3, 4, 5}}, {{1}})
+                            .allclose(states_of(model, {{4, 3, 5}}, {{1}}), 1e-4, 1e-5);
+  CHECK(is_blind == (options.positions == Positions::none));
+}
+
 TEST_CASE("a tied matrix is one parameter") {
   const auto [tying, tables] =
       GENERATE(table<Tying, int>({{Tying::all, 1}, {Tying::target, 2}, {Tying::none, 3}}));
   ModelOptions options = odd_model();
   options.tied_embeddings = tying;
-  const Transformer model(options, kVocabulary, noisy_weights(5));
+  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(5));
   CHECK(std::ranges::count(model.parameters(), Role::embedding, &Parameter::role) == tables);
   CHECK(model.weights().size() == model.parameters().size());
 }

@@ -34,8 +34,8 @@ Tensor logits_of(const Transformer& model, const Pairs& pairs) {
 
 NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {
   at::manual_seed(config.training.seed);
-  Learner learner({config.model, config.tokenizer.vocab_size, random_weights(at::kCPU)},
-                  config.training);
+  const int size = config.tokenizer.vocab_size;
+  Learner learner({config.model, {size, size}, random_weights(at::kCPU)}, config.training);
   NamedTensors results;
   for (const auto& [name, weight] : learner.model().weights()) {
     results["start." + name] =

@@ -34,11 +34,15 @@ std::string gzipped(std::string_view bytes) {
 
 fs::path source_file(const fs::path& name) { return fs::path(TOLK_SOURCE_DIR) / name; }
 
+void skip_for_lack_of(const std::string& what) {
+  if (std::getenv("CI") != nullptr) FAIL("CI lacks " << what);
+  SKIP("this test needs " << what);
+}
+
 fs::path mirror_file(const fs::path& name) {
   const char* mirror = std::getenv("TOLK_DATA_MIRROR");
   if (mirror != nullptr && fs::exists(mirror / name)) return mirror / name;
-  if (std::getenv("CI") != nullptr) FAIL("TOLK_DATA_MIRROR does not hold " << name);
-  SKIP("set TOLK_DATA_MIRROR to a folder that holds " << name);
+  skip_for_lack_of("a TOLK_DATA_MIRROR that holds " + name.string());
   return {};
 }
 

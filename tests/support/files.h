@@ -29,7 +29,10 @@ std::string gzipped(std::string_view bytes);
 // A file of this repository.
 fs::path source_file(const fs::path& name);
 
-// A file under $TOLK_DATA_MIRROR. Without it the test is skipped, or fails if $CI is set.
+// Skips the test, or fails it if $CI is set.
+void skip_for_lack_of(const std::string& what);
+
+// A file under $TOLK_DATA_MIRROR, without which the test is skipped.
 fs::path mirror_file(const fs::path& name);
 
 }  // namespace tolk::test

@@ -62,13 +62,15 @@ void Program::signal(int number) const { kill(id_, number); }
 
 std::string Program::out_so_far() const { return read_file(streams_ / "out"); }
 
+std::string Program::err_so_far() const { return read_file(streams_ / "err"); }
+
 Outcome Program::finish() {
   close(std::exchange(input_, -1));
   int status = 0;
   REQUIRE(waitpid(id_, &status, 0) == id_);
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
           .out = out_so_far(),
-          .err = read_file(streams_ / "err")};
+          .err = err_so_far()};
 }
 
 Outcome tolk(const Arguments& arguments, std::string_view input) {

@@ -32,6 +32,7 @@ class Program {
   void write(std::string_view text) const;
   void signal(int number) const;
   std::string out_so_far() const;
+  std::string err_so_far() const;
   // Closes its input and waits.
   Outcome finish();
 

@@ -1,6 +1,7 @@
 #include "text/tokenizer.h"
 
 #include <catch2/generators/catch_generators.hpp>
+#include <future>
 #include <regex>
 
 #include "base/random.h"
@@ -18,7 +19,7 @@ TEST_CASE("T6, T7: any text survives encoding and decoding") {
   const bool seen_in_training = GENERATE(false, true);
   for (int i = 0; seen_in_training && i < 50; ++i)
     corpus.insert(corpus.end(), texts.begin(), texts.end());
-  const Tokenizer tokenizer = Tokenizer::learn(
+  const Tokenizer tokenizer = learn_tokenizer(
       corpus, {.vocab_size = 500, .type = GENERATE(SubwordModel::bpe, SubwordModel::unigram)});
   for (const std::string& text : texts) {
     const Tokens tokens = tokenizer.encode(text);
@@ -48,11 +49,11 @@ TEST_CASE("C3: a vocabulary too large shrinks, and one too small is told the lea
   std::vector<std::string> lines = sample_lines("valid.en");
   lines.resize(20);
   const auto type = GENERATE(SubwordModel::bpe, SubwordModel::unigram);
-  CHECK(Tokenizer::learn(lines, {.vocab_size = 32'000, .type = type}).size() < 2000);
+  CHECK(learn_tokenizer(lines, {.vocab_size = 32'000, .type = type}).size() < 2000);
 
   for (char32_t code = 0x4E00; code < 0x4E00 + 600; ++code) append_utf8(lines[code % 20], code);
   const auto learn = [&](int size) {
-    return Tokenizer::learn(lines, {.vocab_size = size, .type = type});
+    return learn_tokenizer(lines, {.vocab_size = size, .type = type});
   };
   const std::string message = refusal([&] { learn(100); });
   std::smatch match;
@@ -63,16 +64,24 @@ TEST_CASE("C3: a vocabulary too large shrinks, and one too small is told the lea
 }
 
 TEST_CASE("subword sampling keeps the text and follows its seed") {
-  const Tokenizer tokenizer = Tokenizer::learn(
+  const Tokenizer tokenizer = learn_tokenizer(
       sample_lines("valid.de"),
       {.vocab_size = 400, .type = GENERATE(SubwordModel::bpe, SubwordModel::unigram)});
   const std::string text = sample_lines("valid.de").front() + " a▁b 好";
   const Tokens usual = tokenizer.encode(text);
-  const std::vector<std::span<const Token>> copies(20, usual);
-  const std::vector<Tokens> cuts = tokenizer.resample(copies, 0.2, 1);
-  for (const Tokens& cut : cuts) CHECK(tokenizer.decode(cut) == text);
-  CHECK(tokenizer.resample(copies, 0.2, 4) != cuts);
-  CHECK(tokenizer.resample(copies, 0.2, 1) == cuts);
+  const auto cuts = [&](uint32_t seed) {
+    const auto on_new_thread = [&] {
+      tokenizer.seed_sampling(seed);
+
+      std::vector<Tokens> all(20);
+      for (Tokens& cut : all) cut = tokenizer.resample(usual, 0.2);
+      return all;
+    };
+    return std::async(std::launch::async, on_new_thread).get();
+  };
+  for (const Tokens& cut : cuts(1)) CHECK(tokenizer.decode(cut) == text);
+  CHECK(cuts(4) != cuts(1));
+  CHECK(cuts(1) == cuts(1));
 }
 
 }  // namespace tolk::test

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "config/config.h"
+#include "recipe/model_size.h"
 #include "support/files.h"
 #include "support/tensors.h"
 #include "train/checkpoints.h"
-#include "train/model_size.h"
 #include "train/schedule.h"
 
 namespace tolk::test {
@@ -16,7 +16,7 @@ namespace {
 Learner learner_with(const TrainingOptions& options) {
   ModelOptions model = odd_model();
   model.dropout = 0;
-  return {{model, 12, noisy_weights(1)}, options};
+  return {{model, {12, 12}, noisy_weights(1)}, options};
 }
 
 // Two and twenty target tokens.
@@ -95,7 +95,8 @@ TEST_CASE("parameters are counted without building the model") {
   config.model.positions = GENERATE(Positions::sinusoidal, Positions::learned);
   config.model.tied_embeddings = GENERATE(Tying::all, Tying::target, Tying::none);
   int64_t count = 0;
-  for (const auto& [name, weight] : Transformer(config.model, 8000, noisy_weights(1)).weights())
+  for (const auto& [name, weight] :
+       Transformer(config.model, {8000, 8000}, noisy_weights(1)).weights())
     count += weight.numel();
   CHECK(count_parameters(config) == static_cast<double>(count));
 }

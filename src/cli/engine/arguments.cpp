@@ -1,10 +1,7 @@
 #include "cli/engine/arguments.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "cli/program.h"
+#include "cli/request_arguments.h"
 
 namespace tolk::cli {
 
@@ -13,18 +10,6 @@ void add_runtime_options(CLI::App& command, RuntimeOptions& runtime) {
   command
       .add_option("--threads", runtime.threads, "CPU threads; by default one for each usable core")
       ->check(CLI::Range(1, 1024));
-}
-
-CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std::string& key,
-                           Settings& settings) {
-  Config defaults;
-  const std::vector<Field> fields = fields_of(defaults);
-  const auto store = [key, &settings](const std::string& value) {
-    settings.push_back(from_command_line(key, value));
-  };
-  const std::string& meaning = std::ranges::find(fields, key, &Field::key)->meaning;
-  return command.add_option_function<std::string>(flag, store,
-                                                  fmt::format("{} ({})", meaning, key));
 }
 
 void TranslatorArguments::add_to(CLI::App& command) {

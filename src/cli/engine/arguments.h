@@ -9,10 +9,6 @@ namespace tolk::cli {
 
 void add_runtime_options(CLI::App& command, RuntimeOptions& runtime);
 
-// A flag that is short for `key=value`, and is checked and explained by that option.
-CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std::string& key,
-                           Settings& settings);
-
 struct TranslatorArguments {
   std::string model;
   std::vector<std::string> overrides;

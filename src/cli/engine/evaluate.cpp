@@ -2,11 +2,13 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "metrics/summary.h"
 #include "text/lines.h"
+#include "train/run_folder.h"
 
 namespace tolk::cli {
 namespace {
@@ -24,6 +26,12 @@ void evaluate(const EvaluateArguments& arguments) {
       read_aligned({arguments.source, arguments.reference}, arguments.translator.encoding);
   if (files[0].empty()) refuse("{}: there are no lines to translate", arguments.source);
   const Translator translator = arguments.translator.load();
+  if (const auto trained_on = read_source_index(arguments.translator.model)) {
+    if (const int64_t overlap = trained_on->count_known(files[0]); overlap > 0) {
+      log::warn("{} of the {} test sentences are also in the training data", overlap,
+                files[0].size());
+    }
+  }
   std::optional<Output> output;
   if (!arguments.output.empty()) output.emplace(arguments.output);
 

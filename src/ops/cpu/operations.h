@@ -17,6 +17,7 @@ Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
 Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
                         const Sequences& of_slots);
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation);
+Tensor rotate(const Tensor& x, const Tensor& turns, int64_t heads);
 Tensor dropout(const Tensor& x, double rate);
 SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
                     const NormWeights& norm);

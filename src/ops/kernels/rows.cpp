@@ -1,5 +1,7 @@
 #include "ops/kernels/rows.h"
 
+#include <algorithm>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/rows.cpp"
 #include <hwy/foreach_target.h>
@@ -28,6 +30,27 @@ void mask_rows(const Matrix y, const Matrix d_y, const Matrix d_x, float* sums) 
   }
 }
 
+void rotate_rows(const Rotation rotation, Range rows) {
+  const int64_t half = rotation.turns.columns / 2;
+  const int64_t width = rotation.heads * 2 * half;
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    const float* x = rotation.x.row(row);
+    float* y = rotation.y.row(row);
+    sweep(half, [&](auto place) HWY_ATTR {
+      const Vector cosine = place.load(rotation.turns.row(row));
+      const Vector sine =
+          hn::Mul(place.load(rotation.turns.row(row) + half), all(rotation.direction));
+      for (int64_t first = 0; first < width; first += 2 * half) {
+        const Vector a = place.load(x + first);
+        const Vector b = place.load(x + first + half);
+        place.store(hn::NegMulAdd(b, sine, hn::Mul(a, cosine)), y + first);
+        place.store(hn::MulAdd(a, sine, hn::Mul(b, cosine)), y + first + half);
+      }
+    });
+    std::copy(x + width, x + rotation.x.columns, y + width);
+  }
+}
+
 }  // namespace tolk::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -36,6 +59,11 @@ namespace tolk::kernels {
 
 HWY_EXPORT(add_rows);
 HWY_EXPORT(mask_rows);
+HWY_EXPORT(rotate_rows);
+
+void rotate(const Rotation& rotation, Range rows) {
+  HWY_DYNAMIC_DISPATCH(rotate_rows)(rotation, rows);
+}
 
 void add_to(const Matrix& sum, const Matrix& term) { HWY_DYNAMIC_DISPATCH(add_rows)(sum, term); }
 

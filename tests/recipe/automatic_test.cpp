@@ -1,9 +1,10 @@
-#include "train/automatic.h"
+#include "recipe/automatic.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "train/model_size.h"
+#include "recipe/model_size.h"
+#include "support/refusal.h"
 
 namespace tolk::test {
 namespace {
@@ -43,6 +44,16 @@ TEST_CASE("what the user sets is kept, and the rest follows from it") {
   CHECK(config.training.max_steps == 200);
   CHECK(config.training.warmup_steps == 20);
   CHECK(config.model.dropout == 0);
+}
+
+TEST_CASE("Y4: passes shrink to fit the memory, and a model that cannot fit is refused") {
+  Config config;
+  fit_to_memory(config, 8e9);
+  CHECK(pass_tokens(config.training, true) == 2048);
+  fit_to_memory(config, 1e9);
+  CHECK(pass_tokens(config.training, true) == 512);
+  config.training.micro_batch_tokens = 0;
+  CHECK_THAT(refusal([&] { fit_to_memory(config, 0.5e9); }), has("needs about 0.8 GB"));
 }
 
 }  // namespace tolk::test

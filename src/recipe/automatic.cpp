@@ -1,4 +1,4 @@
-#include "train/automatic.h"
+#include "recipe/automatic.h"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,7 @@
 #include <set>
 
 #include "config/config.h"
-#include "text/unicode.h"
-#include "train/model_size.h"
+#include "recipe/model_size.h"
 
 namespace tolk {
 namespace {
@@ -80,6 +79,14 @@ double dropout_for(double epochs) {
   return epochs < 40 ? 0.2 : 0.3;
 }
 
+// The warm-up, checkpoints and validations of a run of about `steps`.
+void space_out(TrainingOptions& training, double steps) {
+  training.warmup_steps = rounded(std::min(steps / 10, 1000.0), 1);
+  training.checkpoint_steps = rounded(std::min(steps / 3.6, 1000.0), 50);
+  training.valid_steps =
+      training.checkpoint_steps * rounded(steps / 10 / training.checkpoint_steps, 1);
+}
+
 }  // namespace
 
 Config automatic_base() {
@@ -95,18 +102,6 @@ Config automatic_base() {
   config.training.max_steps = 1'000'000'000;
   config.decoding.length_penalty = 1.25;
   return config;
-}
-
-CorpusSize measure_corpus(const ParallelText& text) {
-  CorpusSize size;
-  std::vector<bool> seen(0x110000);
-  for (const auto& [source, target] : text) {
-    size.source_bytes += static_cast<double>(source.size());
-    size.target_bytes += static_cast<double>(target.size());
-    for (const char32_t character : to_code_points(source + target)) seen[character] = true;
-  }
-  size.characters = static_cast<int>(std::count(seen.begin(), seen.end(), true));
-  return size;
 }
 
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
@@ -139,10 +134,26 @@ Config choose_recipe(Config config, const Settings& settings, const CorpusSize& 
   config.model.dropout = dropout_for(steps * training.batch_tokens / corpus_tokens(corpus));
   const double rate = training.optimizer == OptimizerKind::muon ? 0.008 : 0.003;
   training.learning_rate = std::round(1e4 * rate * std::sqrt(128.0 / config.model.d_model)) / 1e4;
-  training.warmup_steps = rounded(std::min(steps / 10, 1000.0), 1);
-  training.checkpoint_steps = rounded(std::min(steps / 3.6, 1000.0), 50);
-  training.valid_steps =
-      training.checkpoint_steps * rounded(steps / 10 / training.checkpoint_steps, 1);
+  space_out(training, steps);
+  keep_settings();
+  return config;
+}
+
+Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
+                          std::optional<double> flops) {
+  constexpr double kEpochs = 5;
+  TrainingOptions& training = config.training;
+  const auto keep_settings = [&] { training = resolve(settings, config).training; };
+  const double most_tokens = kEpochs * corpus_tokens(corpus);
+  const double tokens = std::min(most_tokens, planned_tokens(config, corpus, flops));
+  training.batch_tokens = rounded(std::min(std::sqrt(tokens), 25'000.0), 512);
+  keep_settings();
+  training.max_steps = rounded((flops ? most_tokens : tokens) / training.batch_tokens, 10);
+  keep_settings();
+  training.optimizer = OptimizerKind::adam;
+  training.weight_decay = 0;
+  training.learning_rate = std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
+  space_out(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
   keep_settings();
   return config;
 }

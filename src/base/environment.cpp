@@ -1,0 +1,22 @@
+#include "base/environment.h"
+
+#include <cstdlib>
+
+#include "base/files.h"
+
+namespace tolk {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path data_folder() {
+  if (const auto folder = environment("TOLK_DATA_DIR"); !folder.empty()) {
+    return fs::absolute(folder);
+  }
+  const fs::path cache = environment("XDG_CACHE_HOME");
+  return fs::absolute((cache.empty() ? fs::path(environment("HOME")) / ".cache" : cache) / "tolk");
+}
+
+}  // namespace tolk

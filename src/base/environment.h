@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace tolk {
+
+// Empty if the variable is not set.
+std::string environment(const char* name);
+
+// Where downloads and encoded corpora are kept: $TOLK_DATA_DIR, by default ~/.cache/tolk.
+std::filesystem::path data_folder();
+
+}  // namespace tolk

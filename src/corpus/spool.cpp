@@ -1,0 +1,101 @@
+#include "corpus/spool.h"
+
+#include "base/log.h"
+#include "formats/pairs.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+// Before each pair's text.
+struct RecordHead {
+  int64_t line;
+  int64_t corpus;
+  uint32_t source_bytes;
+  uint32_t target_bytes;
+};
+
+const char* reason_to_drop(const RawPair& pair, const DataOptions& data) {
+  constexpr size_t kMaxBytesPerPiece = 64;  // SentencePiece's 16 characters
+  switch (pair.flaw) {
+    case Flaw::bad_bytes:
+      return "not valid UTF-8";
+    case Flaw::bad_json:
+      return "not valid JSON";
+    case Flaw::incomplete:
+      return "incomplete (a language is missing)";
+    case Flaw::extra_cells:
+      return "with more cells than the other rows";
+    case Flaw::none:
+      break;
+  }
+  if (is_blank(pair.source) || is_blank(pair.target)) return "with an empty side";
+  const size_t bytes = std::max(pair.source.size(), pair.target.size());
+  return bytes > kMaxBytesPerPiece * data.max_tokens ? kTooLong : nullptr;
+}
+
+size_t copy_corpus(const DataOptions& data, int index, BufferedWriter& records, Drops& drops) {
+  const CorpusOptions corpus = data.training_corpora()[index];
+  size_t read = 0;
+  size_t kept = 0;
+  size_t broken = 0;
+  RawPair first_broken;
+  read_pairs(corpus, {data.src_lang, data.tgt_lang}, data.encoding, [&](const RawPair& pair) {
+    ++read;
+    if (pair.is_broken() && broken++ == 0) first_broken = pair;
+    if (const char* reason = reason_to_drop(pair, data)) {
+      return drops.count(reason, {pair.source, pair.target, index, pair.line});
+    }
+    const std::string source = normalize(pair.source);
+    const std::string target = normalize(pair.target);
+    records.write_value(RecordHead{pair.line, index, static_cast<uint32_t>(source.size()),
+                                   static_cast<uint32_t>(target.size())});
+    records.write(source);
+    records.write(target);
+    ++kept;
+  });
+  if (100 * broken > read) refuse_broken(corpus, first_broken);
+  if (broken > 0) {
+    log::warn("{}: {}; dropping {} such pairs{}", place_of_broken(corpus, first_broken),
+              reason_to_drop(first_broken, data), broken,
+              first_broken.flaw == Flaw::bad_bytes ? ". --encoding reads other encodings" : "");
+  }
+  return kept;
+}
+
+}  // namespace
+
+Spool::Spool(const DataOptions& data, const Path& folder, Drops& drops) {
+  records_ = map_temporary(folder, [&](BufferedWriter& records) {
+    for (int i = 0; i < std::ssize(data.training_corpora()); ++i) {
+      size_ += copy_corpus(data, i, records, drops);
+    }
+  });
+  removed_.resize(size_);
+}
+
+void Spool::walk(const auto& visit) const {
+  std::string_view rest = records_.bytes();
+  for (size_t index = 0; !rest.empty(); ++index) {
+    const auto head = take_value<RecordHead>(rest);
+    const PairView pair{rest.substr(0, head.source_bytes),
+                        rest.substr(head.source_bytes, head.target_bytes),
+                        static_cast<int>(head.corpus), head.line};
+    rest.remove_prefix(head.source_bytes + head.target_bytes);
+    if (!removed_[index]) visit(pair, index);
+  }
+}
+
+void Spool::for_each(const std::function<void(const PairView&)>& visit) const {
+  walk([&](const PairView& pair, size_t /*index*/) { visit(pair); });
+}
+
+void Spool::remove_if(const std::function<bool(const PairView&)>& goes) {
+  walk([&](const PairView& pair, size_t index) {
+    if (!goes(pair)) return;
+    removed_[index] = true;
+    --size_;
+  });
+}
+
+}  // namespace tolk

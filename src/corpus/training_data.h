@@ -1,0 +1,52 @@
+#pragma once
+
+#include "corpus/cache.h"
+#include "corpus/encoded_corpus.h"
+#include "corpus/source_index.h"
+#include "corpus/survey.h"
+#include "text/tokenizers.h"
+
+namespace tolk {
+
+struct TrainingData {
+  Tokenizers tokenizers;
+  EncodedCorpus train;
+  std::vector<double> weights;  // of its parts
+  ParallelText valid;           // may be empty
+  SourceIndex sources;
+  std::string fingerprint;
+  Drops drops;
+  Drops doubts;
+  Path scratch;  // for temporary files of the corpus's size
+};
+
+// The way from a corpus's files to TrainingData. Each stage comes from the cache if it can, and
+// the files are parsed only if one cannot. Refuses, with the counts, if no pair is left.
+class TrainingText {
+ public:
+  // `data` has been located.
+  TrainingText(DataOptions data, int seed);
+
+  const CorpusSize& size() const { return survey_.size; }
+  std::string fingerprint() const { return fingerprint_of(survey_, valid_); }
+  Tokenizers learn_tokenizers(const TokenizerOptions& options);
+  TrainingData encode(const Tokenizers& tokenizers, int max_positions, int threads);
+
+ private:
+  const Spool& text();
+  Tokenizer learn(const TokenizerOptions& options, bool from_source, bool from_target);
+  [[noreturn]] void refuse_empty(const Drops& drops) const;
+
+  DataOptions data_;
+  int seed_;
+  ParallelText valid_;
+  CorpusCache cache_;
+  std::string key_;  // all that decides which pairs are read, besides the files' bytes
+  std::optional<Spool> text_;
+  Survey survey_;
+};
+
+// Validation sentences whose source is also trained on.
+int64_t count_overlap(const TrainingData& data);
+
+}  // namespace tolk

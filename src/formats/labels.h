@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "config/options.h"
+#include "text/languages.h"
+
+// Finding source and target among a table's headings, or an object's keys.
+namespace tolk {
+
+using Labels = std::vector<std::string>;
+using Sides = std::array<size_t, 2>;  // where the source and the target are
+
+// The two parts of CorpusOptions::columns, or none.
+Labels named_columns(const CorpusOptions& corpus);
+
+// By `named` if there are any; else by language, or by words such as "source" and "target".
+// Refuses, naming `place`, if two labels fit one side equally well.
+std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
+                                const Languages& languages, const std::string& place);
+
+}  // namespace tolk

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "config/options.h"
+#include "text/languages.h"
+
+// Corpus files of any format, as one stream of pairs. See docs/corpora.md.
+namespace tolk {
+
+enum class Flaw {
+  none,
+  incomplete,   // a row, unit or object that lacks one of the languages
+  extra_cells,  // a row whose cells may have slipped
+  bad_bytes,    // not UTF-8
+  bad_json,
+};
+
+// As it stands in the file, not yet normalised.
+struct RawPair {
+  std::string source;
+  std::string target;
+  int64_t line = 0;  // where it begins
+  Flaw flaw = Flaw::none;
+
+  bool is_broken() const { return flaw == Flaw::bad_bytes || flaw == Flaw::bad_json; }
+};
+
+using PairSink = std::function<void(RawPair)>;
+
+// Refuses a file that is damaged, or in which the two languages cannot be told for certain.
+void read_pairs(const CorpusOptions& corpus, const Languages& languages,
+                const std::string& encoding, const PairSink& sink);
+
+// Refuses the file for a broken pair.
+[[noreturn]] void refuse_broken(const CorpusOptions& corpus, const RawPair& pair);
+// "a.de:12"
+std::string place_of_broken(const CorpusOptions& corpus, const RawPair& pair);
+
+}  // namespace tolk

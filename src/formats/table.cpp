@@ -1,0 +1,132 @@
+// Pairs from the rows of a TSV or CSV file.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "base/error.h"
+#include "formats/labels.h"
+#include "formats/readers.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+constexpr size_t kRowsToJudgeBy = 100;
+constexpr size_t kMostTitleRows = 10;
+
+struct Layout {
+  Sides sides;
+  size_t width;      // a row with more cells is in doubt
+  size_t first_row;  // of the data
+};
+
+std::optional<Sides> numbered_sides(const Labels& named) {
+  if (named.empty()) return std::nullopt;
+  Sides sides{};
+  for (const size_t side : {0, 1}) {
+    const char* end = named[side].data() + named[side].size();
+    if (std::from_chars(named[side].data(), end, sides.at(side)).ptr != end) return std::nullopt;
+    if (sides.at(side)-- == 0) return std::nullopt;
+  }
+  return sides;
+}
+
+size_t filled_cells(const Row& row) {
+  return std::ranges::count_if(row.cells, [](const auto& cell) { return !is_blank(cell); });
+}
+
+size_t usual_width(const std::vector<Row>& rows) {
+  std::map<size_t, int> rows_by_width{{2, 0}};
+  for (const Row& row : rows) rows_by_width[row.cells.size()] += row.cells.size() > 1 ? 1 : 0;
+  return std::ranges::max_element(rows_by_width, {}, [](auto entry) { return entry.second; })
+      ->first;
+}
+
+// Rows above a header must look like titles: they fill fewer cells than it does.
+std::vector<size_t> possible_headers(const std::vector<Row>& rows) {
+  std::vector<size_t> indices;
+  size_t fullest = 1;
+  for (size_t i = 0; i < rows.size() && i <= kMostTitleRows; ++i) {
+    if (filled_cells(rows[i]) <= fullest) continue;
+    fullest = filled_cells(rows[i]);
+    indices.push_back(i);
+  }
+  return indices;
+}
+
+// "English | Englisch" names one language twice, and is an entry of a glossary.
+bool names_two_languages(const Row& row) {
+  std::string first;
+  return std::ranges::any_of(row.cells, [&](const std::string& cell) {
+    if (!is_common_language(cell)) return false;
+    if (first.empty()) first = language_tag(cell);
+    return language_tag(cell) != first;
+  });
+}
+
+Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
+                   const Languages& languages) {
+  const Labels named = named_columns(corpus);
+  const std::optional<Sides> numbered = numbered_sides(named);
+  const size_t width = usual_width(rows);
+  for (const size_t index : possible_headers(rows)) {
+    const Labels& labels = rows[index].cells;
+    const std::string place = fmt::format("{}:{}", corpus.file, rows[index].line);
+
+    if (numbered) {
+      if (std::ranges::max(*numbered) >= labels.size()) continue;
+      const Row chosen{{labels[numbered->front()], labels[numbered->back()]}};
+      if (names_two_languages(chosen) || find_sides(chosen.cells, {}, languages, place)) {
+        return {*numbered, SIZE_MAX, index + 1};
+      }
+    } else if (const auto sides = find_sides(labels, named, languages, place)) {
+      return {*sides, std::max(width, labels.size()), index + 1};
+    } else if (names_two_languages(rows[index])) {
+      refuse("{}: choose two of the columns ({}) with --langs or --columns", place,
+             normalize(fmt::format("{:.200}", fmt::format("{}", fmt::join(labels, ", ")))));
+    }
+  }
+  if (numbered) return {*numbered, SIZE_MAX, 0};
+  if (!named.empty()) {
+    refuse("{}: no header has the columns '{}'; name two that it has, or their numbers from 1",
+           corpus.file, corpus.columns);
+  }
+  if (width > 2) {
+    refuse(
+        "{}:{}: {} columns, and no header that tells source from target; choose, as in "
+        "--columns 1,2",
+        corpus.file, rows.front().line, width);
+  }
+  return {{0, 1}, 2, 0};
+}
+
+RawPair pair_in(Row row, const Layout& layout) {
+  const auto [source, target] = layout.sides;
+  RawPair pair{.source = {}, .target = {}, .line = row.line};
+  if (source < row.cells.size()) pair.source = std::move(row.cells[source]);
+  if (target < row.cells.size()) pair.target = std::move(row.cells[target]);
+  if (row.cells.size() > layout.width) pair.flaw = Flaw::extra_cells;
+  return pair;
+}
+
+}  // namespace
+
+void read_table(RowReader& rows, const CorpusOptions& corpus, const Languages& languages,
+                const PairSink& sink) {
+  std::vector<Row> first;
+  while (first.size() < kRowsToJudgeBy) {
+    auto row = rows.next();
+    if (!row) break;
+    first.push_back(std::move(*row));
+  }
+  if (first.empty()) return;
+  const Layout layout = find_layout(first, corpus, languages);
+  for (size_t i = layout.first_row; i < first.size(); ++i) {
+    sink(pair_in(std::move(first[i]), layout));
+  }
+  while (auto row = rows.next()) sink(pair_in(std::move(*row), layout));
+}
+
+}  // namespace tolk

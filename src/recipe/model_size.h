@@ -1,0 +1,18 @@
+#pragma once
+
+#include "config/options.h"
+
+namespace tolk {
+
+// From the options alone, so that a model too large to build can be counted. The vocabulary is
+// config.tokenizer's.
+double count_parameters(const Config& config);
+
+// Tokens in one forward and backward pass.
+int pass_tokens(const TrainingOptions& options, bool on_cpu);
+
+// Shortens the passes, unless the user set them, until training on a CPU fits in `bytes`. Refuses,
+// with the estimate, a model that cannot fit.
+void fit_to_memory(Config& config, double bytes);
+
+}  // namespace tolk

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+
+#include "config/settings.h"
+#include "corpus/training_data.h"
+
+namespace tolk {
+
+// What the user asked for.
+struct Request {
+  Settings settings;
+  bool automatic = false;  // choose what the settings leave open from the corpus and the time
+
+  Config config() const;
+};
+
+struct Resources {
+  int threads = 1;
+  double memory = std::numeric_limits<double>::infinity();  // for training on a CPU
+  // The arithmetic that the run's time allows, if it has a time.
+  std::function<std::optional<double>(const TrainingOptions&)> flops = nullptr;
+};
+
+struct Plan {
+  Config config;
+  TrainingData data;
+};
+
+// All that comes before the first step of a new run: finds and reads the corpus, settles the
+// configuration, learns or adopts the subwords and encodes the text.
+Plan plan_run(const Request& request, const Resources& resources);
+
+}  // namespace tolk

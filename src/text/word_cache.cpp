@@ -1,0 +1,26 @@
+#include "text/word_cache.h"
+
+#include <ranges>
+
+namespace tolk {
+
+void WordCache::encode(std::string_view text, Tokens& into) {
+  // Frequent words come early and stay. Longer ones are clauses of a script without spaces.
+  constexpr size_t kMostWords = 200'000;
+  constexpr size_t kLongestWord = 48;
+  const auto append = [&](const Tokens& cut) { into.insert(into.end(), cut.begin(), cut.end()); };
+  for (const auto letters : text | std::views::split(' ')) {
+    std::string word(letters.begin(), letters.end());
+    if (const auto known = cuts_.find(word); known != cuts_.end()) {
+      append(known->second);
+      continue;
+    }
+    Tokens cut = tokenizer_.encode(word);
+    append(cut);
+    if (cuts_.size() < kMostWords && word.size() <= kLongestWord) {
+      cuts_.emplace(std::move(word), std::move(cut));
+    }
+  }
+}
+
+}  // namespace tolk

@@ -1,0 +1,20 @@
+// Any bytes as a weights file are refused, or every tensor's bytes can be read.
+#include "base/error.h"
+#include "fuzz/memory_file.h"
+#include "hub/safetensors_header.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace tolk;
+  try {
+    SafetensorsFile file(memory_file(data, size));
+    for (const TensorEntry& entry : file.header.entries) {
+      std::string bytes(entry.end - entry.begin, '\0');
+      file.stream.seekg(file.first_byte + static_cast<std::streamoff>(entry.begin));
+      if (!file.stream.read(bytes.data(), std::ssize(bytes))) std::abort();
+    }
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}

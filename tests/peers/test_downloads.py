@@ -1,0 +1,157 @@
+"""`tolk data fetch` against a local server, with archives that Python's tarfile made."""
+
+import gzip
+import http.server
+import io
+import os
+import subprocess
+import tarfile
+import threading
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+TOLK = ROOT / "build/tolk"
+SAMPLE = ROOT / "data/sample"
+
+
+def archive(members, mode="w:gz"):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=mode) as tar:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            tar.addfile(entry, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def corpus(name, first, language, pack=lambda text: text):
+    sides = {"en": "train.en", language: "train.de"}
+    return {
+        name.format(code): pack(
+            b"".join((SAMPLE / file).read_bytes().splitlines(True)[first:][:40])
+        )
+        for code, file in sides.items()
+    }
+
+
+def wmt14(language):
+    pair = language + "-en.{}"
+    files = {
+        "training-parallel-europarl-v7.tgz": corpus("training/europarl-v7." + pair, 0, language),
+        "training-parallel-commoncrawl.tgz": corpus("./commoncrawl." + pair, 40, language),
+        "training-parallel-nc-v9.tgz": corpus("training/news-commentary-v9." + pair, 80, language),
+        "training-parallel-un.tgz": corpus("un/undoc.2000." + pair, 120, language),
+        "dev.tgz": corpus("dev/newstest2013.{}", 200, language) | {"../unwanted": b"x"},
+    }
+    giga = corpus("giga-fren.release2.fixed.{}.gz", 160, language, gzip.compress)
+    served = {f"/wmt14/{name}": archive(members) for name, members in files.items()}
+    return served | {"/wmt14/training-giga-fren.tar": archive(giga, "w")}
+
+
+class Mirror(http.server.ThreadingHTTPServer):
+    def __init__(self, data):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.data = data
+        self.files = {}
+        self.fault = None
+        self.stalled = threading.Event()
+        self.released = threading.Event()
+
+    def start(self, *arguments):
+        address = f"http://127.0.0.1:{self.server_port}"
+        variables = os.environ | {"TOLK_DATA_DIR": str(self.data), "TOLK_DATA_MIRROR": address}
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            [TOLK, *arguments], env=variables, stdout=pipe, stderr=pipe, text=True
+        )
+
+    def run(self, *arguments):
+        process = self.start(*arguments)
+        errors = process.communicate(timeout=120)[1]
+        return process.returncode, errors
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        body, fault = self.server.files.get(self.path), self.server.fault
+        if body is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        if fault != "cut without a length":
+            self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if fault == "wrong checksum":
+            self.wfile.write(body[:-8] + bytes(4) + body[-4:])
+        else:
+            self.wfile.write(body[:-4] if fault else body)
+        if fault == "stall":
+            self.server.stalled.set()
+            self.server.released.wait()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    server = Mirror(tmp_path / "data")
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    yield server
+    server.released.set()
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize(("language", "size", "pairs"), [("de", "base", 120), ("fr", "big", 200)])
+def test_the_papers_presets_fetch_their_corpora(mirror, tmp_path, language, size, pairs):
+    mirror.files = wmt14(language)
+    command = [
+        "train",
+        ROOT / f"configs/wmt14-en-{language}-{size}.yaml",
+        "--out",
+        tmp_path / "run",
+    ]
+    command += ["model.d_model=32", "model.d_ff=32", "decoding.max_extra_tokens=1"]
+    status, errors = mirror.run(*command, "training.max_steps=1")
+    assert status == 0 and f"{pairs} training pairs" in errors and "BLEU" in errors, errors
+    assert not list(tmp_path.rglob("unwanted"))
+    mirror.files = {}
+    assert "Finished at step 2" in mirror.run(*command, "training.max_steps=2")[1]
+
+
+@pytest.mark.parametrize("fault", ["cut", "cut without a length", "wrong checksum", "stall"])
+def test_an_interrupted_download_leaves_nothing_that_counts(mirror, fault):
+    mirror.files, mirror.fault = wmt14("de"), fault
+    process = mirror.start("data", "fetch", "wmt14-en-de")
+    if fault == "stall":
+        assert mirror.stalled.wait(60)
+        process.kill()
+    process.communicate(timeout=60)
+    assert process.returncode == (-9 if fault == "stall" else 1)
+    assert all(file.suffix == ".tolk-partial" for file in (mirror.data / "wmt14").iterdir())
+
+    mirror.fault = None
+    assert mirror.run("data", "fetch", "wmt14-en-de")[0] == 0
+    assert len(list((mirror.data / "wmt14").iterdir())) == 8
+    wanted = corpus("{}", 40, "de")["de"]
+    assert (mirror.data / "wmt14/commoncrawl.de-en.de").read_bytes() == wanted
+
+
+def test_a_test_set_comes_from_its_sgml_or_from_a_mirrors_copy(mirror):
+    sgml = b'<doc id="a">\n<p>\n<seg id="1">R&D <1></seg>\r\n<seg id="2">two</seg>\n</p>\n</doc>\n'
+    mirror.files = {
+        "/newstest/test-full.tgz": archive({"test-full/newstest2014-deen-ref.de.sgm": sgml}),
+        "/newstest/newstest2014.en-de.en.gz": gzip.compress(b"one\ntwo\n"),
+    }
+    mirror.fault = "cut without a length"
+    assert "cut short" in mirror.run("data", "fetch", "newstest2014-en-de")[1]
+    mirror.fault = None
+    assert mirror.run("data", "fetch", "newstest2014-en-de")[0] == 0
+    files = sorted((mirror.data / "newstest").iterdir())
+    assert [gzip.decompress(file.read_bytes()) for file in files] == [
+        b"R&D <1>\ntwo\n",
+        b"one\ntwo\n",
+    ]
