@@ -12,8 +12,11 @@ thread_local bool plain_only = false;
 }  // namespace
 
 bool suits_kernels(const Tensor& input) {
-  return input.is_cpu() && input.scalar_type() == at::kFloat && !plain_only &&
-         !at::autocast::is_autocast_enabled(at::kCPU);
+  return input.is_cpu() && input.scalar_type() == at::kFloat && !plain_only;
+}
+
+bool suits_product_kernel(const Tensor& input) {
+  return suits_kernels(input) && !at::autocast::is_autocast_enabled(at::kCPU);
 }
 
 PlainForms::PlainForms() : before_(std::exchange(plain_only, true)) {}

@@ -12,8 +12,10 @@ constexpr bool kHasKernels = true;
 constexpr bool kHasKernels = false;
 #endif
 
-// True for fp32 on the CPU, outside the two scopes below.
+// True for fp32 on the CPU, outside PlainForms.
 bool suits_kernels(const Tensor& input);
+// Also outside MixedPrecision, where LibTorch multiplies, with the CPU's bf16 instructions if any.
+bool suits_product_kernel(const Tensor& input);
 
 // While it lives, this thread runs the plain forms.
 class PlainForms {

@@ -10,7 +10,7 @@ Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& label
   TORCH_CHECK(states.size(0) == labels.size(0) && states.size(1) == weight.size(1));
   TORCH_CHECK(options.r_drop == 0 || states.size(0) % 2 == 0);
   if constexpr (kHasKernels) {
-    if (suits_kernels(states)) return cpu::output_loss(states, weight, labels, options);
+    if (suits_product_kernel(states)) return cpu::output_loss(states, weight, labels, options);
   }
   const Tensor log_probs = at::linear(states, weight).log_softmax(1, weight.scalar_type());
   const Tensor cross_entropy = -log_probs.gather(1, labels.unsqueeze(1)).sum();

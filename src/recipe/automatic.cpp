@@ -75,8 +75,8 @@ bool can_be_trained(Config config, const CorpusSize& corpus, std::optional<doubl
 
 double dropout_for(double epochs) {
   if (epochs < 4) return 0;
-  if (epochs < 16) return 0.1;
-  return epochs < 40 ? 0.2 : 0.3;
+  if (epochs < 32) return 0.1;
+  return epochs < 64 ? 0.15 : 0.3;
 }
 
 // The warm-up, checkpoints and validations of a run of about `steps`.
@@ -119,6 +119,8 @@ Config choose_recipe(Config config, const Settings& settings, const CorpusSize& 
     if (can_be_trained(larger, corpus, flops)) config = larger;
   }
   keep_settings();
+  if (config.model.key_width() % 2 == 0) config.model.positions = Positions::rotary;
+  keep_settings();
 
   TrainingOptions& training = config.training;
   const double tokens = planned_tokens(config, corpus, flops);
@@ -131,7 +133,9 @@ Config choose_recipe(Config config, const Settings& settings, const CorpusSize& 
 
   const double steps = std::min<double>(flops ? tokens / training.batch_tokens : training.max_steps,
                                         training.max_steps);
-  config.model.dropout = dropout_for(steps * training.batch_tokens / corpus_tokens(corpus));
+  const double epochs = steps * training.batch_tokens / corpus_tokens(corpus);
+  config.model.dropout = dropout_for(epochs);
+  config.model.word_dropout = epochs < 16 ? 0 : 0.1;
   const double rate = training.optimizer == OptimizerKind::muon ? 0.008 : 0.003;
   training.learning_rate = std::round(1e4 * rate * std::sqrt(128.0 / config.model.d_model)) / 1e4;
   space_out(training, steps);
@@ -161,7 +165,7 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
 std::string describe_recipe(Config config) {
   static const std::set<std::string_view> chosen{
       "vocab_size",    "encoder_layers", "decoder_layers", "d_model",      "d_ff",
-      "heads",         "dropout",        "norm",           "batch_tokens", "optimizer",
+      "heads",         "dropout",        "norm", "positions", "word_dropout",           "batch_tokens", "optimizer",
       "learning_rate", "schedule",       "warmup_steps"};
   std::string text;
   for (const Field& field : fields_of(config)) {

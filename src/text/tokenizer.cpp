@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "text/unicode.h"
+#include "text/word_sample.h"
 
 namespace tolk {
 namespace {
@@ -43,12 +44,17 @@ class LineFeed final : public sentencepiece::SentenceIterator {
 
 Tokenizer Tokenizer::learn(std::span<const std::string_view> lines,
                            const TokenizerOptions& options) {
-  LineFeed feed(lines);
+  // SentencePiece takes about 100 bytes for each character of each distinct word.
+  constexpr double kMostCharacters = 4e6;
+  const std::vector<std::string> words = sample_words(lines, kMostCharacters);
+  const std::vector<std::string_view> counted(words.begin(), words.end());
+  LineFeed feed(words.empty() ? lines : counted);
   const auto train = [&](int size, std::string& model) {
     // A map, because SentencePiece splits an argument string at spaces and commas.
     return sentencepiece::SentencePieceTrainer::Train(
         {{"model_type", names_of(options.type).at(static_cast<size_t>(options.type))},
          {"vocab_size", std::to_string(size)},
+         {"input_format", words.empty() ? "text" : "tsv"},
          {"hard_vocab_limit", "false"},
          {"character_coverage", std::to_string(options.character_coverage)},
          {"byte_fallback", "true"},

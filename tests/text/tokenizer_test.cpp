@@ -8,6 +8,7 @@
 #include "support/refusal.h"
 #include "support/sample.h"
 #include "text/unicode.h"
+#include "text/word_sample.h"
 
 namespace tolk::test {
 
@@ -61,6 +62,17 @@ TEST_CASE("C3: a vocabulary too large shrinks, and one too small is told the lea
   const int least = std::stoi(match[1]);
   CHECK(learn(least).size() == least);
   CHECK_THAT(refusal([&] { learn(least - 1); }), has(match[0]));
+}
+
+TEST_CASE("a sample of words keeps the frequent ones, and the total count") {
+  std::vector<std::string> text;
+  for (int i = 10'000; i < 20'000; ++i) text.push_back("the " + std::to_string(i));
+  const std::vector<std::string_view> lines(text.begin(), text.end());
+  CHECK(sample_words(lines, 60'000).empty());
+  const std::vector<std::string> words = sample_words(lines, 11'000);
+  CHECK(words.front() == "the\t10000");
+  CHECK(words.back().ends_with("\t5"));
+  CHECK(std::abs(std::ssize(words) - 2000) < 150);
 }
 
 TEST_CASE("subword sampling keeps the text and follows its seed") {
