@@ -44,7 +44,7 @@ size_t receive(char* bytes, size_t /*one*/, size_t count, void* state) {
   }
 }
 
-bool download_url(const std::string& url, File& into, const std::string& token) {
+bool download_url(const std::string& url, File& into) {
   const std::unique_ptr<CURL, void (*)(CURL*)> owner(curl_easy_init(), curl_easy_cleanup);
   CURL* curl = owner.get();
   if (curl == nullptr) fail("cannot start libcurl");
@@ -58,10 +58,6 @@ bool download_url(const std::string& url, File& into, const std::string& token) 
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 20L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
-  if (!token.empty()) {
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
-  }
   if (const std::string bundle = environment("CURL_CA_BUNDLE"); !bundle.empty()) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
   }
@@ -79,7 +75,7 @@ bool download_url(const std::string& url, File& into, const std::string& token) 
 
 #else
 
-bool download_url(const std::string& url, File& /*into*/, const std::string& /*token*/) {
+bool download_url(const std::string& url, File& /*into*/) {
   fail("cannot download {}: this build has no libcurl", url);
 }
 
@@ -87,8 +83,8 @@ bool download_url(const std::string& url, File& /*into*/, const std::string& /*t
 
 }  // namespace
 
-bool download(const std::string& address, File& into, const std::string& token) {
-  if (address.find("://") != std::string::npos) return download_url(address, into, token);
+bool download(const std::string& address, File& into) {
+  if (address.find("://") != std::string::npos) return download_url(address, into);
   if (!fs::exists(address)) return false;
   File(address, O_RDONLY).read_all([&](std::string_view bytes) { into.write(bytes); });
   return true;

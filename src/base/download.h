@@ -8,7 +8,6 @@ namespace tolk {
 
 // Appends to `into` what is at an http, https or file address, or at a path. False if nothing is
 // there. Fails within seconds if the host cannot be reached, and if the transfer is cut short.
-// `token`, if any, is sent to the address's own host as a bearer token.
-bool download(const std::string& address, File& into, const std::string& token = "");
+bool download(const std::string& address, File& into);
 
 }  // namespace tolk

@@ -37,12 +37,21 @@ std::optional<MappedFile> sound_entry(const Path& file) {
   return take_value<uint32_t>(end) == crc_of(entry.bytes()) ? std::optional(entry) : std::nullopt;
 }
 
+void mark_as_used(const Path& path) {
+  std::error_code ignored;  // another user's entry
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+}
+
+bool is_unused(const fs::directory_entry& entry) {
+  std::error_code error;
+  return entry.last_write_time(error) < fs::file_time_type::clock::now() - kKeptUnused && !error;
+}
+
 void remove_unused(const Path& root) {
   const std::regex ours("corpus-[0-9a-f]{16}");
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(root, ignored)) {
-    if (std::regex_match(entry.path().filename().string(), ours) &&
-        entry.last_write_time(ignored) < fs::file_time_type::clock::now() - kKeptUnused) {
+    if (std::regex_match(entry.path().filename().string(), ours) && is_unused(entry)) {
       fs::remove_all(entry, ignored);
     }
   }
@@ -71,7 +80,7 @@ CorpusCache::CorpusCache(const DataOptions& data) : folder_(fs::temp_directory_p
   }
   folder_ = folder;
   lock_.emplace(folder_, O_RDONLY | O_DIRECTORY).lock();
-  fs::last_write_time(folder_, fs::file_time_type::clock::now(), error);
+  mark_as_used(folder_);
   remove_unused(root);
   remove_partial_files(folder_);
 
@@ -80,8 +89,9 @@ CorpusCache::CorpusCache(const DataOptions& data) : folder_(fs::temp_directory_p
   contents_ = short_hash(fmt::format("{} {}", kCacheVersion, checksums));
   bool was_stale = false;
   for (const auto& entry : fs::directory_iterator(folder_)) {
-    if (entry.path().filename().string().starts_with(contents_)) continue;
-    was_stale |= fs::remove(entry, error);
+    const bool is_stale = !entry.path().filename().string().starts_with(contents_);
+    if (is_stale || is_unused(entry)) fs::remove(entry, error);
+    was_stale |= is_stale;
   }
   if (was_stale) log::info("The corpus has changed since it was cached; rebuilding the cache");
 }
@@ -90,6 +100,7 @@ MappedFile CorpusCache::get(std::string_view kind, std::string_view key,
                             const std::function<void(BufferedWriter&)>& make) const {
   if (contents_.empty()) return map_temporary(folder_, make);
   const Path name = folder_ / fmt::format("{}-{}.{}", contents_, short_hash(key), kind);
+  mark_as_used(name);
   if (const auto entry = sound_entry(name)) return *entry;
 
   AtomicFile file(name);

@@ -1,6 +1,4 @@
 // Pairs from JSON Lines: {"en": ..., "de": ...}, or that under "translation".
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -54,8 +52,7 @@ void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Langu
   }
   if (!found_any && !keys.empty()) {
     refuse("{}:{}: choose two of the keys ({}) with --langs or --columns", lines.name(),
-           lines.lines_read(),
-           normalize(fmt::format("{:.200}", fmt::format("{}", fmt::join(keys, ", ")))));
+           lines.lines_read(), list_labels(keys));
   }
 }
 

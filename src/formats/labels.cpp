@@ -1,7 +1,10 @@
 #include "formats/labels.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
+#include <regex>
 
 #include "base/error.h"
 #include "text/unicode.h"
@@ -17,6 +20,15 @@ int side_named_by(const std::string& label) {
       {"trg", 1}, {"target", 1}, {"target text", 1}, {"target_text", 1}, {"translation", 1}};
   const auto found = sides.find(folded(label));
   return found == sides.end() ? -1 : found->second;
+}
+
+// "de" for text_de, and "german" for "German sentence".
+std::string without_filler(const std::string& label) {
+  constexpr size_t kLongestHeading = 64;
+  if (label.size() > kLongestHeading) return label;
+  static const std::regex filler(
+      "^(text|sentence|segment|source|target)[-_ ]|[-_ ](text|sentence|segment|source|target)$");
+  return std::regex_replace(folded(label), filler, "");
 }
 
 // `fit` rates a label for a side; 0 is no fit.
@@ -62,12 +74,24 @@ std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
     return best_fits(labels, place,
                      [&](const auto& label, int side) { return folded(label) == named[side]; });
   }
-  const auto by_language = best_fits(labels, place, [&](const auto& label, int side) {
-    return language_match(label, side == 0 ? languages.source : languages.target);
-  });
-  if (by_language) return by_language;
-  return best_fits(labels, place,
-                   [](const auto& label, int side) { return side_named_by(label) == side; });
+  const auto language_fit = [&](const std::string& label, int side) {
+    return language_match(without_filler(label), side == 0 ? languages.source : languages.target);
+  };
+  if (const auto by_language = best_fits(labels, place, language_fit)) return by_language;
+  const auto by_role = best_fits(
+      labels, place, [](const auto& label, int side) { return side_named_by(label) == side; });
+  if (!by_role) return std::nullopt;
+  // In "English, Translation, Source" the last is where the pair was found.
+  for (const std::string& label : labels) {
+    if (language_fit(label, 0) + language_fit(label, 1) == 0) continue;
+    refuse("{}: cannot tell source and target among ({}); choose with --columns", place,
+           list_labels(labels));
+  }
+  return by_role;
+}
+
+std::string list_labels(const Labels& labels) {
+  return normalize(fmt::format("{}", fmt::join(labels, ", ")).substr(0, 200));
 }
 
 }  // namespace tolk

@@ -21,4 +21,7 @@ Labels named_columns(const CorpusOptions& corpus);
 std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
                                 const Languages& languages, const std::string& place);
 
+// For a message: on one line, and not too long.
+std::string list_labels(const Labels& labels);
+
 }  // namespace tolk

@@ -134,8 +134,9 @@ std::optional<Row> RowReader::next() {
       refuse("{}:{}: a quote opens a cell here, but none ends it; write a quote in a cell as \"\"",
              name(), first_line);
     }
+    const size_t full_width = row.cells.size();
     while (!row.cells.empty() && is_blank(row.cells.back())) row.cells.pop_back();
-    if (!row.cells.empty()) return Row{std::move(row.cells), first_line};
+    if (!row.cells.empty()) return Row{std::move(row.cells), first_line, full_width};
   }
   return std::nullopt;
 }

@@ -10,6 +10,7 @@ namespace tolk {
 struct Row {
   std::vector<std::string> cells;  // without the empty ones at the end
   int64_t line = 0;
+  size_t full_width = 0;  // with those
 };
 
 // The rows of a TSV or CSV file that are not blank. Quotes are text in TSV. In CSV they enclose a

@@ -1,6 +1,4 @@
 // Pairs from the rows of a TSV or CSV file.
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -37,23 +35,21 @@ size_t filled_cells(const Row& row) {
   return std::ranges::count_if(row.cells, [](const auto& cell) { return !is_blank(cell); });
 }
 
-size_t usual_width(const std::vector<Row>& rows) {
+size_t usual(const std::vector<Row>& rows, const auto& width_of) {
   std::map<size_t, int> rows_by_width{{2, 0}};
-  for (const Row& row : rows) rows_by_width[row.cells.size()] += row.cells.size() > 1 ? 1 : 0;
+  for (const Row& row : rows) rows_by_width[width_of(row)] += row.cells.size() > 1 ? 1 : 0;
   return std::ranges::max_element(rows_by_width, {}, [](auto entry) { return entry.second; })
       ->first;
 }
 
-// Rows above a header must look like titles: they fill fewer cells than it does.
-std::vector<size_t> possible_headers(const std::vector<Row>& rows) {
-  std::vector<size_t> indices;
-  size_t fullest = 1;
-  for (size_t i = 0; i < rows.size() && i <= kMostTitleRows; ++i) {
-    if (filled_cells(rows[i]) <= fullest) continue;
-    fullest = filled_cells(rows[i]);
-    indices.push_back(i);
-  }
-  return indices;
+// As in "Übersetzung | English" when English is the source.
+bool has_language_on_wrong_side(const Row& row, const Languages& languages) {
+  const auto prefers = [](const std::string& cell, const auto& one, const auto& other) {
+    return language_match(cell, one) > language_match(cell, other);
+  };
+  return language_tag(row.cells[0]) != language_tag(row.cells[1]) &&
+         (prefers(row.cells[0], languages.target, languages.source) ||
+          prefers(row.cells[1], languages.source, languages.target));
 }
 
 // "English | Englisch" names one language twice, and is an entry of a glossary.
@@ -70,25 +66,37 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
                    const Languages& languages) {
   const Labels named = named_columns(corpus);
   const std::optional<Sides> numbered = numbered_sides(named);
-  const size_t width = usual_width(rows);
-  for (const size_t index : possible_headers(rows)) {
+  const size_t width = usual(rows, [](const Row& row) { return row.cells.size(); });
+  const size_t full_width = usual(rows, [](const Row& row) { return row.full_width; });
+  size_t fullest = 1;
+  for (size_t index = 0; index < rows.size() && index <= kMostTitleRows; ++index) {
     const Labels& labels = rows[index].cells;
     const std::string place = fmt::format("{}:{}", corpus.file, rows[index].line);
-
+    // "it | es" may be a pair, so other languages than those wanted count only right below titles.
+    const bool is_below_titles = filled_cells(rows[index]) > fullest;
+    fullest = std::max(fullest, filled_cells(rows[index]));
     if (numbered) {
       if (std::ranges::max(*numbered) >= labels.size()) continue;
       const Row chosen{{labels[numbered->front()], labels[numbered->back()]}};
-      if (names_two_languages(chosen) || find_sides(chosen.cells, {}, languages, place)) {
-        return {*numbered, SIZE_MAX, index + 1};
+      if ((is_below_titles && names_two_languages(chosen)) ||
+          find_sides(chosen.cells, {}, languages, place)) {
+        return {*numbered, rows[index].full_width, index + 1};
       }
     } else if (const auto sides = find_sides(labels, named, languages, place)) {
-      return {*sides, std::max(width, labels.size()), index + 1};
-    } else if (names_two_languages(rows[index])) {
+      if (width > rows[index].full_width) {
+        refuse(
+            "{}: the header has {} cells, but most rows have {}; quote cells that hold the "
+            "delimiter, or give --columns as numbers",
+            place, rows[index].full_width, width);
+      }
+      return {*sides, rows[index].full_width, index + 1};
+    } else if (is_below_titles && (names_two_languages(rows[index]) ||
+                                   has_language_on_wrong_side(rows[index], languages))) {
       refuse("{}: choose two of the columns ({}) with --langs or --columns", place,
-             normalize(fmt::format("{:.200}", fmt::format("{}", fmt::join(labels, ", ")))));
+             list_labels(labels));
     }
   }
-  if (numbered) return {*numbered, SIZE_MAX, 0};
+  if (numbered) return {*numbered, std::max(full_width, std::ranges::max(*numbered) + 1), 0};
   if (!named.empty()) {
     refuse("{}: no header has the columns '{}'; name two that it has, or their numbers from 1",
            corpus.file, corpus.columns);

@@ -1,6 +1,5 @@
 // Pairs from a translation memory: <tu> has a <tuv xml:lang> for each language, with a <seg>.
 #include <expat.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +7,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "formats/labels.h"
 #include "formats/readers.h"
 #include "text/unicode.h"
 
@@ -20,7 +20,13 @@ bool holds_code(std::string_view element) {
   return std::ranges::count(kElements, element) > 0;
 }
 
-bool is_in_word(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0; }
+// By bytes: UTF-8 starts the letters of Europe and the Near East with 0xC3 to 0xDF.
+bool needs_space_between(unsigned char last, unsigned char next) {
+  const bool ends_word =
+      std::isalnum(last) != 0 || last >= 0x80 ||
+      std::string_view(".,;:!?").find(static_cast<char>(last)) != std::string::npos;
+  return ends_word && (std::isalnum(next) != 0 || (next >= 0xC3 && next <= 0xDF));
+}
 
 class TmxReader {
  public:
@@ -53,6 +59,12 @@ class TmxReader {
   }
 
  private:
+  struct Choice {
+    int fit = 0;
+    std::string label;
+    bool has_rival = false;
+  };
+
   // An exception must not pass through Expat, which is C.
   template <auto Method, typename... Arguments>
   static void handler(void* self, Arguments... arguments) {
@@ -74,12 +86,12 @@ class TmxReader {
       after_placeholder_ |= element == "ph";
     } else if (element == "tu") {
       pair_ = {.source = {}, .target = {}, .line = line()};
-      best_fits_ = {};
+      chosen_ = {};
     } else if (element == "tuv") {
       fits_ = {};
       for (; *attributes != nullptr; attributes += 2) {
         const std::string_view name = *attributes;
-        if (name == "xml:lang" || name == "lang") fits_ = fits_of(attributes[1]);
+        if (name == "xml:lang" || name == "lang") fits_ = fits_of(label_ = attributes[1]);
       }
     } else if (element == "seg") {
       segment_depth_ = depth_;
@@ -93,9 +105,12 @@ class TmxReader {
       segment_depth_ = 0;
       // A segment serves one side, which matters from en-US to en-GB.
       const size_t side = fits_[1] > fits_[0] ? 1 : 0;
-      if (fits_.at(side) > best_fits_.at(side)) {
-        best_fits_.at(side) = fits_.at(side);
+      Choice& chosen = chosen_.at(side);
+      if (fits_.at(side) > chosen.fit) {
+        chosen = {.fit = fits_.at(side), .label = label_, .has_rival = false};
         (side == 0 ? pair_.source : pair_.target) = segment_;
+      } else if (fits_.at(side) == 1 && chosen.fit == 1) {
+        chosen.has_rival |= language_tag(label_) != language_tag(chosen.label);
       }
     } else if (segment_depth_ == 0 && element == "tu") {
       end_unit();
@@ -104,8 +119,9 @@ class TmxReader {
   }
 
   void end_unit() {
-    if (!languages_.are_known()) refuse_languages();
-    const bool is_complete = std::ranges::min(best_fits_) > 0;
+    // A rival is zh-TW beside zh-CN, when zh is wanted.
+    if (!languages_.are_known() || chosen_[0].has_rival || chosen_[1].has_rival) refuse_languages();
+    const bool is_complete = chosen_[0].fit > 0 && chosen_[1].fit > 0;
     if (!is_complete) pair_.flaw = Flaw::incomplete;
     has_units_ = true;
     has_pairs_ |= is_complete;
@@ -115,8 +131,8 @@ class TmxReader {
   void add_text(const char* text, int size) {
     if (segment_depth_ == 0 || code_depth_ > 0 || size == 0) return;
     // A placeholder between two words stands for a break or a picture.
-    if (std::exchange(after_placeholder_, false) && !segment_.empty() && is_in_word(text[0]) &&
-        (is_in_word(segment_.back()) || segment_.back() == '.')) {
+    if (std::exchange(after_placeholder_, false) && !segment_.empty() &&
+        needs_space_between(segment_.back(), text[0])) {
       segment_ += ' ';
     }
     segment_.append(text, size);
@@ -155,9 +171,8 @@ class TmxReader {
   [[noreturn]] void refuse_languages() const {
     std::vector<std::string> found;
     found.reserve(labels_.size());
-    for (const auto& [label, fits] : labels_) found.push_back(normalize(label.substr(0, 20)));
-    refuse("{}: choose two of its languages ({}) with --langs", stream_.name(),
-           fmt::join(found, ", "));
+    for (const auto& [label, fits] : labels_) found.push_back(label);
+    refuse("{}: choose two of its languages ({}) with --langs", stream_.name(), list_labels(found));
   }
 
   TextStream& stream_;
@@ -176,8 +191,9 @@ class TmxReader {
   int code_depth_ = 0;
   bool after_placeholder_ = false;
   std::string segment_;
-  std::array<int, 2> fits_{};       // of this <tuv>, for source and target
-  std::array<int, 2> best_fits_{};  // in this <tu>
+  std::array<int, 2> fits_{};  // of this <tuv>, for source and target
+  std::string label_;
+  std::array<Choice, 2> chosen_;  // in this <tu>
   RawPair pair_;
 };
 

@@ -164,9 +164,9 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
 
 std::string describe_recipe(Config config) {
   static const std::set<std::string_view> chosen{
-      "vocab_size",    "encoder_layers", "decoder_layers", "d_model",      "d_ff",
-      "heads",         "dropout",        "norm", "positions", "word_dropout",           "batch_tokens", "optimizer",
-      "learning_rate", "schedule",       "warmup_steps"};
+      "vocab_size",   "encoder_layers", "decoder_layers", "d_model",   "d_ff",
+      "heads",        "dropout",        "norm",           "positions", "word_dropout",
+      "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
   std::string text;
   for (const Field& field : fields_of(config)) {
     if (!chosen.contains(field.key.substr(field.key.find('.') + 1))) continue;

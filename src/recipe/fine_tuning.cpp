@@ -36,7 +36,7 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
     }
   }
   if (!ignored.empty()) log::info("Keeping the model's own {}", fmt::join(ignored, " "));
-  return adopted;
+  return resolve({}, adopted);
 }
 
 }  // namespace tolk

@@ -46,11 +46,10 @@ int pass_tokens(const TrainingOptions& options, bool on_cpu) {
                   options.micro_batch_tokens > 0 ? options.micro_batch_tokens : enough);
 }
 
-void fit_to_memory(Config& config, double bytes) {
+void fit_to_memory(Config& config, double bytes, bool may_shorten) {
   constexpr int kShortestPass = 128;
   constexpr double kGigabyte = 1e9;
   TrainingOptions& options = config.training;
-  const bool may_shorten = options.micro_batch_tokens == 0;
   while (training_bytes(config) > bytes) {
     if (!may_shorten || pass_tokens(options, true) <= kShortestPass) {
       refuse(

@@ -11,8 +11,8 @@ double count_parameters(const Config& config);
 // Tokens in one forward and backward pass.
 int pass_tokens(const TrainingOptions& options, bool on_cpu);
 
-// Shortens the passes, unless the user set them, until training on a CPU fits in `bytes`. Refuses,
+// Shortens the passes, if it may, until training on a CPU fits in `bytes`. Refuses,
 // with the estimate, a model that cannot fit.
-void fit_to_memory(Config& config, double bytes);
+void fit_to_memory(Config& config, double bytes, bool may_shorten);
 
 }  // namespace tolk

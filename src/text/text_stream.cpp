@@ -54,6 +54,10 @@ TextStream::Converter TextStream::open_converter(std::string encoding) {
   const auto close = [](void* handle) { iconv_close(static_cast<iconv_t>(handle)); };
   if (encoding.empty()) return {nullptr, close};
   const std::string as_given = encoding;
+  const bool is_wide = fold_case(encoding).starts_with('u');  // UTF or UCS
+  unit_bytes_ = 1;
+  if (is_wide && encoding.find("16") != std::string::npos) unit_bytes_ = 2;
+  if (is_wide && encoding.find("32") != std::string::npos) unit_bytes_ = 4;
   // Python's spellings, such as latin-1 and utf_16, differ from iconv's in their dashes.
   std::ranges::replace(encoding, '_', '-');
   std::string joined = encoding;
@@ -141,7 +145,7 @@ void TextStream::convert(std::string& into) {
     // EINVAL: the last character is not complete yet.
     if (error == EILSEQ || (error == EINVAL && !bytes_.read(pending_))) {
       into += kNeverInUtf8;
-      pending_.erase(0, 1);
+      pending_.erase(0, unit_bytes_);
     }
   }
 }

@@ -28,13 +28,14 @@ class TextStream {
  private:
   using Converter = std::unique_ptr<void, void (*)(void*)>;
 
-  static Converter open_converter(std::string encoding);
+  Converter open_converter(std::string encoding);
   bool decode(std::string& into);
   void read_byte_order_mark();
   void read_xml_declaration();
   void convert(std::string& into);
 
-  Converter converter_;  // none for UTF-8
+  size_t unit_bytes_ = 1;  // of the encoding
+  Converter converter_;    // none for UTF-8
   ByteStream bytes_;
   std::string pending_;
   std::string peeked_;

@@ -12,7 +12,8 @@
 
 namespace tolk {
 
-std::vector<std::string> sample_words(std::span<const std::string_view> lines, double most_characters) {
+std::vector<std::string> sample_words(std::span<const std::string_view> lines,
+                                      double most_characters) {
   std::unordered_map<std::string_view, size_t> places;
   std::vector<std::pair<std::string_view, uint64_t>> counts;  // in the text's order
   for (const std::string_view line : lines) {
@@ -44,7 +45,8 @@ std::vector<std::string> sample_words(std::span<const std::string_view> lines, d
   Random random(0);
   std::vector<std::string> words;
   for (const auto& [word, count] : counts) {
-    if (random.below(floor) < count) words.push_back(fmt::format("{}\t{}", word, std::max(count, floor)));
+    if (random.below(floor) < count)
+      words.push_back(fmt::format("{}\t{}", word, std::max(count, floor)));
   }
   return words;
 }

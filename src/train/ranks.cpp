@@ -77,11 +77,11 @@ Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
 
 Ranks::~Ranks() {
   if (!uses_mpi_) return;
-  if (std::uncaught_exceptions() > 0 && !has_failed_) meet(/*failing=*/true);
+  if (std::uncaught_exceptions() > 0 && !has_failed_) exchange_news(/*failing=*/true);
   MPI_Finalize();
 }
 
-void Ranks::meet(bool failing) {
+void Ranks::exchange_news(bool failing) {
   constexpr double kSecondsToSpin = 0.002;
   std::array<int, 2> news{failing ? 1 : 0, InterruptGuard::interrupted() ? 1 : 0};
   MPI_Request request = MPI_REQUEST_NULL;
@@ -93,7 +93,11 @@ void Ranks::meet(bool failing) {
   }
   if (news[1] != 0) InterruptGuard::interrupt();
   has_failed_ = news[0] != 0;
-  if (has_failed_ && !failing) throw OtherRankFailed();
+}
+
+void Ranks::meet() {
+  exchange_news(/*failing=*/false);
+  if (has_failed_) throw OtherRankFailed();
 }
 
 void Ranks::broadcast(std::vector<std::string>& texts) {

@@ -35,7 +35,8 @@ class Ranks {
 
  private:
   // Waits for all without holding a core, and spreads a failure or a signal.
-  void meet(bool failing = false);
+  void exchange_news(bool failing);
+  void meet();
 
   bool uses_mpi_ = false;
   bool has_failed_ = false;

@@ -13,15 +13,14 @@ namespace {
 
 constexpr const char* kSourceIndexFile = "sources.bin";
 
-// The corpora that a request names, or nothing if it leaves them to the run.
-std::optional<std::set<std::string>> named_corpora(const auto& entries) {
-  std::optional<std::set<std::string>> names;
-  for (const auto& entry : entries) {
-    const std::string& key = entry.key;
-    const bool is_named = key.starts_with(kNamedCorpora);
-    if (!names && (is_named || key == "data.train.src")) names.emplace();
-    if (is_named) names.value().insert(key.substr(0, key.rfind('.')));
+// The corpora that these fields name, or nothing if they leave that to the run.
+std::optional<std::set<std::string>> named_corpora(const std::vector<Field>& fields) {
+  std::set<std::string> names;
+  for (const Field& field : fields) {
+    if (field.key.starts_with(kNamedCorpora))
+      names.insert(field.key.substr(0, field.key.rfind('.')));
   }
+  if (names.empty() && std::ranges::count(fields, "data.train.src", &Field::key) == 0) return {};
   return names;
 }
 
@@ -70,11 +69,12 @@ Config RunFolder::resumed_config(const std::vector<Field>& request) const {
   const std::vector<Field> before = fields_of(earlier);
   apply_settings(earlier_settings, before);
 
-  const auto names = named_corpora(request);
-  const auto earlier_names = named_corpora(earlier_settings).value_or(std::set<std::string>());
-  if (names && *names != earlier_names) {
+  const auto had = named_corpora(stored).value();
+  const auto names = named_corpora(request).value_or(had);
+  // A data set adds corpora of its own.
+  if (config.data.dataset.empty() ? names != had : !std::ranges::includes(had, names)) {
     refuse("{} holds a run on other corpora: [{}] there and [{}] here; choose another --out", path_,
-           fmt::join(earlier_names, ", "), fmt::join(*names, ", "));
+           fmt::join(had, ", "), fmt::join(names, ", "));
   }
 
   std::vector<std::string> conflicts;

@@ -58,7 +58,6 @@ void report(const TrainingData& data) {
 
 Run start_run(const Request& request, RunFolder& folder, const Machine& machine) {
   auto [config, data] = plan_run(request, machine.resources());
-  release_freed_memory();
   report(data);
   const TimeBudget budget = fit_to_time(config, data, {machine.device, machine.ranks.count()}, {});
   Config requested = request.config();
@@ -72,8 +71,13 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder,
   Config requested = request.config();
   const std::vector<Field> asked = asked_for(request, requested);
   Config config = folder.resumed_config(asked);
-  // A data set is fetched again, as this may be another machine.
-  if (!requested.data.dataset.empty()) config.data = requested.data;
+  if (!requested.data.dataset.empty()) {
+    // A data set is fetched again, as this may be another machine. A run that began on files of its
+    // own, before its preset named a data set, keeps them.
+    const DataOptions stored = folder.stored_config().data;
+    config.data =
+        stored.dataset.empty() && !requested.data.train.is_given() ? stored : requested.data;
+  }
   config.data = locate_data(config.data);
   TrainingText text(config.data, config.training.seed);
   folder.check_corpus(text.fingerprint());
@@ -86,7 +90,7 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder,
   if (state.finished && state.is_over(options)) return std::nullopt;
 
   const Resources resources = machine.resources();
-  fit_to_memory(config, resources.memory);
+  fit_to_memory(config, resources.memory, requested.training.micro_batch_tokens == 0);
   TrainingData data =
       text.encode(Tokenizers::load(folder.path()), config.model.max_positions, resources.threads);
   report(data);
@@ -116,7 +120,10 @@ Transformer starting_model(const Run& run, at::Device device) {
 }
 
 bool lead(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
-  for (const Path& file : request.config().data.training_files()) {
+  const DataOptions named = request.config().data;
+  std::vector<Path> files = named.training_files();
+  files.insert(files.end(), {named.valid.name(), named.valid.tgt});
+  for (const Path& file : files) {
     if (ranks.count() > 1 && (file == "-" || fs::is_fifo(file))) {
       refuse("{}: several ranks cannot read one pipe; give a file", file);
     }
@@ -131,6 +138,7 @@ bool lead(const Request& request, const Path& out, Ranks& ranks, at::Device devi
     return true;
   }
   const auto& [config, data, budget, state] = *run;
+  release_freed_memory();
   const log::FileCopy log_file(folder.log_file());
   Leader leader(ranks, config, data);
 

@@ -44,16 +44,20 @@ TEST_CASE_METHOD(TinyRun, "R2: killed at 30 random moments, a run ends as if und
 
 TEST_CASE_METHOD(TinyRun,
                  "R3: without validation too, a run that diverges keeps its last good model") {
-  const Arguments recipe{"data.valid.src=", "data.valid.tgt=", "training.checkpoint_steps=1",
-                         "training.learning_rate=1e30"};
-  const Arguments tune{"--init", scratch / "good",
-                       GENERATE("training.max_steps=1", "training.max_steps=9")};
-  succeeds(train("good"));
-  const Outcome outcome = tolk(train("run", recipe + tune));
+  const Arguments recipe{"data.valid.src=", "data.valid.tgt=", "training.checkpoint_steps=1"};
+  succeeds(train("run", recipe));
+  const std::string good = weights("run");
+  // From here on, each update ruins the weights.
+  std::string stored = read_file(scratch / "run/config.yaml");
+  const std::string rate = "learning_rate: 0.01";
+  scratch.write("run/config.yaml",
+                stored.replace(stored.find(rate), rate.size(), "learning_rate: 1e30"));
+  const Outcome outcome = tolk(
+      train("run", recipe + Arguments{GENERATE("training.max_steps=21", "training.max_steps=30")}));
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, has("not finite"));
-  CHECK_FALSE(fs::exists(scratch / "run/model"));
-  CHECK_FALSE(fs::exists(scratch / "run/checkpoints"));
+  CHECK((weights("run") == good));
+  CHECK(fs::exists(scratch / "run/checkpoints/step-00000020.safetensors"));
 }
 
 TEST_CASE("a run of format 1 translates as it did, and trains on as it would have") {

@@ -96,12 +96,16 @@ TEST_CASE("C4: in TSV quotes are text, and columns go by header or option") {
   const std::string table = "7\tHund\tdog\tchien\n8\tTür\tdoor\t\n";
   const Lines expected{"dog|Hund", "door|Tür"};
   const std::string title = GENERATE("", "My corpus\t\t\t\n\n", "Exported\tin May\n");
-  const std::string header = GENERATE("id\tde\ten\tfr\n", "Nr\tDeutsch\tEnglish (US)\tNote\n",
-                                      "id\tDE_de\t en-GB \tfr\n", "id\tTarget\tSource\tx\n");
+  const std::string header =
+      GENERATE("id\tde\ten\tfr\n", "Nr\tDeutsch\tEnglish (US)\tNote\n", "id\tDE_de\t en-GB \tfr\n",
+               "id\tTarget\tSource\tx\n", "id\ttext_de\tEnglish sentence\t\n");
   CHECK(read("a.tsv", title + header + table) == expected);
   CHECK(read("a.tsv", title + header + table, {.columns = "3,2"}) == expected);
   CHECK(read("a.tsv", title + "n\tB\tA\tC\n" + table, {.columns = "a,b"}) == expected);
   CHECK(read("a.tsv", "n\tB\tA\n" + table, {.columns = "3,2", .skip_lines = 1}) == expected);
+  CHECK(read("a.tsv", "Corpus\tMay\nde\ten\nes\tit\n") == Lines{"it|es"});
+  CHECK(read("a.tsv", "1\ta\tb\n2\tc\td\te\n3\tf\tg\n", {.columns = "2,3"}) ==
+        Lines{"a|b", "!", "f|g"});
   CHECK(read("a.tsv", "English\tEnglisch\n") == Lines{"English|Englisch"});
   CHECK(read("a.tsv", "a\tb\nc\td\ne\tf\tg\nh\n") == Lines{"a|b", "c|d", "!", "h|"});
 }
@@ -113,7 +117,15 @@ TEST_CASE("C4: a table that could be read in two ways is refused") {
   CHECK_THAT(why_not("a.tsv", "de\ten\na\tb\n", {}, {}), has("--langs"));
   CHECK_THAT(why_not("a.tsv", "a\tb\n", {.columns = "x,y"}), has("no header has"));
   CHECK_THAT(why_not("a.tsv", "a\tb\n", {.columns = "1"}), has("two names or numbers"));
+  CHECK_THAT(why_not("a.tsv", "en\tde\n1\tdog\tHund\n2\tdoor\tTür\n"), has("most rows have 3"));
+  CHECK_THAT(why_not("a.tsv", "Übersetzung\tEnglish\nHund\tdog\n"), has("--columns"));
+  CHECK_THAT(why_not("a.tsv", "English\tTranslation\tSource\na\tb\twiki\n"), has("cannot tell"));
   CHECK_THAT(why_not("a.txt", "a b\n"), has("--format"));
+}
+
+TEST_CASE("T4: half a character in UTF-16 costs one row") {
+  const std::string half("\x3D\xD8");
+  CHECK(read("a.tsv", utf16("\uFEFFx\ty") + half + utf16("\nc\td\n")) == Lines{"!", "c|d"});
 }
 
 TEST_CASE("C5: CSV as spreadsheets write it") {
@@ -147,6 +159,9 @@ TEST_CASE("C6: a translation memory is read by language") {
   CHECK(read("a.tmx", tmx, {}, {"en-GB", "en"}) == Lines{"!", "!", "colour|a b & c"});
   CHECK_THAT(why_not("a.tmx", replaced(tmx, "ü", "\xFC")), has("a.tmx:5") && has("--encoding"));
   CHECK_THAT(why_not("a.tmx", tmx, {}, {"en", "sv"}), has("DE, ") && has("--langs"));
+  CHECK(read("a.tmx", memory({variant("en", "так,<ph/>мир<ph/>!") + variant("de", "好<ph/>好")})) ==
+        Lines{"так, мир!|好好"});
+  CHECK_THAT(why_not("a.tmx", replaced(tmx, "\"en\"", "\"en-AU\"")), has("en-AU, en-GB"));
   CHECK_THAT(why_not("a.tmx", tmx, {}, {}), has("--langs"));
   CHECK_THAT(why_not("a.tmx", tmx.substr(0, tmx.size() - 9)), has("not valid XML"));
 }

@@ -11,9 +11,6 @@ dependencies:
       - sacrebleu==2.6.0
       - safetensors==0.8.*
       - sacremoses==0.2.*
-      - transformers==5.27.*
-      - sentencepiece==0.2.*
-      - ctranslate2==4.9.*
       - pytest==9.*
       - ruff==0.15.*
       - mypy==1.19.*

@@ -10,9 +10,10 @@ import threading
 from pathlib import Path
 
 import pytest
+from conftest import BUILD
 
 ROOT = Path(__file__).parents[2]
-TOLK = ROOT / "build/tolk"
+TOLK = BUILD / "tolk"
 SAMPLE = ROOT / "data/sample"
 
 
@@ -96,7 +97,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def mirror(tmp_path):
+def served(tmp_path):
     server = Mirror(tmp_path / "data")
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     yield server
@@ -106,8 +107,8 @@ def mirror(tmp_path):
 
 
 @pytest.mark.parametrize(("language", "size", "pairs"), [("de", "base", 120), ("fr", "big", 200)])
-def test_the_papers_presets_fetch_their_corpora(mirror, tmp_path, language, size, pairs):
-    mirror.files = wmt14(language)
+def test_the_papers_presets_fetch_their_corpora(served, tmp_path, language, size, pairs):
+    served.files = wmt14(language)
     command = [
         "train",
         ROOT / f"configs/wmt14-en-{language}-{size}.yaml",
@@ -115,42 +116,42 @@ def test_the_papers_presets_fetch_their_corpora(mirror, tmp_path, language, size
         tmp_path / "run",
     ]
     command += ["model.d_model=32", "model.d_ff=32", "decoding.max_extra_tokens=1"]
-    status, errors = mirror.run(*command, "training.max_steps=1")
+    status, errors = served.run(*command, "training.max_steps=1")
     assert status == 0 and f"{pairs} training pairs" in errors and "BLEU" in errors, errors
     assert not list(tmp_path.rglob("unwanted"))
-    mirror.files = {}
-    assert "Finished at step 2" in mirror.run(*command, "training.max_steps=2")[1]
+    served.files = {}
+    assert "Finished at step 2" in served.run(*command, "training.max_steps=2")[1]
 
 
 @pytest.mark.parametrize("fault", ["cut", "cut without a length", "wrong checksum", "stall"])
-def test_an_interrupted_download_leaves_nothing_that_counts(mirror, fault):
-    mirror.files, mirror.fault = wmt14("de"), fault
-    process = mirror.start("data", "fetch", "wmt14-en-de")
+def test_an_interrupted_download_leaves_nothing_that_counts(served, fault):
+    served.files, served.fault = wmt14("de"), fault
+    process = served.start("data", "fetch", "wmt14-en-de")
     if fault == "stall":
-        assert mirror.stalled.wait(60)
+        assert served.stalled.wait(60)
         process.kill()
     process.communicate(timeout=60)
     assert process.returncode == (-9 if fault == "stall" else 1)
-    assert all(file.suffix == ".tolk-partial" for file in (mirror.data / "wmt14").iterdir())
+    assert all(file.suffix == ".tolk-partial" for file in (served.data / "wmt14").iterdir())
 
-    mirror.fault = None
-    assert mirror.run("data", "fetch", "wmt14-en-de")[0] == 0
-    assert len(list((mirror.data / "wmt14").iterdir())) == 8
+    served.fault = None
+    assert served.run("data", "fetch", "wmt14-en-de")[0] == 0
+    assert len(list((served.data / "wmt14").iterdir())) == 8
     wanted = corpus("{}", 40, "de")["de"]
-    assert (mirror.data / "wmt14/commoncrawl.de-en.de").read_bytes() == wanted
+    assert (served.data / "wmt14/commoncrawl.de-en.de").read_bytes() == wanted
 
 
-def test_a_test_set_comes_from_its_sgml_or_from_a_mirrors_copy(mirror):
+def test_a_test_set_comes_from_its_sgml_or_from_a_mirrors_copy(served):
     sgml = b'<doc id="a">\n<p>\n<seg id="1">R&D <1></seg>\r\n<seg id="2">two</seg>\n</p>\n</doc>\n'
-    mirror.files = {
+    served.files = {
         "/newstest/test-full.tgz": archive({"test-full/newstest2014-deen-ref.de.sgm": sgml}),
         "/newstest/newstest2014.en-de.en.gz": gzip.compress(b"one\ntwo\n"),
     }
-    mirror.fault = "cut without a length"
-    assert "cut short" in mirror.run("data", "fetch", "newstest2014-en-de")[1]
-    mirror.fault = None
-    assert mirror.run("data", "fetch", "newstest2014-en-de")[0] == 0
-    files = sorted((mirror.data / "newstest").iterdir())
+    served.fault = "cut without a length"
+    assert "cut short" in served.run("data", "fetch", "newstest2014-en-de")[1]
+    served.fault = None
+    assert served.run("data", "fetch", "newstest2014-en-de")[0] == 0
+    files = sorted((served.data / "newstest").iterdir())
     assert [gzip.decompress(file.read_bytes()) for file in files] == [
         b"R&D <1>\ntwo\n",
         b"one\ntwo\n",

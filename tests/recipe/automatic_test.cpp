@@ -48,12 +48,11 @@ TEST_CASE("what the user sets is kept, and the rest follows from it") {
 
 TEST_CASE("Y4: passes shrink to fit the memory, and a model that cannot fit is refused") {
   Config config;
-  fit_to_memory(config, 8e9);
+  fit_to_memory(config, 8e9, true);
   CHECK(pass_tokens(config.training, true) == 2048);
-  fit_to_memory(config, 1e9);
+  fit_to_memory(config, 1e9, true);
   CHECK(pass_tokens(config.training, true) == 512);
-  config.training.micro_batch_tokens = 0;
-  CHECK_THAT(refusal([&] { fit_to_memory(config, 0.5e9); }), has("needs about 0.8 GB"));
+  CHECK_THAT(refusal([&] { fit_to_memory(config, 0.5e9, true); }), has("needs about 0.8 GB"));
 }
 
 }  // namespace tolk::test
