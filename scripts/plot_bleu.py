@@ -34,7 +34,7 @@ def label(x: float, y: float, text: object, anchor: str = "middle", colour: str 
 def draw(curves: dict[str, Curve]) -> list[str]:
     minutes, scores = zip(*(point for curve in curves.values() for point in curve), strict=True)
     first, last = math.floor(math.log2(min(minutes))), math.ceil(math.log2(max(minutes)))
-    low, high = 2 * math.floor(min(scores) / 2), 2 * math.floor(max(scores) / 2) + 2
+    low, high = 2 * int(min(scores) / 2), 2 * int(max(scores) / 2) + 2
 
     def x(time: float) -> float:
         return LEFT + (RIGHT - LEFT) * (math.log2(time) - first) / max(last - first, 1)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <memory>
 #include <span>
 
@@ -48,7 +47,7 @@ class BufferedWriter {
 template <typename Value>
 Value take_value(std::string_view& bytes) {
   Value value;
-  std::memcpy(&value, bytes.data(), sizeof(value));
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof(value));
   bytes.remove_prefix(sizeof(value));
   return value;
 }

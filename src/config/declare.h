@@ -30,12 +30,12 @@ struct SourceLine {};
   void describe(SourceLine<__LINE__>, auto& visitor) { visitor.section(#name, name); }
 
 // Any number of sections of one type, under names that the user chooses.
-#define TOLK_NAMED_SECTIONS(Type, name)                    \
-  std::map<std::string, Type> name;                        \
-  void describe(SourceLine<__LINE__>, auto& visitor) {     \
-    for (auto& [key, section] : (name)) {                  \
-      visitor.section((#name "." + key).c_str(), section); \
-    }                                                      \
+#define TOLK_NAMED_SECTIONS(Type, name)                             \
+  std::map<std::string, Type> name; /* NOLINT(*-macro-*): a name */ \
+  void describe(SourceLine<__LINE__>, auto& visitor) {              \
+    for (auto& [key, section] : (name)) {                           \
+      visitor.section((#name "." + key).c_str(), section);          \
+    }                                                               \
   }
 
 constexpr int kMaxHeaderLines = 256;

@@ -62,6 +62,23 @@ bool names_two_languages(const Row& row) {
   });
 }
 
+// Both are signs of a CSV file under another name.
+void check_cells(const std::vector<Row>& rows, const Path& file, const Languages& languages) {
+  Labels unquoted;
+  for (const std::string& cell : rows.front().cells) {
+    if (cell.size() > 2 && cell.starts_with('"') && cell.ends_with('"')) {
+      unquoted.push_back(cell.substr(1, cell.size() - 2));
+    }
+  }
+  const std::string place = fmt::format("{}:{}", file, rows.front().line);
+  if (find_sides(unquoted, {}, languages, place)) {
+    refuse("{}: the header is quoted, but quotes are text in TSV; pass --format csv", place);
+  }
+  if (std::ranges::all_of(rows, [](const Row& row) { return row.full_width < 2; })) {
+    refuse("{}: the rows have one cell each; check the format and the delimiter", place);
+  }
+}
+
 Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
                    const Languages& languages) {
   const Labels named = named_columns(corpus);
@@ -130,6 +147,7 @@ void read_table(RowReader& rows, const CorpusOptions& corpus, const Languages& l
     first.push_back(std::move(*row));
   }
   if (first.empty()) return;
+  check_cells(first, corpus.file, languages);
   const Layout layout = find_layout(first, corpus, languages);
   for (size_t i = layout.first_row; i < first.size(); ++i) {
     sink(pair_in(std::move(first[i]), layout));
