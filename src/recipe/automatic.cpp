@@ -74,7 +74,7 @@ bool can_be_trained(Config config, const CorpusSize& corpus, std::optional<doubl
 }
 
 double dropout_for(double epochs) {
-  if (epochs < 4) return 0;
+  if (epochs < 6) return 0;
   if (epochs < 32) return 0.1;
   return epochs < 64 ? 0.15 : 0.3;
 }

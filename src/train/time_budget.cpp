@@ -53,11 +53,16 @@ double time_step(const Config& config, const TrainingData& data, Workers workers
   const auto step = [&] { learner.update(epoch.batch(data.train, steps % epoch.size()), 1, 1e-6); };
   step();  // the first one pays for memory and caches
   const Stopwatch clock;
+  std::vector<double> times;
   do {
+    const Stopwatch one;
     ++steps;
     step();
+    times.push_back(one.seconds());
   } while (clock.seconds() < seconds);
-  return parts / workers.ranks * clock.seconds() / steps * (workers.ranks > 1 ? kExchangeSlack : 1);
+  // A quick step counts, as the plan can be shortened later but never lengthened.
+  std::ranges::sort(times);
+  return parts / workers.ranks * times[times.size() / 4] * (workers.ranks > 1 ? kExchangeSlack : 1);
 }
 
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
@@ -89,7 +94,9 @@ std::optional<double> affordable_flops(const TrainingOptions& options, at::Devic
   constexpr int64_t kSide = 1024;
   const Tensor matrix = at::ones({kSide, kSide}, device);
   double fastest = std::numeric_limits<double>::infinity();
-  for (int trial = 0; trial < 10; ++trial) {
+  // Long enough to outlast a moment in which the machine is busy.
+  const double seconds = std::min(1.0, parse_duration(options.time) / 100);
+  for (const Stopwatch all; all.seconds() < seconds || std::isinf(fastest);) {
     const Stopwatch clock;
     matrix.mm(matrix)[0][0].item();  // waits for a GPU
     fastest = std::min(fastest, clock.seconds());
