@@ -1,6 +1,6 @@
 # tolk_target(TARGET): the include path and warnings that every target shares.
 function(tolk_target target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          $<$<BOOL:${TOLK_WERROR}>:-Werror>)
 endfunction()
@@ -12,6 +12,18 @@ function(tolk_layer folder)
   add_library(tolk_${folder} STATIC ${sources})
   tolk_target(tolk_${folder})
   target_link_libraries(tolk_${folder} PUBLIC ${ARGN})
+endfunction()
+
+# tolk_embed(TARGET NAME FILE...): lets TARGET include NAME, which lists {"file name", "its text"}.
+function(tolk_embed target name)
+  foreach(file ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    cmake_path(GET file FILENAME file_name)
+    string(APPEND entries "{\"${file_name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name} CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
 # tolk_uses_torch(TARGET): links LibTorch, and shares one precompiled header of it.

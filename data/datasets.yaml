@@ -1,6 +1,7 @@
 # What `tolk data fetch` knows. This file is compiled into the program.
 #   folder     where the files go, and where a mirror has them; by default the set's name
 #   train      each training corpus's file for a language; valid likewise
+#   tests      for `tolk score -t`: by name and language pairs, the file for a language
 #   files      loose files under `home`, with their SHA-256
 #   archives   for each address, the files that come out of it, and their names inside. These have
 #              no checksum here, as tolk's makers have not downloaded them.
@@ -9,6 +10,8 @@ multi30k:
   home: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw
   train: ["train.{lang}.gz"]
   valid: val.{lang}.gz
+  tests:
+    multi30k/2016 en-de en-fr: test_2016_flickr.{lang}.gz
   files:
     test_2016_flickr.de.gz: 9204244e408ccb38d2a55cfcd344df15005fc42a07a6e55ca6c52b6ababb8cc8
     test_2016_flickr.en.gz: 611d361c6334bc7246101d48097c13cf5c4413c5befc793cc629934359d532d9
@@ -28,6 +31,8 @@ wmt14-en-de:
     - commoncrawl.de-en.{lang}
     - news-commentary-v9.de-en.{lang}
   valid: newstest2013.{lang}
+  tests:
+    wmt13 en-de de-en: newstest2013.{lang}
   archives:
     https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz:
       europarl-v7.de-en.en: training/europarl-v7.de-en.en
@@ -52,6 +57,8 @@ wmt14-en-fr:
     - undoc.2000.fr-en.{lang}
     - giga-fren.release2.fixed.{lang}.gz
   valid: newstest2013.{lang}
+  tests:
+    wmt13 en-fr fr-en: newstest2013.{lang}
   archives:
     https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz:
       europarl-v7.fr-en.en: training/europarl-v7.fr-en.en
@@ -75,6 +82,9 @@ wmt14-en-fr:
 newstest2014-en-de:
   folder: newstest
   credit: newstest2014, the full test set of WMT14 (Bojar et al. 2014)
+  tests:
+    wmt14 en-de de-en: newstest2014.en-de.{lang}.gz
+    wmt14/full en-de de-en: newstest2014.en-de.{lang}.gz
   archives:
     https://www.statmt.org/wmt14/test-full.tgz:
       newstest2014.en-de.en.gz: test-full/newstest2014-deen-src.en.sgm
@@ -83,6 +93,9 @@ newstest2014-en-de:
 newstest2014-en-fr:
   folder: newstest
   credit: newstest2014, the full test set of WMT14 (Bojar et al. 2014)
+  tests:
+    wmt14 en-fr fr-en: newstest2014.en-fr.{lang}.gz
+    wmt14/full en-fr fr-en: newstest2014.en-fr.{lang}.gz
   archives:
     https://www.statmt.org/wmt14/test-full.tgz:
       newstest2014.en-fr.en.gz: test-full/newstest2014-fren-src.en.sgm
@@ -91,6 +104,8 @@ newstest2014-en-fr:
 newstest2017-en-zh:
   folder: newstest
   credit: newstest2017, the test set of WMT17 (Bojar et al. 2017)
+  tests:
+    wmt17 en-zh: newstest2017.en-zh.{lang}.gz
   archives:
     https://data.statmt.org/wmt17/translation-task/test.tgz:
       newstest2017.en-zh.en.gz: test/newstest2017-enzh-src.en.sgm

@@ -32,7 +32,7 @@ target_compile_definitions(test_support PRIVATE TOLK_SOURCE_DIR="${PROJECT_SOURC
                            TOLK_PROGRAM="$<TARGET_FILE:tolk>")
 target_link_libraries(test_support PUBLIC tolk_base ZLIB::ZLIB Catch2::Catch2)
 
-foreach(layer base config text metrics formats corpus hub recipe decode train)
+foreach(layer base config text metrics formats corpus pages hub recipe experiment decode train analysis)
   tolk_tests(${layer} tolk_${layer} test_support)
 endforeach()
 tolk_tests(cli test_support nlohmann_json::nlohmann_json)
@@ -55,9 +55,21 @@ foreach(name config corpus safetensors)
   add_dependencies(fuzzers ${name}_fuzzer)
 endforeach()
 
-# Shows the Python tests the inside of a training run.
-add_executable(probe EXCLUDE_FROM_ALL peers/probe.cpp)
-tolk_target(probe)
-target_link_libraries(probe PRIVATE tolk_train)
-tolk_uses_torch(probe)
-add_dependencies(tests probe)
+# tolk_tool(NAME SOURCE LIBRARY...): a program that is built with the tests.
+function(tolk_tool name source)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  tolk_target(${name})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  tolk_uses_torch(${name})
+  add_dependencies(tests ${name})
+endfunction()
+
+# These show the Python tests the inside of a training run, and of a model.
+tolk_tool(probe peers/probe.cpp tolk_train)
+tolk_tool(logits_probe peers/logits_probe.cpp tolk_decode)
+
+tolk_tool(attention_benchmark benchmarks/attention.cpp tolk_hub)
+find_package(dnnl QUIET)
+if(dnnl_FOUND)
+  tolk_tool(products_benchmark benchmarks/products.cpp tolk_hub DNNL::dnnl)
+endif()

@@ -7,6 +7,7 @@ namespace tolk::cli {
 
 // Each adds one command to `tolk`, with a callback that runs it.
 void add_data(CLI::App& app);
+void add_experiment(CLI::App& app);
 void add_info(CLI::App& app);
 void add_score(CLI::App& app);
 void add_tokenize(CLI::App& app);
@@ -20,11 +21,28 @@ struct EngineCommand {
 constexpr EngineCommand kTrain{"train", "Train a model on a parallel corpus, or resume a run"};
 constexpr EngineCommand kTranslate{"translate", "Translate a file, a pipe or what is typed"};
 constexpr EngineCommand kEvaluate{"evaluate", "Translate a test set and score the result"};
+constexpr EngineCommand kRescore{"rescore", "Give a model's log-probability of given translations"};
+constexpr EngineCommand kServe{"serve", "Translate over HTTP, with LibreTranslate's API"};
+constexpr EngineCommand kImport{"import", "Read a Hugging Face MarianMT model, such as OPUS-MT's"};
+constexpr EngineCommand kExport{"export", "Write a model for Hugging Face, or in int8"};
+constexpr EngineCommand kReport{"report", "Write an HTML page on runs or a sweep"};
+constexpr EngineCommand kInspect{"inspect", "Show a sentence's attention on an HTML page"};
+constexpr EngineCommand kHeads{"heads", "Measure what each attention head does"};
+constexpr EngineCommand kPrune{"prune", "Remove the least important attention heads"};
 
-constexpr std::array kEngineCommands{kTrain, kTranslate, kEvaluate};
+constexpr std::array kEngineCommands{kTrain,  kTranslate, kEvaluate, kRescore, kServe, kImport,
+                                     kExport, kReport,    kInspect,  kHeads,   kPrune};
 
 void add_train(CLI::App& app);
 void add_translate(CLI::App& app);
 void add_evaluate(CLI::App& app);
+void add_rescore(CLI::App& app);
+void add_serve(CLI::App& app);
+void add_import(CLI::App& app);
+void add_export(CLI::App& app);
+void add_report(CLI::App& app);
+void add_inspect(CLI::App& app);
+void add_heads(CLI::App& app);
+void add_prune(CLI::App& app);
 
 }  // namespace tolk::cli

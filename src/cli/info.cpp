@@ -2,13 +2,9 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <numeric>
-
 #include "cli/commands.h"
 #include "config/fields.h"
 #include "hub/model_folder.h"
-#include "hub/safetensors_header.h"
-
 namespace tolk::cli {
 namespace {
 
@@ -17,18 +13,10 @@ struct InfoArguments {
   bool json = false;
 };
 
-int64_t count_stored_parameters(const Path& file) {
-  int64_t count = 0;
-  for (const TensorEntry& entry : SafetensorsFile(file).header.entries) {
-    count += std::reduce(entry.shape.begin(), entry.shape.end(), int64_t{1}, std::multiplies());
-  }
-  return count;
-}
-
 void describe(const InfoArguments& arguments) {
   using Json = nlohmann::ordered_json;
   ModelFolder folder = open_model_folder(arguments.model);
-  Json json{{"parameters", count_stored_parameters(folder.weights_file())},
+  Json json{{"parameters", folder.count_parameters()},
             {"vocab_size", folder.tokenizers.target().size()}};
   std::string text = fmt::format("parameters: {}\nvocab_size: {}\n", json["parameters"].dump(),
                                  folder.tokenizers.target().size());

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/files.h"
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 
@@ -14,7 +14,7 @@ namespace tolk::cli {
 namespace {
 
 [[noreturn]] void hand_to_engine(char** argv) {
-  const fs::path engine = fs::canonical("/proc/self/exe").replace_filename("tolk-engine");
+  const fs::path engine = own_program().replace_filename("tolk-engine");
   pass_on_process_start();
   execv(engine.c_str(), argv);
   fail("cannot start {}: {}", engine, std::generic_category().message(errno));
@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
       app.add_subcommand(name, summary)->preparse_callback([=](size_t) { hand_to_engine(argv); });
     }
     add_score(app);
+    add_experiment(app);
     add_data(app);
     add_info(app);
     add_tokenize(app);

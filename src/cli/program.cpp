@@ -48,6 +48,13 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
   }
 }
 
+void add_runtime_options(CLI::App& command, RuntimeOptions& runtime) {
+  command.add_option("--device", runtime.device, "cpu (the default), cuda or cuda:N");
+  command
+      .add_option("--threads", runtime.threads, "CPU threads; by default one for each usable core")
+      ->check(CLI::Range(1, 1024));
+}
+
 void add_encoding_option(CLI::App& command, std::string& encoding) {
   command.add_option("--encoding", encoding,
                      "Encoding of input that is not UTF-8, such as latin-1");

@@ -5,22 +5,18 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "config/config.h"
+#include "config/presets.h"
 
 namespace tolk::cli {
-namespace {
 
-// "en,de", or "en-de" as sacreBLEU has it.
-Settings language_settings(const std::string& pair) {
+Languages parse_languages(const std::string& pair) {
   const char separator = pair.find(',') != std::string::npos ? ',' : '-';
   const size_t at = pair.find(separator);
   if (std::ranges::count(pair, separator) != 1 || at == 0 || at + 1 == pair.size()) {
     refuse("--langs takes two language codes, as in --langs en,de, not '{}'", pair);
   }
-  return {from_command_line("data.src_lang", pair.substr(0, at)),
-          from_command_line("data.tgt_lang", pair.substr(at + 1))};
+  return {pair.substr(0, at), pair.substr(at + 1)};
 }
-
-}  // namespace
 
 CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std::string& key,
                            Settings& settings) {
@@ -36,8 +32,8 @@ CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std
 
 void RequestArguments::add_to(CLI::App& command) {
   command.add_option("CONFIG", words,
-                     "A YAML file, then any key.path=value. With no file, tolk sizes the model to "
-                     "the corpus and the time");
+                     "A YAML file or a preset's name, then any key.path=value. With neither, tolk "
+                     "sizes the model to the corpus and the time");
   CLI::Option* source = add_shorthand(command, "--src", "data.train.src", shorthands);
   CLI::Option* target = add_shorthand(command, "--tgt", "data.train.tgt", shorthands);
   command.add_option("--corpus", corpora, "A TSV, CSV, TMX or JSON Lines file; may be repeated")
@@ -59,7 +55,7 @@ Request RequestArguments::request() const {
   request.automatic =
       words.empty() || (words[0].find('=') != std::string::npos && !fs::exists(words[0]));
   if (!request.automatic) {
-    append(read_settings(words[0]));
+    append(read_settings(find_config(words[0])));
     overrides = overrides.subspan(1);
   }
   // The command line's corpus replaces the file's, in whichever form either has it.
@@ -71,7 +67,11 @@ Request RequestArguments::request() const {
   for (const std::string& word : overrides) append({parse_override(word)});
   append(shorthands);
   append(of_each_corpus);
-  if (!languages.empty()) append(language_settings(languages));
+  if (!languages.empty()) {
+    const auto [source, target] = parse_languages(languages);
+    append(
+        {from_command_line("data.src_lang", source), from_command_line("data.tgt_lang", target)});
+  }
   for (size_t i = 0; i < corpora.size(); ++i) {
     const std::string section = i == 0 ? "data.train" : fmt::format("data.corpora.{}", i + 1);
     append({from_command_line(section + ".file", corpora[i])});

@@ -3,8 +3,12 @@
 #include <CLI/CLI.hpp>
 
 #include "recipe/plan.h"
+#include "text/languages.h"
 
 namespace tolk::cli {
+
+// "en,de", or "en-de" as sacreBLEU has it.
+Languages parse_languages(const std::string& pair);
 
 // A flag that is short for `key=value`, and is checked and explained by that option.
 CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std::string& key,

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <charconv>
 #include <random>
 
@@ -5,8 +7,11 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/score_output.h"
+#include "corpus/datasets.h"
+#include "metrics/brackets.h"
 #include "metrics/diagnosis.h"
 #include "metrics/ter.h"
+#include "text/lines.h"
 
 namespace tolk::cli {
 namespace {
@@ -44,7 +49,7 @@ BleuTokenizer choose_tokenizer(const ScoreInput& input, const ScoreOptions& opti
 }
 
 void warn_of_preprocessing(const ScoreInput& input, const ScoreOptions& options) {
-  if (options.force) return;
+  if (options.force || std::ranges::count(options.metrics, "brackets") > 0) return;
   for (const System& system : input.systems) {
     if (const auto state = leftover_preprocessing(system.lines)) {
       log::warn("{} looks {}; published scores are of plain text (--force hides this warning)",
@@ -63,6 +68,8 @@ std::vector<Metric> choose_metrics(const ScoreInput& input, ScoreOptions options
     if (*name == "bleu") {
       options.bleu.tokenizer = choose_tokenizer(input, options);
       chosen.push_back(bleu(options.bleu));
+    } else if (*name == "brackets") {
+      chosen.push_back(brackets());
     } else {
       chosen.push_back(*name == "chrf" ? chrf(options.chrf) : ter(options.ter));
     }
@@ -124,7 +131,29 @@ ScoreColumn measure(const Metric& metric, const ScoreInput& input, const ScoreOp
           .scores = std::move(scores)};
 }
 
-void run_score(const ScoreOptions& options) {
+void echo(const std::vector<fs::path>& files) {
+  const auto sides = read_aligned(files);
+  for (size_t line = 0; line < sides.front().size(); ++line) {
+    for (size_t i = 0; i < sides.size(); ++i)
+      fmt::print("{}{}", sides[i][line], i + 1 < sides.size() ? '\t' : '\n');
+  }
+}
+
+void run_score(ScoreOptions options) {
+  if (options.lists_test_sets) return fmt::print("{}\n", fmt::join(known_test_sets(), "\n"));
+  if (!options.test_set.empty()) {
+    const auto [source, reference] = locate_test_set(options.test_set, options.language_pair);
+    if (options.test_set == "wmt14" && options.language_pair.find("de") != std::string::npos) {
+      log::warn(
+          "wmt14 has all 3,003 lines here, as sacreBLEU's wmt14/full has; its wmt14 has a subset");
+    }
+    options.references = {reference};
+    std::vector<fs::path> files;
+    files.reserve(options.echo.size());
+    for (const std::string& side : options.echo)
+      files.push_back(side == "src" ? source : reference);
+    if (!files.empty()) return echo(files);
+  }
   const ScoreInput input = read_score_input(options);
   check_mode(options, input.systems.size());
   warn_of_preprocessing(input, options);

@@ -24,16 +24,13 @@ const std::map<std::string, std::string>& long_names() {
 }
 
 constexpr auto kTestSetFlags = std::to_array<std::string_view>(
-    {"-t", "--test-set", "--list", "--download", "--echo", "--cite", "--citation", "-ol",
-     "--origlang", "--subset", "-d", "--detail"});
+    {"--download", "--cite", "--citation", "-ol", "--origlang", "--subset", "-d", "--detail"});
 
 void spell_out(std::string& argument) {
   const std::string name = argument.substr(0, argument.find('='));
   if (std::ranges::count(kTestSetFlags, name) > 0) {
-    refuse(
-        "{} is not supported, as it needs sacreBLEU's test sets; name the reference files, as in "
-        "tolk score REF -i HYP",
-        name);
+    refuse("{} is not supported, as tolk has only the text of its test sets; see tolk score --list",
+           name);
   }
   if (long_names().contains(name)) argument.replace(0, name.size(), long_names().at(name));
 }
@@ -60,8 +57,14 @@ void add_choice(CLI::App& app, const std::string& flag, auto& target,
 }
 
 void add_input_options(CLI::App& app, ScoreOptions& o) {
-  app.add_option("references", o.references, "Reference files; name them before -i and -m")
-      ->required();
+  app.add_option("references", o.references, "Reference files; name them before -i and -m");
+  app.add_option("-t,--test-set", o.test_set,
+                 "In place of references, a test set such as wmt14; needs -l")
+      ->excludes("references");
+  app.add_flag("--list", o.lists_test_sets, "List the test sets");
+  app.add_option("--echo", o.echo, "Print these sides of the test set")
+      ->check(CLI::IsMember({"src", "ref"}))
+      ->needs("-t");
   app.add_option("-i,--input", o.systems, "One file for each system; without it, standard input");
   app.add_option("--num-refs", o.references_per_line, "Tab-separated references on each line")
       ->check(CLI::Range(1, 1000));
@@ -69,12 +72,13 @@ void add_input_options(CLI::App& app, ScoreOptions& o) {
   const auto set_target = [&o](const std::string& pair) {
     const size_t dash = pair.find('-');
     if (dash == std::string::npos) refuse("-l {}: name both languages, as in -l en-de", pair);
+    o.language_pair = pair;
     o.target_language = pair.substr(dash + 1);
   };
   app.add_option_function<std::string>("-l,--language-pair", set_target,
                                        "As in en-zh; chooses BLEU's tokenizer");
   app.add_option("-m,--metrics", o.metrics, "Default: bleu")
-      ->check(CLI::IsMember({"bleu", "chrf", "ter"}));
+      ->check(CLI::IsMember({"bleu", "chrf", "ter", "brackets"}));
   app.add_flag("--sentence-level", o.sentence_level, "Score each line");
 }
 
@@ -163,6 +167,11 @@ std::optional<ScoreOptions> parse_score_options(std::vector<std::string> argumen
     app.exit(request);
     return std::nullopt;
   }
+  if (options.references.empty() && options.test_set.empty() && !options.lists_test_sets) {
+    refuse("name a reference file, or a test set with -t; see tolk score --help");
+  }
+  if (!options.test_set.empty() && options.language_pair.empty())
+    refuse("-t needs a language pair, as in -l en-de");
   if (options.chrf.character_order + options.chrf.word_order == 0) {
     refuse("--chrf-char-order and --chrf-word-order cannot both be 0");
   }

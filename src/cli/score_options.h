@@ -14,7 +14,11 @@ struct ScoreOptions {
   std::vector<std::string> systems;  // none for standard input
   size_t references_per_line = 1;
   std::string encoding;
+  std::string language_pair;
   std::string target_language;
+  std::string test_set;           // in place of the references
+  std::vector<std::string> echo;  // its sides to print, in place of scoring
+  bool lists_test_sets = false;
 
   std::vector<std::string> metrics = {"bleu"};
   std::optional<metrics::BleuTokenizer> tokenizer;  // none to choose it by the language

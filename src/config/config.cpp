@@ -9,15 +9,6 @@
 namespace tolk {
 namespace {
 
-// Where the last of these keys was set.
-std::string origin_of(const Settings& settings, const std::vector<std::string_view>& keys) {
-  std::string origin = "configuration";
-  for (const Setting& setting : settings) {
-    if (std::ranges::count(keys, setting.key) > 0) origin = setting.origin;
-  }
-  return origin;
-}
-
 void add_named_corpora(const Settings& settings, DataOptions& data) {
   for (const Setting& setting : settings) {
     if (!setting.key.starts_with(kNamedCorpora)) continue;
@@ -56,17 +47,6 @@ constexpr const char* kCorpusSections =
     "for weight.\n";
 
 }  // namespace
-
-void check_model(const ModelOptions& model, const Settings& settings) {
-  if (model.d_k == 0 && model.d_model % model.heads != 0) {
-    refuse("{}: model.heads ({}) does not divide model.d_model ({}); change one, or set model.d_k",
-           origin_of(settings, {"model.heads", "model.d_model"}), model.heads, model.d_model);
-  }
-  if (model.positions == Positions::rotary && model.key_width() % 2 != 0) {
-    refuse("{}: rotary positions turn pairs of columns, but a head has {}; set an even model.d_k",
-           origin_of(settings, {"model.positions", "model.d_k"}), model.key_width());
-  }
-}
 
 Config resolve(const Settings& settings, Config base) {
   add_named_corpora(settings, base.data);

@@ -1,5 +1,8 @@
 #include "config/options.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace tolk {
 
 std::vector<TrainingCorpusOptions> DataOptions::training_corpora() const {
@@ -16,6 +19,12 @@ std::vector<Path> DataOptions::training_files() const {
     if (corpus.file.empty()) files.push_back(corpus.tgt);
   }
   return files;
+}
+
+double Config::peak_learning_rate() const {
+  const double warmup = std::max(training.warmup_steps, 1);
+  return training.learning_rate > 0 ? training.learning_rate
+                                    : 1 / std::sqrt(model.d_model * warmup);
 }
 
 }  // namespace tolk

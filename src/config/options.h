@@ -20,6 +20,8 @@ enum class NormPlacement { post, pre };
 constexpr auto names_of(NormPlacement) { return std::array{"post", "pre"}; }
 enum class Positions { sinusoidal, learned, rotary, none };
 constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned", "rotary", "none"}; }
+enum class Nonlinearity { relu, swish };
+constexpr auto names_of(Nonlinearity) { return std::array{"relu", "swish"}; }
 enum class Tying { all, target, none };
 constexpr auto names_of(Tying) { return std::array{"all", "target", "none"}; }
 enum class OptimizerKind { adam, muon };
@@ -28,6 +30,11 @@ enum class Schedule { inverse_sqrt, linear };
 constexpr auto names_of(Schedule) { return std::array{"inverse_sqrt", "linear"}; }
 enum class Precision { automatic, fp32, bf16 };
 constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
+
+template <typename Choice>
+constexpr const char* name_of(Choice choice) {
+  return names_of(choice).at(static_cast<size_t>(choice));
+}
 
 struct VocabularySizes {
   int source;
@@ -97,9 +104,22 @@ struct ModelOptions {
   TOLK_OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings, or rotary: turning self-attention's queries and keys")
   TOLK_OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536)
   TOLK_OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix")
+  TOLK_OPTION(Nonlinearity, activation, Nonlinearity::relu, "Inside the feed-forward layers")
+  TOLK_OPTION(bool, output_bias, false, "Give the output layer a bias, as imported models have")
+  TOLK_OPTION(bool, scale_scores, true, "Divide attention scores by the root of d_k")
+  TOLK_OPTION(std::string, encoder_attention, "standard", "The encoder's self-attention: standard, window, local_global, routed or latent. A list is repeated over the layers")
+  TOLK_OPTION(std::string, decoder_attention, "standard", "The decoder's self-attention, likewise, or delta")
+  TOLK_OPTION(int, window, 8, "How many places a windowed head sees on each side", .min = 1, .max = 65'536)
+  TOLK_OPTION(int, local_heads, 0, "Windowed heads of a local_global layer; 0 is half", .min = 0, .max = 1024)
+  TOLK_OPTION(int, shared_heads, 1, "Heads of a routed layer that are always on", .min = 1, .max = 1024)
+  TOLK_OPTION(int, routed_heads, 2, "How many of its other heads each token chooses", .min = 1, .max = 1024)
+  TOLK_OPTION(double, balance_loss, 0.01, "Weight of the loss that spreads the tokens over routed heads", .min = 0)
+  TOLK_OPTION(int, latent_width, 0, "Width of what latent attention caches; 0 is d_model / 4", .min = 0, .max = 1 << 20)
+  TOLK_OPTION(std::string, pruned_heads, {}, "Heads that the model lacks, such as encoder.0.3 cross.2.1; `tolk prune` sets it")
 
   int key_width() const { return d_k > 0 ? d_k : d_model / heads; }
   int value_width() const { return d_v > 0 ? d_v : key_width(); }
+  int local_head_count() const { return local_heads > 0 ? local_heads : (heads + 1) / 2; }
 };
 
 struct TrainingOptions {
@@ -136,8 +156,14 @@ struct DecodingOptions {
   TOLK_OPTION(int, beam, 4, "Hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000)
   TOLK_OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10)
   TOLK_OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536)
-  TOLK_OPTION(int, max_source_tokens, 250, "A longer line is cut between words and translated in parts", .min = 1)
-  TOLK_OPTION(int, batch_size, 64, "Sentences searched at once", .min = 1, .adjustable = true)
+  TOLK_OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536)
+  TOLK_OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536)
+  TOLK_OPTION(int, no_repeat_ngram, 0, "No run of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000)
+  TOLK_OPTION(double, temperature, 0, "Draw each subword at this temperature, in place of searching; 0 is off", .min = 0, .max = 100)
+  TOLK_OPTION(int, seed, 1, "Seed of that sampling", .min = 0)
+  TOLK_OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do")
+  TOLK_OPTION(int, max_source_tokens, 250, "A longer sentence is cut between words and translated in parts", .min = 1)
+  TOLK_OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)
 };
 
 struct Config {
@@ -146,11 +172,13 @@ struct Config {
   TOLK_SECTION(ModelOptions, model)
   TOLK_SECTION(TrainingOptions, training)
   TOLK_SECTION(DecodingOptions, decoding)
+
+  double peak_learning_rate() const;
 };
 
 // A model folder's config.yaml.
 struct ModelConfig {
-  TOLK_OPTION(int, format_version, 2, "Version of the folder's layout", .min = 1)
+  TOLK_OPTION(int, format_version, 3, "Version of the folder's layout", .min = 1)
   TOLK_OPTION(std::string, src_lang, {}, "Source language code")
   TOLK_OPTION(std::string, tgt_lang, {}, "Target language code")
   TOLK_OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to")

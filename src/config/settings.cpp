@@ -34,6 +34,8 @@ std::string_view last_part(std::string_view key) { return key.substr(key.rfind('
   refuse("{}: unknown key '{}'; did you mean '{}'?", setting.origin, setting.key, nearest->key);
 }
 
+}  // namespace
+
 Path resolve_path(const Setting& setting) {
   if (setting.value.empty() || setting.value == "-") return setting.value;
   const char* home = std::getenv("HOME");
@@ -41,8 +43,6 @@ Path resolve_path(const Setting& setting) {
     return home / Path(setting.value.substr(2));
   return fs::absolute(setting.folder / setting.value);
 }
-
-}  // namespace
 
 Setting parse_override(const std::string& argument) {
   const size_t equals = argument.find('=');
@@ -52,6 +52,14 @@ Setting parse_override(const std::string& argument) {
 
 Setting from_command_line(std::string key, std::string value) {
   return {.key = std::move(key), .value = std::move(value), .origin = kCommandLine, .folder = {}};
+}
+
+std::string origin_of(const Settings& settings, const std::vector<std::string_view>& keys) {
+  std::string origin = "configuration";
+  for (const Setting& setting : settings) {
+    if (std::ranges::count(keys, setting.key) > 0) origin = setting.origin;
+  }
+  return origin;
 }
 
 void apply_settings(const Settings& settings, const std::vector<Field>& fields) {

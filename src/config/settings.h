@@ -26,6 +26,11 @@ constexpr const char* kCommandLine = "command line";  // as an origin
 Setting parse_override(const std::string& argument);
 Setting from_command_line(std::string key, std::string value);
 
+Path resolve_path(const Setting& setting);
+
+// Where the last of these keys was set.
+std::string origin_of(const Settings& settings, const std::vector<std::string_view>& keys);
+
 // Refuses an unknown key, suggesting the nearest, and a value of the wrong type or range.
 void apply_settings(const Settings& settings, const std::vector<Field>& fields);
 

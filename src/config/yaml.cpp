@@ -1,12 +1,12 @@
 // Settings from YAML, and fields to YAML.
-#include <yaml-cpp/yaml.h>
+#include "config/yaml.h"
 
 #include <algorithm>
 #include <map>
 
 #include "base/error.h"
 #include "base/files.h"
-#include "config/settings.h"
+#include "config/presets.h"
 
 namespace tolk {
 namespace {
@@ -15,15 +15,18 @@ namespace {
 constexpr size_t kMaxKeyBytes = 256;
 constexpr size_t kMaxKeys = 10'000;
 
-YAML::Node load(const Path& file) {
-  // yaml-cpp knows byte-order marks, UTF-16 and CRLF, but not CR alone.
-  std::string text = read_file(file);
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  try {
-    return YAML::Load(text);
-  } catch (const YAML::Exception& error) {
-    refuse("{}:{}: not valid YAML: {}", file, error.mark.line + 1, error.msg);
-  }
+// Such a list is the same as its items with commas between.
+bool takes_list(const std::string& key) {
+  return key.ends_with("_attention") || key == "model.pruned_heads" || key == "seeds" ||
+         key == "length_buckets";
+}
+
+std::string text_of(const YAML::Node& value) {
+  if (!value.IsSequence()) return value.Scalar();
+  std::string text;
+  for (const auto& item : value)
+    text += (text.empty() ? "" : ",") + (item.IsScalar() ? item.Scalar() : "?");
+  return text;
 }
 
 struct Flattener {
@@ -42,36 +45,34 @@ struct Flattener {
       if (const auto [earlier, is_new] = line_of_key.emplace(key, line); !is_new) {
         refuse("{}: '{}' is given twice, first on line {}; keep one", origin, key, earlier->second);
       }
-      if (entry.second.IsSequence()) {
+      if (entry.second.IsSequence() && !takes_list(key)) {
         refuse("{}: '{}' cannot be a list{}", origin, key,
                key.starts_with("data.") ? "; give each corpus a name, as data.corpora.NAME" : "");
       }
       if (entry.second.IsMap()) {
         add(entry.second, key + ".");
       } else {
-        settings.push_back({key, entry.second.Scalar(), origin, file.parent_path()});
+        settings.push_back({key, text_of(entry.second), origin, file.parent_path()});
       }
     }
   }
 };
 
-Settings read_extending(const Path& file, std::vector<Path> children) {
-  const YAML::Node root = load(file);
-  if (!root.IsMap() && !root.IsNull()) refuse("{}:1: expected lines of 'key: value'", file);
+Settings read_extending(const YAML::Node& root, const Path& file, std::vector<Path> children) {
   Flattener flattener{.file = file, .settings = {}, .line_of_key = {}};
   flattener.add(root, "");
   Settings& own = flattener.settings;
 
   const auto extends = std::ranges::find(own, "extends", &Setting::key);
   if (extends == own.end()) return own;
-  const Path parent = extends->folder / extends->value;
+  const Path parent = find_config(extends->value, extends->folder);
   if (!fs::is_regular_file(parent)) refuse("{}: there is no {} to extend", extends->origin, parent);
   children.push_back(fs::weakly_canonical(file));
   if (std::ranges::count(children, fs::canonical(parent)) > 0) {
     refuse("{}: 'extends' goes in a circle, back to {}", extends->origin, parent);
   }
   own.erase(extends);
-  Settings settings = read_extending(parent, std::move(children));
+  Settings settings = read_extending(load_yaml(parent), parent, std::move(children));
   settings.insert(settings.end(), own.begin(), own.end());
   return settings;
 }
@@ -93,7 +94,24 @@ std::string scalar(const Field& field) {
 
 }  // namespace
 
-Settings read_settings(const Path& file) { return read_extending(file, {}); }
+YAML::Node load_yaml(const Path& file) {
+  // yaml-cpp knows byte-order marks, UTF-16 and CRLF, but not CR alone.
+  std::string text = read_file(file);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  try {
+    const YAML::Node root = YAML::Load(text);
+    if (!root.IsMap() && !root.IsNull()) refuse("{}:1: expected lines of 'key: value'", file);
+    return root;
+  } catch (const YAML::Exception& error) {
+    refuse("{}:{}: not valid YAML: {}", file, error.mark.line + 1, error.msg);
+  }
+}
+
+Settings settings_in(const YAML::Node& map, const Path& file) {
+  return read_extending(map, file, {});
+}
+
+Settings read_settings(const Path& file) { return settings_in(load_yaml(file), file); }
 
 std::string to_yaml(const std::vector<Field>& fields) {
   std::string yaml;

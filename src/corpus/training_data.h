@@ -28,6 +28,7 @@ class TrainingText {
   TrainingText(DataOptions data, int seed);
 
   const CorpusSize& size() const { return survey_.size; }
+  const ParallelText& valid() const { return valid_; }
   std::string fingerprint() const { return fingerprint_of(survey_, valid_); }
   Tokenizers learn_tokenizers(const TokenizerOptions& options);
   TrainingData encode(const Tokenizers& tokenizers, int max_positions, int threads);

@@ -1,101 +1,121 @@
-#include "decode/beam_search.h"
-
+// Section 6.1 of the paper.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "ops/top_tokens.h"
+#include "decode/search.h"
 
 namespace tolk {
 namespace {
 
-// Of a row's best tokens, this many may be forbidden: the start, unknown and an early end.
-constexpr int kForbiddenTokens = 3;
-
-struct Prefix {
-  Tokens tokens;
-  double log_prob = 0;
-};
-
-struct Candidate {
-  int beam;
-  Token token;
-  double log_prob;
-};
-
-// The search for one sentence. Its live prefixes are consecutive rows of the scorer.
-class Search {
+class BeamSearch final : public Search {
  public:
-  Search(Hypothesis& best, size_t max_length, const DecodingOptions& options)
-      : best_(&best), max_length_(max_length), beam_(options.beam), alpha_(options.length_penalty) {
-    best.score = -std::numeric_limits<double>::infinity();
+  BeamSearch(Constraints constraints, int count, const DecodingOptions& options)
+      : constraints_(std::move(constraints)),
+        count_(count),
+        beam_(std::max(options.beam, count)),
+        alpha_(options.length_penalty),
+        kindest_(length_penalty(constraints_.max_length() + 1, alpha_)),
+        of_source_(length_penalty(constraints_.source_length() + 1, alpha_)) {
+    live_ = {constraints_.start()};
   }
 
-  const std::vector<Prefix>& live() const { return live_; }
-
-  // Takes one step, and appends the rows that the new live prefixes continue.
-  void advance(const ops::TopTokens& top, int first_row, std::vector<int>& parents) {
-    const std::vector<Candidate> chosen = best_candidates(top, first_row);
-    for (const auto& [beam, token, log_prob] : chosen) {
-      const Tokens& tokens = live_[beam].tokens;
-      const double score = log_prob / length_penalty(tokens.size() + 1, alpha_);
-      if (token == Tokenizer::kEnd && score > best_->score) *best_ = {tokens, score};
+  int tokens_to_rank() const override {
+    constexpr int kForbiddenMarks = 3;  // the start, unknown and an early end
+    size_t repeats = 0;
+    for (const Partial& partial : live_) {
+      repeats = std::max(repeats, constraints_.repeats(partial).size());
     }
-    // Going on can only lower a log-probability, and at best earns the longest length's divisor.
-    const double kindest = length_penalty(max_length_ + 1, alpha_);
-    std::vector<Prefix> next;
-    for (const auto& [beam, token, log_prob] : chosen) {
-      if (token == Tokenizer::kEnd || log_prob / kindest <= best_->score) continue;
-      next.push_back({live_[beam].tokens, log_prob});
-      next.back().tokens.push_back(token);
+    return beam_ + kForbiddenMarks + static_cast<int>(repeats);
+  }
+
+  // There is a beam for each number of term tokens that are still missing (Hokamp and Liu 2017), or
+  // the likelier hypotheses without the terms would crowd out those with them.
+  void advance(StepScores& scores, int first_row, std::vector<int>& parents) override {
+    std::vector<int> taken(constraints_.start().coverage.missing + 1);
+    std::vector<Partial> next;
+    for (const auto& [beam, token, log_prob] : candidates(scores, first_row)) {
+      const Partial& partial = live_[beam];
+      std::optional<Coverage> coverage = constraints_.after(partial, token);
+      if (!coverage || taken[coverage->missing]++ >= beam_) continue;
+      const Tokens& tokens = partial.tokens;
+      const bool is_given = tokens.size() < constraints_.prefix_length() ||
+                            coverage->missing < partial.coverage.missing;
+      const double given = partial.given_log_prob + (is_given ? log_prob - partial.log_prob : 0);
+      // Going on can only lower a log-probability, and at best earns the longest length's divisor.
+      if (score(log_prob, given, kindest_) <= score_to_beat()) continue;
+      if (token == Tokenizer::kEnd) {
+        finish({tokens, score(log_prob, given, length_penalty(tokens.size() + 1, alpha_))});
+        continue;
+      }
+      Partial& longer = next.emplace_back(Tokens(tokens.size() + 1, token), log_prob,
+                                          std::move(*coverage), given);
+      std::ranges::copy(tokens, longer.tokens.begin());
       parents.push_back(first_row + beam);
     }
     live_ = std::move(next);
   }
 
+  std::vector<Hypothesis> results() const override { return best_; }
+
  private:
-  std::vector<Candidate> best_candidates(const ops::TopTokens& top, int first_row) const {
-    const auto log_probs = top.log_probs.accessor<float, 2>();
-    const auto tokens = top.tokens.accessor<int64_t, 2>();
-    const auto of_end = top.watched.accessor<float, 1>();
-    const size_t length = live_.front().tokens.size();
-    std::vector<Candidate> candidates;
+  struct Candidate {
+    int beam;
+    Token token;
+    double log_prob;
+  };
+
+  // Likeliest first.
+  std::vector<Candidate> candidates(StepScores& scores, int first_row) const {
+    const int64_t ranks = std::min<int64_t>(scores.ranked(), tokens_to_rank());
+    std::vector<Candidate> all;
+    all.reserve(live_.size() * ranks);
     for (int beam = 0; beam < std::ssize(live_); ++beam) {
-      const auto consider = [&](int64_t token, double log_prob) {
-        if (token == Tokenizer::kStart || token == Tokenizer::kUnknown) return;
-        if ((token == Tokenizer::kEnd && length == 0) || !std::isfinite(log_prob)) return;
-        candidates.push_back({beam, static_cast<Token>(token), live_[beam].log_prob + log_prob});
-      };
+      const Partial& partial = live_[beam];
       const int row = first_row + beam;
-      if (length == max_length_) {
-        consider(Tokenizer::kEnd, of_end[row]);
+      const auto add = [&](Token token, double log_prob) {
+        if (std::isfinite(log_prob)) all.push_back({beam, token, partial.log_prob + log_prob});
+      };
+      if (const auto forced = constraints_.forced(partial)) {
+        add(*forced, scores.log_prob(row, *forced));
         continue;
       }
-      for (int64_t rank = 0; rank < tokens.size(1); ++rank) {
-        consider(tokens[row][rank], log_probs[row][rank]);
+      const Tokens wanted = constraints_.wanted(partial);
+      const Tokens repeats = constraints_.repeats(partial);
+      for (const Token token : wanted) add(token, scores.log_prob(row, token));
+      for (int64_t rank = 0; rank < ranks; ++rank) {
+        const Token token = scores.token_at(row, rank);
+        if (std::ranges::count(wanted, token) + std::ranges::count(repeats, token) == 0) {
+          add(token, scores.log_prob_at(row, rank));
+        }
       }
     }
-    std::ranges::stable_sort(candidates, std::greater(), &Candidate::log_prob);
-    candidates.resize(std::min(candidates.size(), beam_));
-    return candidates;
+    std::ranges::stable_sort(all, std::greater(), &Candidate::log_prob);
+    return all;
   }
 
-  Hypothesis* best_;
-  size_t max_length_;
-  size_t beam_;
+  // What is given has a fixed divisor. Otherwise, padding would pay by making an unlikely term
+  // cheap.
+  double score(double log_prob, double given, double divisor) const {
+    return ((log_prob - given) / divisor) + (given / of_source_);
+  }
+
+  double score_to_beat() const { return best_.size() < count_ ? -INFINITY : best_.back().score; }
+
+  void finish(Hypothesis hypothesis) {
+    const auto place =
+        std::ranges::upper_bound(best_, hypothesis.score, std::greater(), &Hypothesis::score);
+    best_.insert(place, std::move(hypothesis));
+    if (best_.size() > count_) best_.pop_back();
+  }
+
+  Constraints constraints_;
+  size_t count_;
+  int beam_;
   double alpha_;
-  std::vector<Prefix> live_{1};
+  double kindest_;
+  double of_source_;
+  std::vector<Hypothesis> best_;
 };
-
-Tokens latest_tokens(const std::vector<Search>& searches) {
-  Tokens latest;
-  for (const Search& search : searches) {
-    for (const Prefix& prefix : search.live()) {
-      latest.push_back(prefix.tokens.empty() ? Tokenizer::kStart : prefix.tokens.back());
-    }
-  }
-  return latest;
-}
 
 }  // namespace
 
@@ -103,35 +123,9 @@ double length_penalty(size_t length, double alpha) {
   return std::pow((5.0 + static_cast<double>(length)) / 6, alpha);
 }
 
-std::vector<Hypothesis> beam_search(Scorer& scorer, std::span<const Tokens> sources,
-                                    const DecodingOptions& options) {
-  std::vector<Hypothesis> results(sources.size());
-  std::vector<Search> searches;
-  const auto batch_size = static_cast<size_t>(options.batch_size);
-  for (size_t started = 0; started < sources.size() || !searches.empty();) {
-    // New sentences take the place of finished ones, in groups worth a pass of the encoder.
-    const size_t room = 4 * searches.size() <= 3 * batch_size ? batch_size - searches.size() : 0;
-    const auto joining = sources.subspan(started, std::min(room, sources.size() - started));
-    for (const Tokens& source : joining) {
-      const auto cap = static_cast<int>(source.size()) + options.max_extra_tokens;
-      searches.emplace_back(results[started++], std::clamp(cap, 1, scorer.max_length()), options);
-    }
-
-    const Tensor logits = scorer.step(joining, latest_tokens(searches));
-    const ops::TopTokens top =
-        ops::top_tokens(logits, std::min<int64_t>(options.beam + kForbiddenTokens, logits.size(1)),
-                        Tokenizer::kEnd);
-    std::vector<int> parents;
-    int row = 0;
-    for (Search& search : searches) {
-      const auto rows = static_cast<int>(search.live().size());
-      search.advance(top, row, parents);
-      row += rows;
-    }
-    std::erase_if(searches, [](const Search& search) { return search.live().empty(); });
-    scorer.select(parents);
-  }
-  return results;
+std::unique_ptr<Search> make_beam_search(Constraints constraints, int count,
+                                         const DecodingOptions& options) {
+  return std::make_unique<BeamSearch>(std::move(constraints), count, options);
 }
 
 }  // namespace tolk

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/context.h"
+#include "model/transformer.h"
 #include "text/tokenizer.h"
 
 namespace tolk {
@@ -12,5 +12,9 @@ namespace tolk {
 enum class Mark { start, end };
 
 TokenBatch pack(const std::vector<std::span<const Token>>& sentences, Mark mark, at::Device device);
+
+// The decoder's output along given targets: [target tokens and end marks, d_model].
+Tensor whole_pass(const Transformer& model, const std::vector<std::span<const Token>>& sources,
+                  const std::vector<std::span<const Token>>& targets, Mode mode, Hooks* hooks);
 
 }  // namespace tolk

@@ -3,11 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "config/config.h"
+#include "hub/safetensors_header.h"
 
 namespace tolk {
 namespace {
@@ -35,6 +37,15 @@ ModelConfig read_model_config(const Path& file) {
 }
 
 }  // namespace
+
+int64_t ModelFolder::count_parameters() const {
+  int64_t count = 0;
+  for (const TensorEntry& entry : SafetensorsFile(weights_file()).header.entries) {
+    if (entry.name.ends_with(kScaleSuffix)) continue;
+    count += std::reduce(entry.shape.begin(), entry.shape.end(), int64_t{1}, std::multiplies());
+  }
+  return count;
+}
 
 ModelFolder open_model_folder(const Path& path) {
   const Path folder = fs::exists(path / "model" / kConfigFile) ? path / "model" : path;

@@ -6,7 +6,10 @@
 // A model folder, but for its weights; this much needs no LibTorch. See docs/files.md.
 namespace tolk {
 
-constexpr int kFormatVersion = 2;
+constexpr int kFormatVersion = 3;
+
+// In int8, the tensor of a matrix's name with this after it has the scales of its rows.
+constexpr const char* kScaleSuffix = ".scale";
 
 struct ModelFolder {
   Path path;
@@ -14,6 +17,7 @@ struct ModelFolder {
   Tokenizers tokenizers;
 
   Path weights_file() const { return path / "model.safetensors"; }
+  int64_t count_parameters() const;
 };
 
 // `path` is a model folder, or a run folder, which stands for its best model.

@@ -12,17 +12,14 @@
 #include "base/machine.h"
 
 namespace tolk {
-namespace {
 
-// By default malloc returns large blocks to the system, and each step would fault them in again.
 void keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+  mallopt(M_TOP_PAD, 64 << 20);  // other threads' heaps are given back unless this is their size
 #endif
 }
-
-}  // namespace
 
 c10::Device start_runtime(const RuntimeOptions& options) {
   if (!std::regex_match(options.device, std::regex(R"(cpu|cuda(:(0|[1-9]\d?))?)"))) {
@@ -37,7 +34,8 @@ c10::Device start_runtime(const RuntimeOptions& options) {
         options.device);
   }
   at::set_num_threads(options.threads > 0 ? options.threads : usable_cores());
-  keep_freed_memory();
+  // cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
+  if (device.is_cuda()) at::globalContext().setSDPUseCuDNN(false);
   return device;
 }
 

@@ -2,18 +2,16 @@
 
 #include <c10/core/Device.h>
 
-#include <string>
+#include "base/runtime_options.h"
 
 namespace tolk {
 
-struct RuntimeOptions {
-  std::string device = "cpu";  // "cpu", "cuda" or "cuda:N"
-  int threads = 0;             // 0: the cores that this process may use
-};
-
-// Sets LibTorch's threads and memory up for this process, and checks that the device is there.
+// Sets LibTorch's threads up for this process, and checks that the device is there.
 c10::Device start_runtime(const RuntimeOptions& options);
 
+// By default malloc returns large blocks to the system, and each step would fault them in again.
+// This concerns the whole process, so the library leaves it to the program.
+void keep_freed_memory();
 // After work whose memory the model will not use again.
 void release_freed_memory();
 

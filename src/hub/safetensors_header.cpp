@@ -20,9 +20,10 @@ constexpr const char* kMetadataKey = "__metadata__";
 }
 
 TensorEntry parse_entry(const std::string& name, const Json& json, const fs::path& file) {
-  static const std::map<std::string, uint64_t> element_bytes{{"F32", 4}, {"F16", 2}, {"BF16", 2}};
+  static const std::map<std::string, uint64_t> element_bytes{
+      {"F32", 4}, {"F16", 2}, {"BF16", 2}, {"I8", 1}};
   TensorEntry entry{.name = name, .type = json.at("dtype"), .shape = {}, .begin = 0, .end = 0};
-  if (!element_bytes.contains(entry.type)) refuse_file(file, "a tensor is not of a float type");
+  if (!element_bytes.contains(entry.type)) refuse_file(file, "a tensor is neither float nor int8");
   const auto count = [&](const Json& number) {
     if (!number.is_number_unsigned() || number > INT64_MAX) refuse_file(file, "a size is wrong");
     return number.get<int64_t>();
@@ -85,6 +86,11 @@ SafetensorsFile::SafetensorsFile(fs::path file)
   const std::streamoff size = stream.seekg(0, std::ios::end).tellg();
   header = read_header(stream.seekg(0), size, path);
   first_byte = stream.tellg();
+}
+
+const TensorEntry* SafetensorsFile::find(const std::string& name) const {
+  const auto entry = std::ranges::find(header.entries, name, &TensorEntry::name);
+  return entry == header.entries.end() ? nullptr : &*entry;
 }
 
 std::string serialize(const SafetensorsHeader& header) {

@@ -17,7 +17,7 @@ using Metadata = std::map<std::string, std::string>;
 
 struct TensorEntry {
   std::string name;
-  std::string type;  // "F32", "F16" or "BF16"
+  std::string type;  // "F32", "F16", "BF16" or "I8"
   std::vector<int64_t> shape;
   uint64_t begin;  // counted from the end of the header
   uint64_t end;
@@ -35,6 +35,9 @@ SafetensorsHeader read_header(std::istream& stream, uint64_t file_size, const fs
 // Open, with its header checked.
 struct SafetensorsFile {
   explicit SafetensorsFile(fs::path file);
+
+  // Null if there is no such tensor.
+  const TensorEntry* find(const std::string& name) const;
 
   fs::path path;
   std::ifstream stream;

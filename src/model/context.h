@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "config/layout.h"
 #include "ops/sequences.h"
 
 namespace tolk {
@@ -18,19 +21,41 @@ struct Encoded {
   Sequences sequences;
 };
 
+// What each head's output is multiplied by: [heads], or in a whole pass also [sentences, heads].
+using HeadGates = std::map<Site, Tensor>;
+
+// The way into the attention layers, and out of them.
+struct Hooks {
+  HeadGates gates;
+  // A whole pass fills the entries that are there: [sentences, heads, queries, keys], padded.
+  std::map<Site, Tensor> weights;
+  // What the mechanisms add to the objective, for each target token.
+  std::vector<Tensor> losses;
+};
+
 // What a layer needs to know besides its input. Training and step-by-step decoding differ only in
 // this, so both run the same layers.
 struct Context {
   double dropout = 0;
   double word_dropout = 0;
+  Tensor positions{};  // [tokens]
   // In a pass over whole sentences: where they lie in the input.
   const Sequences* sequences = nullptr;
   // In the decoder: the sources. In a decoding step, only those that join at this step, if any.
   const Encoded* source = nullptr;
   // In a decoding step, where the input is one token for each row: all that came before.
   DecodingState* state = nullptr;
+  Hooks* hooks = nullptr;
   // With rotary positions: each token's angles, as ops::rotate takes them.
   Tensor turns{};
+
+  // Where to leave a site's attention weights, if they are wanted.
+  Tensor* wanted_weights(Site site) const;
+  // `heads` is [tokens, heads * d_v].
+  Tensor gated(Site site, const Tensor& heads) const;
 };
+
+// [tokens, heads * d_v] times [tokens or 1, heads].
+Tensor scale_heads(const Tensor& heads, const Tensor& factors);
 
 }  // namespace tolk

@@ -1,77 +1,99 @@
 #include "model/decoding_state.h"
 
-#include <numeric>
+#include <ranges>
 
 namespace tolk {
+namespace {
 
-SlotTable::Step SlotTable::extend(const std::vector<int64_t>& growth, at::Device device) {
-  make_room(std::accumulate(growth.begin(), growth.end(), int64_t{0}));
-  rows_.resize(growth.size());
-  std::vector<int64_t> fresh;
-  std::vector<int64_t> slots;
-  std::vector<int64_t> lengths;
-  for (int64_t row = 0; row < rows(); ++row) {
-    for (int64_t i = 0; i < growth[row]; ++i) {
-      fresh.push_back(free_.back());
-      rows_[row].push_back(free_.back());
-      free_.pop_back();
-    }
-    slots.insert(slots.end(), rows_[row].begin(), rows_[row].end());
-    lengths.push_back(length(row));
-  }
-  return {.fresh = at::tensor(fresh).to(device),
-          .slots = at::tensor(slots).to(device),
-          .sequences = Sequences(lengths, device),
-          .capacity = capacity_};
+const Tensor& store_in(Tensor& cache, const SlotTable::Step& step, const Tensor& entries) {
+  if (!entries.defined()) return cache;
+  if (!cache.defined()) cache = entries.new_empty({step.capacity, entries.size(1)});
+  if (cache.size(0) < step.capacity) cache.resize_({step.capacity, entries.size(1)});  // keeps rows
+  ops::store_rows(cache, step.fresh, entries);
+  return cache;
 }
 
-void SlotTable::select(std::span<const int> parents) {
-  std::vector<std::vector<int64_t>> selected;
-  selected.reserve(parents.size());
-  for (const int parent : parents) selected.push_back(rows_.at(parent));
-  rows_ = std::move(selected);
-}
-
-// Takes back the slots that no row names any more, and grows only if that frees too few.
-void SlotTable::make_room(int64_t needed) {
-  if (std::ssize(free_) >= needed) return;
-  std::vector<bool> used(capacity_);
-  for (const auto& row : rows_) {
-    for (const int64_t slot : row) used[slot] = true;
-  }
-  const int64_t wanted = std::count(used.begin(), used.end(), true) + needed;
-  if (4 * wanted > 3 * capacity_) capacity_ = 2 * wanted;
-  used.resize(capacity_);
-  free_.clear();
-  for (int64_t slot = capacity_ - 1; slot >= 0; --slot) {
-    if (!used[slot]) free_.push_back(slot);
-  }
-}
+}  // namespace
 
 Tensor DecodingState::begin_step(const Sequences* joining, at::Device device) {
-  std::vector<int64_t> source_growth(sources_.rows(), 0);
+  device_ = device;
+  std::vector<int64_t> growth(lengths_.size(), 0);
   for (int64_t i = 0; joining != nullptr && i < joining->count(); ++i) {
-    source_growth.push_back(joining->length(i));
+    growth.push_back(joining->length(i));
   }
-  source_step_ = sources_.extend(source_growth, device);
-  target_step_ = targets_.extend(std::vector<int64_t>(source_growth.size(), 1), device);
-  std::vector<int64_t> positions(targets_.rows());
-  for (int64_t row = 0; row < targets_.rows(); ++row) positions[row] = targets_.length(row) - 1;
-  return at::tensor(positions).to(device);
+  sources_.step = sources_.slots.extend(growth, device);
+  for (Table& table : targets_ | std::views::values) table.step.reset();
+  lengths_.resize(growth.size(), 0);
+  Tensor positions = index_tensor(lengths_, device);
+  for (int64_t& length : lengths_) ++length;
+  return positions;
 }
 
 void DecodingState::select(std::span<const int> parents) {
-  sources_.select(parents);
-  targets_.select(parents);
+  sources_.slots.select(parents);
+  for (Table& table : targets_ | std::views::values) table.slots.select(parents);
+  std::vector<int64_t> lengths;
+  for (const int parent : parents) lengths.push_back(lengths_.at(parent));
+  lengths_ = std::move(lengths);
+  if (carried_.empty()) return;
+  const Tensor rows = index_tensor(std::vector<int64_t>(parents.begin(), parents.end()), device_);
+  for (Tensor& state : carried_ | std::views::values) state = state.index_select(0, rows);
 }
 
-const Tensor& DecodingState::store(const void* layer, const SlotTable::Step& step,
-                                   const Tensor& entries) {
-  Tensor& cache = caches_[layer];
-  if (!cache.defined()) cache = entries.new_empty({0});
-  cache.resize_({step.capacity, entries.size(1)});  // keeps the rows that it has
-  cache.index_copy_(0, step.fresh, entries);
-  return cache;
+Tensor DecodingState::attend_to_past(const void* owner, const ops::AttentionInputs& inputs,
+                                     int64_t window) {
+  return target_table(window).attend(owner, inputs);
+}
+
+Tensor DecodingState::attend_to_source(const void* owner, const ops::AttentionInputs& inputs) {
+  return sources_.attend(owner, inputs);
+}
+
+const Tensor& DecodingState::store(const void* owner, const Tensor& entries) {
+  Table& table = target_table(ops::kNoWindow);
+  return store_in(table.caches[owner].keys, table.step.value(), entries);
+}
+
+const SlotTable::Step& DecodingState::targets(int64_t window) {
+  return target_table(window).step.value();
+}
+
+Tensor& DecodingState::carried(const void* owner, std::vector<int64_t> shape) {
+  Tensor& state = carried_[owner];
+  shape.insert(shape.begin(), std::ssize(lengths_) - (state.defined() ? state.size(0) : 0));
+  if (shape.front() == 0) return state;
+  const Tensor zeros = at::zeros(shape, device_);
+  return state = state.defined() ? at::cat({state, zeros}) : zeros;
+}
+
+int64_t DecodingState::bytes_of_row(int64_t row) const {
+  const auto row_bytes = [](const Tensor& all) {
+    return all.defined() ? static_cast<int64_t>(all[0].nbytes()) : 0;
+  };
+  int64_t bytes = 0;
+  for (const Tensor& state : carried_ | std::views::values) bytes += row_bytes(state);
+  for (const Table& table : targets_ | std::views::values) {
+    for (const Cache& cache : table.caches | std::views::values) {
+      bytes += table.step.value().sequences.length(row) *
+               (row_bytes(cache.keys) + row_bytes(cache.values));
+    }
+  }
+  return bytes;
+}
+
+DecodingState::Table& DecodingState::target_table(int64_t window) {
+  Table& table = targets_.try_emplace(window, SlotTable(window + 1)).first->second;
+  if (!table.step)
+    table.step = table.slots.extend(std::vector<int64_t>(lengths_.size(), 1), device_);
+  return table;
+}
+
+Tensor DecodingState::Table::attend(const void* owner, const ops::AttentionInputs& inputs) {
+  Cache& cache = caches[owner];
+  const SlotTable::Step& now = step.value();
+  return ops::cached_attention({inputs.queries, store_in(cache.keys, now, inputs.keys),
+                                store_in(cache.values, now, inputs.values), inputs.heads},
+                               now.slots, now.sequences);
 }
 
 }  // namespace tolk

@@ -1,63 +1,60 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <span>
-#include <unordered_map>
-#include <vector>
 
-#include "ops/sequences.h"
+#include "model/slot_table.h"
+#include "ops/attention.h"
 
 namespace tolk {
 
-// For each row of a search, the slots of a cache that hold the tokens it can see. Rows with a
-// common past share slots, so forking a beam copies a few numbers and no keys.
-class SlotTable {
- public:
-  struct Step {
-    Tensor fresh;         // [new tokens]: where this step's tokens are to be stored
-    Tensor slots;         // all rows' slots, end to end
-    Sequences sequences;  // which of those belong to which row
-    int64_t capacity;     // slots that a cache must have
-  };
-
-  int64_t rows() const { return std::ssize(rows_); }
-  int64_t length(int64_t row) const { return std::ssize(rows_[row]); }
-
-  // Gives row i growth[i] more slots. A longer list adds rows.
-  Step extend(const std::vector<int64_t>& growth, at::Device device);
-  void select(std::span<const int> parents);
-
- private:
-  void make_room(int64_t needed);
-
-  std::vector<std::vector<int64_t>> rows_;
-  std::vector<int64_t> free_;
-  int64_t capacity_ = 0;
-};
-
 // What the decoder remembers between steps. Rows join, fork and leave, each at its own position.
+// An `owner` is any address that stands for one layer; it must make the same calls at every step.
 class DecodingState {
  public:
-  // Adds a row for each of the `joining` sources, if any, and makes room for every row's next
-  // token. Returns those tokens' positions.
+  // Adds a row for each of the `joining` sources, if any. Returns the positions of this step's
+  // tokens.
   Tensor begin_step(const Sequences* joining, at::Device device);
 
   // Row i becomes what row parents[i] was. A row may be named twice, or not at all.
   void select(std::span<const int> parents);
 
-  const SlotTable::Step& sources() const { return source_step_.value(); }
-  const SlotTable::Step& targets() const { return target_step_.value(); }
+  // Stores this step's keys and values, and attends to all so far, or to those `window` back.
+  Tensor attend_to_past(const void* owner, const ops::AttentionInputs& inputs,
+                        int64_t window = ops::kNoWindow);
+  // The keys and values are those of the joining sources, and undefined if there are none.
+  Tensor attend_to_source(const void* owner, const ops::AttentionInputs& inputs);
 
-  // One attention layer's cache, [capacity, width], after storing `entries` in the fresh slots.
-  const Tensor& store(const void* layer, const SlotTable::Step& step, const Tensor& entries);
-  const Tensor& cache(const void* layer) const { return caches_.at(layer); }
+  // For a cache of another kind: stores a row for each token, and returns [capacity, width].
+  const Tensor& store(const void* owner, const Tensor& entries);
+  const SlotTable::Step& targets(int64_t window = ops::kNoWindow);
+
+  // [rows, shape...], which follows its rows as they fork, and is zero for a new one.
+  Tensor& carried(const void* owner, std::vector<int64_t> shape);
+
+  // What one row needs at this step, besides its source's keys and values.
+  int64_t bytes_of_row(int64_t row) const;
 
  private:
-  SlotTable sources_;
-  SlotTable targets_;
-  std::optional<SlotTable::Step> source_step_;
-  std::optional<SlotTable::Step> target_step_;
-  std::unordered_map<const void*, Tensor> caches_;
+  struct Cache {
+    Tensor keys;
+    Tensor values;
+  };
+  struct Table {
+    SlotTable slots;
+    std::optional<SlotTable::Step> step;  // once a layer has asked for it in this step
+    std::map<const void*, Cache> caches;
+
+    Tensor attend(const void* owner, const ops::AttentionInputs& inputs);
+  };
+
+  Table& target_table(int64_t window);
+
+  at::Device device_ = at::kCPU;
+  std::vector<int64_t> lengths_;
+  Table sources_;
+  std::map<int64_t, Table> targets_;  // by window
+  std::map<const void*, Tensor> carried_;
 };
 
 }  // namespace tolk

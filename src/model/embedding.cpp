@@ -12,26 +12,30 @@ Tensor sinusoids(int64_t positions, int64_t width) {
   return at::stack({angles.sin(), angles.cos()}, 2).flatten(1).slice(1, 0, width).to(at::kFloat);
 }
 
-Embedding::Embedding(const Scope& scope, const ModelOptions& options, Tensor table)
+Tensor rotary_turns(int64_t positions, int64_t width) {
+  const auto sine_cosine = sinusoids(positions, width).unflatten(1, {-1, 2}).unbind(2);
+  return at::cat({sine_cosine[1], sine_cosine[0]}, 1);
+}
+
+Embedding::Embedding(const Scope& scope, const ModelOptions& options, ops::SharedWeights table)
     : table_(std::move(table)) {
   const int64_t longest = options.max_positions;
   if (options.positions == Positions::sinusoidal) {
-    positions_ = sinusoids(longest, options.d_model).to(table_.options());
+    positions_ = sinusoids(longest, options.d_model).to(table_->options());
   } else if (options.positions == Positions::learned) {
-    positions_ = scope.add("positions", {longest, options.d_model}, Role::embedding);
+    positions_ = scope.add("positions", {longest, options.d_model}, Role::table);
   } else if (options.positions == Positions::rotary) {
-    const auto sine_cosine =
-        sinusoids(longest, options.key_width()).unflatten(1, {-1, 2}).unbind(2);
-    turns_ = at::cat({sine_cosine[1], sine_cosine[0]}, 1).to(table_.options());
+    turns_ = rotary_turns(longest, options.key_width()).to(table_->options());
   }
 }
 
-Tensor Embedding::operator()(const Tensor& tokens, const Tensor& positions,
-                             const Context& context) const {
-  Tensor x = at::embedding(table_, tokens) * std::sqrt(table_.size(1));
-  if (context.word_dropout > 0)
+Tensor Embedding::operator()(const Tensor& tokens, const Context& context) const {
+  Tensor x = table_->rows(tokens);
+  x = x * std::sqrt(x.size(1));
+  if (context.word_dropout > 0) {
     x = x * (at::rand({x.size(0), 1}, x.device()) >= context.word_dropout);
-  if (positions_.defined()) x = x + at::embedding(positions_, positions);
+  }
+  if (positions_.defined()) x = x + at::embedding(positions_, context.positions);
   return ops::dropout(x, context.dropout);
 }
 

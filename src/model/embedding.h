@@ -10,19 +10,22 @@ namespace tolk {
 // [positions, width]: sin(pos / 10000^(2i / width)) in column 2i, and the cosine in column 2i + 1.
 Tensor sinusoids(int64_t positions, int64_t width);
 
+// The same angles, as ops::rotate takes them.
+Tensor rotary_turns(int64_t positions, int64_t width);
+
 class Embedding {
  public:
   // `table` is [vocabulary, d_model], and may serve other layers too.
-  Embedding(const Scope& scope, const ModelOptions& options, Tensor table);
+  Embedding(const Scope& scope, const ModelOptions& options, ops::SharedWeights table);
 
-  // [tokens], [tokens] -> [tokens, d_model]
-  Tensor operator()(const Tensor& tokens, const Tensor& positions, const Context& context) const;
+  // [tokens] -> [tokens, d_model]
+  Tensor operator()(const Tensor& tokens, const Context& context) const;
 
   // [tokens] -> [tokens, d_k] for Context::turns, or nothing unless positions are rotary.
   Tensor turns(const Tensor& positions) const;
 
  private:
-  Tensor table_;
+  ops::SharedWeights table_;
   Tensor positions_;  // [max_positions, d_model], if they are added
   Tensor turns_;      // [max_positions, d_k], if they are rotary
 };

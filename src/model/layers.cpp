@@ -13,8 +13,8 @@ Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
   return {.residual = placement_ == NormPlacement::post ? normed : sum, .normed = normed};
 }
 
-EncoderLayer::EncoderLayer(const Scope& scope, const ModelOptions& options)
-    : self_attention_(make_self_attention(scope / "self_attention", options, ops::Mask::none)),
+EncoderLayer::EncoderLayer(const Scope& scope, const ModelOptions& options, int layer)
+    : self_attention_(make_attention(scope / "self_attention", options, {Place::encoder, layer})),
       after_self_attention_(scope / "after_self_attention", options),
       feed_forward_(scope / "feed_forward", options),
       after_feed_forward_(scope / "after_feed_forward", options) {}
@@ -24,10 +24,10 @@ Stream EncoderLayer::operator()(Stream x, const Context& context) const {
   return after_feed_forward_(x, feed_forward_(x.normed), context);
 }
 
-DecoderLayer::DecoderLayer(const Scope& scope, const ModelOptions& options)
-    : self_attention_(make_self_attention(scope / "self_attention", options, ops::Mask::causal)),
+DecoderLayer::DecoderLayer(const Scope& scope, const ModelOptions& options, int layer)
+    : self_attention_(make_attention(scope / "self_attention", options, {Place::decoder, layer})),
       after_self_attention_(scope / "after_self_attention", options),
-      cross_attention_(make_cross_attention(scope / "cross_attention", options)),
+      cross_attention_(make_attention(scope / "cross_attention", options, {Place::cross, layer})),
       after_cross_attention_(scope / "after_cross_attention", options),
       feed_forward_(scope / "feed_forward", options),
       after_feed_forward_(scope / "after_feed_forward", options) {}

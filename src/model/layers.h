@@ -37,18 +37,21 @@ class FeedForward {
  public:
   FeedForward(const Scope& scope, const ModelOptions& options)
       : inner_(scope / "inner", options.d_model, options.d_ff),
-        outer_(scope / "outer", options.d_ff, options.d_model) {}
+        outer_(scope / "outer", options.d_ff, options.d_model),
+        activation_(options.activation == Nonlinearity::relu ? ops::Activation::relu
+                                                             : ops::Activation::swish) {}
 
-  Tensor operator()(const Tensor& x) const { return outer_(inner_(x, ops::Activation::relu)); }
+  Tensor operator()(const Tensor& x) const { return outer_(inner_(x, activation_)); }
 
  private:
   Linear inner_;
   Linear outer_;
+  ops::Activation activation_;
 };
 
 class EncoderLayer {
  public:
-  EncoderLayer(const Scope& scope, const ModelOptions& options);
+  EncoderLayer(const Scope& scope, const ModelOptions& options, int layer);
 
   Stream operator()(Stream x, const Context& context) const;
 
@@ -61,7 +64,7 @@ class EncoderLayer {
 
 class DecoderLayer {
  public:
-  DecoderLayer(const Scope& scope, const ModelOptions& options);
+  DecoderLayer(const Scope& scope, const ModelOptions& options, int layer);
 
   Stream operator()(Stream x, const Context& context) const;
 

@@ -1,23 +1,22 @@
 #pragma once
 
 #include "model/parameters.h"
-#include "ops/linear.h"
 
 namespace tolk {
 
-// x Wᵀ + b. How the weights are stored is known here and nowhere else in the model.
+// x Wᵀ + b. The model does not know whether the weights are trainable, packed or int8.
 class Linear {
  public:
   Linear(const Scope& scope, int64_t inputs, int64_t outputs)
-      : weight_(scope.add("weight", {outputs, inputs}, Role::matrix)),
+      : weight_(scope.add_matrix("weight", {outputs, inputs}, Role::matrix)),
         bias_(scope.add("bias", {outputs}, Role::bias)) {}
 
   Tensor operator()(const Tensor& x, ops::Activation activation = ops::Activation::none) const {
-    return ops::linear(x, weight_, bias_, activation);
+    return weight_->multiply(x, bias_, activation);
   }
 
  private:
-  Tensor weight_;
+  ops::SharedWeights weight_;
   Tensor bias_;
 };
 

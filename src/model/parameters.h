@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "ops/tensor.h"
+#include "ops/weights.h"
 
 namespace tolk {
 
 // What a parameter is for, which decides how it starts and how it is optimised.
-enum class Role { matrix, embedding, gain, bias };
+enum class Role { matrix, embedding, table, gain, bias };
 
 struct Parameter {
   std::string name;
@@ -20,24 +20,34 @@ struct Parameter {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
+double count_weights(const NamedTensors& weights);
+
 // Supplies each parameter while a model is built: at random, or from a file.
 using WeightSource = std::function<Tensor(const std::string& name, at::IntArrayRef shape, Role)>;
 
 // Drawn on the CPU, so that a seed gives the same model on any device.
 WeightSource random_weights(at::Device device);
 
-// Where a layer asks for its parameters. Each is listed once, under the scope's dotted name.
+// Views of `weights`.
+WeightSource weights_from(NamedTensors weights);
+
+// Where a layer asks for its parameters. In a trainable model each is listed once, under the
+// scope's dotted name.
 class Scope {
  public:
-  Scope(const WeightSource& source, std::vector<Parameter>& parameters)
-      : source_(&source), parameters_(&parameters) {}
+  Scope(const WeightSource& source, std::vector<Parameter>& parameters, ops::Packer& packer)
+      : source_(&source), parameters_(&parameters), packer_(&packer) {}
 
   Scope operator/(const std::string& name) const;
   Tensor add(const std::string& name, at::IntArrayRef shape, Role role) const;
+  ops::SharedWeights add_matrix(const std::string& name, at::IntArrayRef shape, Role role) const {
+    return (*packer_)(add(name, shape, role));
+  }
 
  private:
   const WeightSource* source_;
   std::vector<Parameter>* parameters_;
+  ops::Packer* packer_;
   std::string prefix_;
 };
 

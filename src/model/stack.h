@@ -13,18 +13,18 @@ namespace tolk {
 template <typename Layer>
 class Stack {
  public:
-  Stack(const Scope& scope, const ModelOptions& options, int layers, Tensor table)
+  Stack(const Scope& scope, const ModelOptions& options, int layers, ops::SharedWeights table)
       : embedding_(scope, options, std::move(table)) {
     if (options.norm == NormPlacement::pre) {
       after_embedding_ = make_norm(scope / "after_embedding", options);
     }
-    for (int i = 0; i < layers; ++i) layers_.emplace_back(scope / std::to_string(i), options);
+    for (int i = 0; i < layers; ++i) layers_.emplace_back(scope / std::to_string(i), options, i);
   }
 
-  // [tokens], [tokens] -> [tokens, d_model]
-  Tensor operator()(const Tensor& tokens, const Tensor& positions, Context context) const {
-    context.turns = embedding_.turns(positions);
-    const Tensor embedded = embedding_(tokens, positions, context);
+  // [tokens] -> [tokens, d_model]
+  Tensor operator()(const Tensor& tokens, Context context) const {
+    context.turns = embedding_.turns(context.positions);
+    const Tensor embedded = embedding_(tokens, context);
     Stream x{embedded, after_embedding_ ? ops::layer_norm(embedded, *after_embedding_) : embedded};
     for (const Layer& layer : layers_) x = layer(std::move(x), context);
     return x.normed;

@@ -5,50 +5,51 @@
 namespace tolk {
 
 Transformer::Transformer(const ModelOptions& options, VocabularySizes vocabulary,
-                         const WeightSource& weights)
+                         const WeightSource& weights, ops::Storage storage)
     : options_(options),
-      output_(Scope(weights, parameters_)
-                  .add("output", {vocabulary.target, options.d_model}, Role::embedding)),
-      encoder_(Scope(weights, parameters_) / "encoder", options, options.encoder_layers,
-               embedding_table(Scope(weights, parameters_) / "encoder", vocabulary.source,
+      packer_(storage),
+      output_(root(weights).add_matrix("output", {vocabulary.target, options.d_model},
+                                       Role::embedding)),
+      output_bias_(options.output_bias
+                       ? root(weights).add("output_bias", {vocabulary.target}, Role::bias)
+                       : Tensor()),
+      encoder_(root(weights) / "encoder", options, options.encoder_layers,
+               embedding_table(root(weights) / "encoder", vocabulary.source,
                                options.tied_embeddings == Tying::all)),
-      decoder_(Scope(weights, parameters_) / "decoder", options, options.decoder_layers,
-               embedding_table(Scope(weights, parameters_) / "decoder", vocabulary.target,
+      decoder_(root(weights) / "decoder", options, options.decoder_layers,
+               embedding_table(root(weights) / "decoder", vocabulary.target,
                                options.tied_embeddings != Tying::none)) {}
 
-Encoded Transformer::encode(const TokenBatch& source, Mode mode) const {
-  const Context context = context_for(source.sequences, mode);
-  return {encoder_(source.tokens, source.sequences.positions(), context), source.sequences};
+Encoded Transformer::encode(const TokenBatch& source, Mode mode, Hooks* hooks) const {
+  return {encoder_(source.tokens, context_for(source.sequences, mode, hooks)), source.sequences};
 }
 
-Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& source,
-                           Mode mode) const {
-  Context context = context_for(shifted_target.sequences, mode);
+Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& source, Mode mode,
+                           Hooks* hooks) const {
+  Context context = context_for(shifted_target.sequences, mode, hooks);
   context.source = &source;
-  return decoder_(shifted_target.tokens, shifted_target.sequences.positions(), context);
+  return decoder_(shifted_target.tokens, context);
 }
 
-Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining,
-                                DecodingState& state) const {
+Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining, DecodingState& state,
+                                Hooks* hooks) const {
   const Tensor positions =
       state.begin_step(joining != nullptr ? &joining->sequences : nullptr, device());
-  return decoder_(tokens, positions, {.source = joining, .state = &state});
+  return decoder_(tokens,
+                  {.positions = positions, .source = joining, .state = &state, .hooks = hooks});
 }
 
 Tensor Transformer::logits(const Tensor& states) const {
-  return ops::linear(states, output_, at::zeros({output_.size(0)}, output_.options()),
-                     ops::Activation::none);
+  return output_->multiply(states, output_bias_, ops::Activation::none);
 }
 
 ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
                             const ops::LossOptions& options) const {
-  return ops::output_loss(states, output_, labels, options);
-}
-
-double Transformer::count_weights() const {
-  int64_t count = 0;
-  for (const Parameter& parameter : parameters_) count += parameter.value.numel();
-  return static_cast<double>(count);
+  if (!output_bias_.defined()) return ops::output_loss(states, output_->plain(), labels, options);
+  // A bias is the weight of an input that is always 1.
+  return ops::output_loss(at::constant_pad_nd(states, {0, 1}, 1),
+                          at::cat({output_->plain(), output_bias_.unsqueeze(1)}, 1), labels,
+                          options);
 }
 
 NamedTensors Transformer::weights() const {
@@ -57,14 +58,17 @@ NamedTensors Transformer::weights() const {
   return weights;
 }
 
-Context Transformer::context_for(const Sequences& sequences, Mode mode) const {
-  if (mode == Mode::inference) return {.sequences = &sequences};
-  return {
-      .dropout = options_.dropout, .word_dropout = options_.word_dropout, .sequences = &sequences};
+Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const {
+  const bool drops = mode == Mode::training;
+  return {.dropout = drops ? options_.dropout : 0,
+          .word_dropout = drops ? options_.word_dropout : 0,
+          .positions = sequences.positions(),
+          .sequences = &sequences,
+          .hooks = hooks};
 }
 
-Tensor Transformer::embedding_table(const Scope& scope, int64_t size, bool tied) const {
-  return tied ? output_ : scope.add("embedding", {size, options_.d_model}, Role::embedding);
+ops::SharedWeights Transformer::embedding_table(const Scope& scope, int64_t size, bool tied) const {
+  return tied ? output_ : scope.add_matrix("embedding", {size, options_.d_model}, Role::embedding);
 }
 
 }  // namespace tolk

@@ -5,19 +5,34 @@
 
 namespace tolk::ops {
 
-void adam_update(const AdamTensors& tensors, const AdamStep& step) {
-  const auto& [weight, raw_gradient, mean, variance] = tensors;
-  for (const Tensor& tensor : {weight, raw_gradient, mean, variance}) {
-    TORCH_CHECK(tensor.is_contiguous() && tensor.sizes() == weight.sizes());
+void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) {
+  if (parameters.empty()) return;
+  std::vector<Tensor> weights;
+  std::vector<Tensor> raw_gradients;
+  std::vector<Tensor> means;
+  std::vector<Tensor> variances;
+  for (const auto& [weight, gradient, mean, variance] : parameters) {
+    for (const Tensor& tensor : {weight, gradient, mean, variance}) {
+      TORCH_CHECK(tensor.is_contiguous() && tensor.sizes() == weight.sizes());
+    }
+    weights.push_back(weight);
+    raw_gradients.push_back(gradient);
+    means.push_back(mean);
+    variances.push_back(variance);
   }
   if constexpr (kHasKernels) {
-    if (suits_kernels(weight)) return cpu::adam_update(tensors, step);
+    if (suits_kernels(weights.front())) return cpu::adam_update(parameters, step);
   }
-  const Tensor gradient = raw_gradient * step.gradient_scale;
-  mean.lerp_(gradient, 1 - step.beta1);
-  variance.mul_(step.beta2).addcmul_(gradient, gradient, 1 - step.beta2);
-  const Tensor deviation = variance.sqrt().mul_(step.variance_correction).add_(step.epsilon);
-  weight.mul_(step.weight_scale).addcdiv_(mean, deviation, -step.rate);
+  // Over all tensors at once, since a GPU takes longer to start a small kernel than to run it.
+  const auto gradients = at::_foreach_mul(raw_gradients, step.gradient_scale);
+  at::_foreach_lerp_(means, gradients, 1 - step.beta1);
+  at::_foreach_mul_(variances, step.beta2);
+  at::_foreach_addcmul_(variances, gradients, gradients, 1 - step.beta2);
+  const auto deviations = at::_foreach_sqrt(variances);
+  at::_foreach_mul_(deviations, step.variance_correction);
+  at::_foreach_add_(deviations, step.epsilon);
+  at::_foreach_mul_(weights, step.weight_scale);
+  at::_foreach_addcdiv_(weights, means, deviations, -step.rate);
 }
 
 double total_norm(const std::vector<Tensor>& tensors) {

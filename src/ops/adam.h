@@ -13,8 +13,8 @@ struct AdamTensors {
   Tensor variance;
 };
 
-// Changes all but the gradient in place.
-void adam_update(const AdamTensors& tensors, const AdamStep& step);
+// Changes all but the gradients in place.
+void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step);
 
 // The Euclidean norm of all the elements together.
 double total_norm(const std::vector<Tensor>& tensors);

@@ -17,6 +17,10 @@ Tensor layer_norm(const Tensor& x, const NormWeights& norm) {
   return at::layer_norm(x, {x.size(1)}, norm.gain, norm.bias, kNormEpsilon);
 }
 
+Tensor rms_norm(const Tensor& x, const Tensor& gain) {
+  return x * (x.square().mean(-1, true) + kNormEpsilon).rsqrt() * gain;
+}
+
 SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
                     const NormWeights& norm) {
   TORCH_CHECK(residual.sizes() == update.sizes() && norm.gain.size(0) == update.size(1));

@@ -21,6 +21,9 @@ Tensor dropout(const Tensor& x, double rate);
 
 Tensor layer_norm(const Tensor& x, const NormWeights& norm);
 
+// Over the last dimension.
+Tensor rms_norm(const Tensor& x, const Tensor& gain);
+
 // sum = residual + dropout(update), and its layer norm. All are [tokens, width].
 SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
                     const NormWeights& norm);

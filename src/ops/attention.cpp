@@ -1,9 +1,26 @@
 #include "ops/attention.h"
 
+#include <cmath>
+
 #include "ops/backend.h"
 #include "ops/cpu/operations.h"
 
 namespace tolk::ops {
+namespace {
+
+// [tokens, heads * d] -> [sentences, heads, longest, d]
+Tensor padded_by_head(const Tensor& packed, const Sequences& sequences, int64_t heads) {
+  return sequences.pad(packed).unflatten(2, {heads, -1}).transpose(1, 2);
+}
+
+}  // namespace
+
+AttentionInputs AttentionInputs::of_heads(int64_t begin, int64_t end) const {
+  const auto part = [&](const Tensor& all) {
+    return all.slice(1, begin * all.size(1) / heads, end * all.size(1) / heads);
+  };
+  return {part(queries), part(keys), part(values), end - begin};
+}
 
 Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
                  const Sequences& of_keys, Mask mask) {
@@ -14,16 +31,26 @@ Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
   if constexpr (kHasKernels) {
     if (suits_kernels(queries)) return cpu::attention(inputs, of_queries, of_keys, mask);
   }
-  const auto by_head = [&](const Tensor& packed, const Sequences& sequences) {
-    return sequences.pad(packed).unflatten(2, {inputs.heads, -1}).transpose(1, 2);
-  };  // [sentences, heads, longest, d]
   // Padding comes last, so the causal mask already hides it from every real query.
   std::optional<Tensor> visible;
   if (mask == Mask::none) visible = of_keys.is_real().unsqueeze(1).unsqueeze(1);
   const Tensor mixed = at::scaled_dot_product_attention(
-      by_head(queries, of_queries), by_head(keys, of_keys), by_head(values, of_keys), visible,
+      padded_by_head(queries, of_queries, heads), padded_by_head(keys, of_keys, heads),
+      padded_by_head(values, of_keys, heads), visible,
       /*dropout_p=*/0, /*is_causal=*/mask == Mask::causal);
   return of_queries.unpad(mixed.transpose(1, 2));
+}
+
+Tensor attention_weights(const AttentionInputs& inputs, const Sequences& of_queries,
+                         const Sequences& of_keys, Mask mask, int64_t window) {
+  const Tensor queries = padded_by_head(inputs.queries, of_queries, inputs.heads);
+  const Tensor scores = queries.matmul(padded_by_head(inputs.keys, of_keys, inputs.heads).mT()) /
+                        std::sqrt(queries.size(3));
+  const Tensor near = at::ones({scores.size(2), scores.size(3)}, scores.options().dtype(at::kBool))
+                          .tril(mask == Mask::causal ? 0 : window)
+                          .triu(-window);
+  const Tensor visible = near & of_keys.is_real().unsqueeze(1).unsqueeze(1);
+  return scores.masked_fill(~visible, -1e30).softmax(3);  // finite, as padding may see nothing
 }
 
 Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
@@ -34,8 +61,19 @@ Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
     if (suits_kernels(queries)) return cpu::cached_attention(inputs, slots, of_slots);
   }
   const Sequences one_each(std::vector<int64_t>(of_slots.count(), 1), queries.device());
-  return attention({queries, keys.index_select(0, slots), values.index_select(0, slots), heads},
-                   one_each, of_slots, Mask::none);
+  const auto gather = [&](const Tensor& cache) {
+    const Tensor rows = cache.index_select(0, slots);
+    return inputs.keys.size(1) == inputs.queries.size(1) ? rows : rows.repeat({1, inputs.heads});
+  };
+  return attention({queries, gather(keys), gather(values), heads}, one_each, of_slots, Mask::none);
+}
+
+void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) {
+  TORCH_CHECK(slots.size(0) == rows.size(0) && cache.size(1) == rows.size(1));
+  if constexpr (kHasKernels) {
+    if (suits_kernels(rows)) return cpu::store_rows(cache, slots, rows);
+  }
+  cache.index_copy_(0, slots, rows);
 }
 
 }  // namespace tolk::ops

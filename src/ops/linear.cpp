@@ -6,7 +6,8 @@
 namespace tolk::ops {
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation) {
-  TORCH_CHECK(x.size(1) == weight.size(1) && bias.size(0) == weight.size(0));
+  TORCH_CHECK(x.size(1) == weight.size(1) && (!bias.defined() || bias.size(0) == weight.size(0)));
+  if (activation == Activation::swish) return at::silu(linear(x, weight, bias, Activation::none));
   if constexpr (kHasKernels) {
     if (suits_product_kernel(x)) return cpu::linear(x, weight, bias, activation);
   }

@@ -4,9 +4,9 @@
 
 namespace tolk::ops {
 
-enum class Activation { none, relu };
+enum class Activation { none, relu, swish };
 
-// activation(x Wᵀ + b) for x [tokens, in], weight [out, in] and bias [out].
+// activation(x Wᵀ + b) for x [tokens, in], weight [out, in] and bias [out], which may be undefined.
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation);
 
 }  // namespace tolk::ops

@@ -40,16 +40,22 @@ void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step)
   for (const MuonTensors& matrix : matrices)
     by_shape[matrix.weight.sizes().vec()].push_back(matrix);
   for (const auto& [shape, group] : by_shape) {
-    std::vector<Tensor> directions;
+    std::vector<Tensor> weights;
+    std::vector<Tensor> gradients;
+    std::vector<Tensor> momenta;
     for (const auto& [weight, gradient, momentum] : group) {
-      momentum.mul_(MuonStep::kMomentum).add_(gradient, step.gradient_scale);
-      directions.push_back((momentum * MuonStep::kMomentum).add_(gradient, step.gradient_scale));
+      weights.push_back(weight);
+      gradients.push_back(gradient);
+      momenta.push_back(momentum);
     }
+    at::_foreach_mul_(momenta, MuonStep::kMomentum);
+    at::_foreach_add_(momenta, gradients, step.gradient_scale);
+    const auto directions = at::_foreach_mul(momenta, MuonStep::kMomentum);
+    at::_foreach_add_(directions, gradients, step.gradient_scale);
     const Tensor updates = orthogonalize(at::stack(directions));
     const double rate = step.rate * std::sqrt(std::max(shape[0], shape[1]));
-    for (int64_t i = 0; i < std::ssize(group); ++i) {
-      group[i].weight.mul_(step.weight_scale).add_(updates[i], -rate);
-    }
+    at::_foreach_mul_(weights, step.weight_scale);
+    at::_foreach_add_(weights, updates.contiguous().unbind(), -rate);
   }
 }
 

@@ -6,6 +6,7 @@
 namespace tolk {
 
 Sequences::Sequences(const std::vector<int64_t>& lengths, at::Device device) : device_(device) {
+  offsets_.reserve(lengths.size() + 1);
   for (const int64_t length : lengths) {
     TORCH_CHECK(length > 0, "an empty sequence has nothing to attend to");
     offsets_.push_back(offsets_.back() + length);
@@ -18,7 +19,15 @@ Tensor Sequences::positions() const {
   for (int64_t i = 0; i < count(); ++i) {
     std::iota(positions.begin() + offset(i), positions.begin() + offset(i + 1), 0);
   }
-  return at::tensor(positions).to(device_);
+  return index_tensor(positions, device_);
+}
+
+Tensor Sequences::following() const {
+  return spread(index_tensor(offsets_, device_).diff()) - 1 - positions();
+}
+
+Tensor Sequences::spread(const Tensor& of_sentences) const {
+  return of_sentences.repeat_interleave(index_tensor(offsets_, device_).diff(), 0, tokens());
 }
 
 Tensor Sequences::pad(const Tensor& packed) const {
@@ -37,9 +46,12 @@ const Sequences::Padding& Sequences::padding() const {
     const Tensor ends = offsets.slice(0, 1);
     const Tensor cells = offsets.slice(0, 0, count()) + at::arange(longest_);  // [count, longest]
     const Tensor real = cells < ends;
-    padding_ = {.token_of_cell = at::minimum(cells, ends - 1).flatten().to(device_),
-                .cell_of_token = real.flatten().nonzero().flatten().to(device_),
-                .is_real = real.to(device_)};
+    const auto send = [&](const Tensor& x) {
+      return x.to(device_, x.scalar_type(), /*non_blocking=*/true);
+    };
+    padding_ = {.token_of_cell = send(at::minimum(cells, ends - 1).flatten()),
+                .cell_of_token = send(real.flatten().nonzero().flatten()),
+                .is_real = send(real)};
   }
   return *padding_;
 }

@@ -18,9 +18,13 @@ class Sequences {
   int64_t offset(int64_t sentence) const { return offsets_[sentence]; }
   int64_t length(int64_t sentence) const { return offsets_[sentence + 1] - offsets_[sentence]; }
   int64_t longest() const { return longest_; }
+  const std::vector<int64_t>& offsets() const { return offsets_; }
 
-  // [tokens]: each token's place in its sentence.
+  // [tokens]: how many tokens of its sentence come before each, and how many after.
   Tensor positions() const;
+  Tensor following() const;
+  // [count, width] -> [tokens, width], each token with its sentence's row.
+  Tensor spread(const Tensor& of_sentences) const;
 
   // For LibTorch's attention, which wants rectangles. Padding repeats a real row.
   Tensor pad(const Tensor& packed) const;    // [tokens, width] -> [count, longest, width]

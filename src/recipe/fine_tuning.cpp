@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/log.h"
 #include "config/config.h"
 
@@ -37,6 +38,27 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
   }
   if (!ignored.empty()) log::info("Keeping the model's own {}", fmt::join(ignored, " "));
   return resolve({}, adopted);
+}
+
+Settings further_training(const Path& run, int steps) {
+  if (!fs::exists(run / "metrics.jsonl")) {
+    refuse("{}: not a run's folder, so its corpus is unknown; fine-tune with `tolk train --init`",
+           run);
+  }
+  Settings settings = read_settings(run / "config.yaml");
+  const Config config = resolve(settings);
+  std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
+  const auto set = [&](const char* key, const auto& value) {
+    settings.push_back(from_command_line(std::string("training.") + key, fmt::format("{}", value)));
+  };
+  set("learning_rate", config.peak_learning_rate() / 2);
+  set("schedule", "linear");
+  set("warmup_steps", steps / 10);
+  for (const char* key : {"max_steps", "valid_steps", "checkpoint_steps"}) set(key, steps);
+  set("two_way_steps", 0);
+  set("moving_average", 0);
+  set("time", "");
+  return settings;
 }
 
 }  // namespace tolk

@@ -9,4 +9,8 @@ namespace tolk {
 // and decoding where `settings` name none. Refuses an override of the architecture.
 Config adopt_model(Config config, const Settings& settings, const ModelFolder& model);
 
+// Settings for a short new run on the corpus of `run`, by its recipe at half the rate. Refuses a
+// model folder, which does not know its corpus.
+Settings further_training(const Path& run, int steps);
+
 }  // namespace tolk

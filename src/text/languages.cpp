@@ -1,5 +1,8 @@
 #include "text/languages.h"
 
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -64,6 +67,13 @@ std::string language_tag(std::string_view label) {
   const auto code = codes_by_name().find(tag.substr(0, end));
   if (code == codes_by_name().end()) return tag;
   return end < tag.size() && tag[end] == '-' ? code->second + tag.substr(end) : code->second;
+}
+
+std::string language_name(const std::string& code) {
+  icu::UnicodeString name;
+  std::string text;
+  icu::Locale(code.c_str()).getDisplayName(icu::Locale::getEnglish(), name).toUTF8String(text);
+  return text.empty() ? code : text;
 }
 
 bool is_common_language(std::string_view label) {

@@ -16,6 +16,9 @@ struct Languages {
 // trimmed and put in lower case.
 std::string language_tag(std::string_view label);
 
+// In English, or else the code itself.
+std::string language_name(const std::string& code);
+
 // Whether the label is the code or name of a widely translated language.
 bool is_common_language(std::string_view label);
 

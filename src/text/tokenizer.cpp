@@ -52,7 +52,7 @@ Tokenizer Tokenizer::learn(std::span<const std::string_view> lines,
   const auto train = [&](int size, std::string& model) {
     // A map, because SentencePiece splits an argument string at spaces and commas.
     return sentencepiece::SentencePieceTrainer::Train(
-        {{"model_type", names_of(options.type).at(static_cast<size_t>(options.type))},
+        {{"model_type", name_of(options.type)},
          {"vocab_size", std::to_string(size)},
          {"input_format", words.empty() ? "text" : "tsv"},
          {"hard_vocab_limit", "false"},
@@ -87,8 +87,10 @@ Tokenizer Tokenizer::learn(std::span<const std::string_view> lines,
   return tokenizer;
 }
 
-Tokenizer::Tokenizer(std::string serialized, const Path& origin)
-    : serialized_(std::make_shared<const std::string>(std::move(serialized))) {
+Tokenizer::Tokenizer(std::string serialized, const Path& origin,
+                     std::shared_ptr<const Vocabulary> vocabulary)
+    : serialized_(std::make_shared<const std::string>(std::move(serialized))),
+      vocabulary_(std::move(vocabulary)) {
   auto processor = std::make_shared<sentencepiece::SentencePieceProcessor>();
   if (!processor->LoadFromSerializedProto(*serialized_).ok()) {
     refuse("{}: not a whole SentencePiece model; restore it from a copy", origin);
@@ -97,10 +99,39 @@ Tokenizer::Tokenizer(std::string serialized, const Path& origin)
 }
 
 Tokens Tokenizer::encode(std::string_view text) const {
+  if (vocabulary_) return encode_by_vocabulary(normalize(text), 0);
   return processor_->EncodeAsIds(replace_all(normalize(text), kSpaceMark, kEscapedSpaceMark));
 }
 
+Tokens Tokenizer::encode_by_vocabulary(std::string_view text, double strength) const {
+  const std::string_view mark = language_mark(text);
+  text.remove_prefix(mark.size());
+  Tokens tokens;
+  if (!mark.empty()) tokens.push_back(token(mark));
+  for (const std::string& piece :
+       strength > 0 ? processor_->SampleEncodeAsPieces(text, -1, static_cast<float>(strength))
+                    : processor_->EncodeAsPieces(text)) {
+    const Token found = vocabulary_->token(piece);
+    tokens.push_back(found > kEnd ? found : kUnknown);
+  }
+  return tokens;
+}
+
+std::string_view Tokenizer::language_mark(std::string_view text) const {
+  if (!vocabulary_ || vocabulary_->language_marks().empty() || !text.starts_with(">>")) return {};
+  const size_t end = text.find("<<");
+  return end == std::string_view::npos ? "" : text.substr(0, end + 2);
+}
+
 std::string Tokenizer::decode(std::span<const Token> tokens) const {
+  if (vocabulary_) {
+    std::vector<std::string> pieces;
+    for (const Token token : tokens) {
+      if (token > kEnd) pieces.push_back(piece(token));
+    }
+    // A piece of the other language's model passes through with its space mark.
+    return normalize(replace_all(processor_->DecodePieces(pieces), kSpaceMark, " "));
+  }
   const std::string text = processor_->DecodeIds({tokens.begin(), tokens.end()});
   return normalize(replace_all(text, kEscapedSpaceMark, kSpaceMark));
 }
@@ -111,29 +142,36 @@ void Tokenizer::seed_sampling(uint32_t seed) const {
   const std::scoped_lock lock(mutex);
   sentencepiece::SetRandomGeneratorSeed(seed >> 1);  // its all-ones seed means "random"
   // Two pieces that could merge make it draw.
-  for (Token token = size() - 1; token > kEnd; --token) {
-    if (processor_->IsByte(token) || to_code_points(piece(token)).size() < 2) continue;
-    resample({&token, 1}, 0.5);
+  for (int id = processor_->GetPieceSize() - 1; id > kEnd; --id) {
+    if (processor_->IsByte(id) || to_code_points(processor_->IdToPiece(id)).size() < 2) continue;
+    processor_->SampleEncodeAsIds(processor_->DecodeIds({id}), -1, 0.5);
     return;
   }
 }
 
 Tokens Tokenizer::resample(std::span<const Token> tokens, double strength) const {
+  if (vocabulary_) return encode_by_vocabulary(decode(tokens), strength);
   return processor_->SampleEncodeAsIds(processor_->DecodeIds({tokens.begin(), tokens.end()}), -1,
                                        static_cast<float>(strength));
 }
 
-int Tokenizer::size() const { return processor_->GetPieceSize(); }
+int Tokenizer::size() const {
+  return vocabulary_ ? vocabulary_->size() : processor_->GetPieceSize();
+}
 
-const std::string& Tokenizer::piece(Token token) const { return processor_->IdToPiece(token); }
+const std::string& Tokenizer::piece(Token token) const {
+  return vocabulary_ ? vocabulary_->piece(token) : processor_->IdToPiece(token);
+}
 
-Token Tokenizer::token(std::string_view piece) const { return processor_->PieceToId(piece); }
+Token Tokenizer::token(std::string_view piece) const {
+  return vocabulary_ ? vocabulary_->token(std::string(piece)) : processor_->PieceToId(piece);
+}
 
 bool Tokenizer::starts_word(Token token) const { return piece(token).starts_with(kSpaceMark); }
 
 bool Tokenizer::starts_character(Token token) const {
   // UTF-8 continues a character with the bytes <0x80> to <0xBF>.
-  return !processor_->IsByte(token) || piece(token) < "<0x80>" || piece(token) > "<0xBF>";
+  return piece(token).size() != 6 || piece(token) < "<0x80>" || piece(token) > "<0xBF>";
 }
 
 }  // namespace tolk

@@ -24,7 +24,8 @@ class Tokenizers {
 
   const Tokenizer& source() const { return source_ ? *source_ : target_; }
   const Tokenizer& target() const { return target_; }
-  bool is_joint() const { return !source_; }
+  // Whether an id means the same on both sides.
+  bool is_joint() const;
   VocabularySizes sizes() const { return {source().size(), target().size()}; }
 
  private:

@@ -1,5 +1,6 @@
 #include "text/unicode.h"
 
+#include <unicode/uchar.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -113,6 +114,22 @@ bool has_words(std::string_view text) {
     const char kind = utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
     return kind == 'L' || kind == 'N';
   });
+}
+
+bool is_unspaced(char32_t code_point) {
+  const int kind = u_getIntPropertyValue(static_cast<UChar32>(code_point), UCHAR_LINE_BREAK);
+  return kind == U_LB_IDEOGRAPHIC || kind == U_LB_CONDITIONAL_JAPANESE_STARTER ||
+         kind == U_LB_COMPLEX_CONTEXT;
+}
+
+bool joins_word(char32_t code_point) {
+  const char kind = utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
+  return (kind == 'L' || kind == 'N' || kind == 'M') && !is_unspaced(code_point);
+}
+
+bool is_wide_punctuation(char32_t code_point) {
+  const auto character = static_cast<utf8proc_int32_t>(code_point);
+  return utf8proc_category_string(character)[0] == 'P' && utf8proc_charwidth(character) == 2;
 }
 
 }  // namespace tolk

@@ -26,4 +26,11 @@ bool is_blank(std::string_view text);
 // Whether there is a letter or a digit, and so something to translate.
 bool has_words(std::string_view text);
 
+// Of a script that is written without spaces, as Chinese, Japanese and Thai are.
+bool is_unspaced(char32_t code_point);
+// A letter, digit or accent that makes one word with such a neighbour.
+bool joins_word(char32_t code_point);
+// Chinese and Japanese punctuation, which brings its own space.
+bool is_wide_punctuation(char32_t code_point);
+
 }  // namespace tolk

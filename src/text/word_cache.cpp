@@ -9,6 +9,8 @@ void WordCache::encode(std::string_view text, Tokens& into) {
   constexpr size_t kMostWords = 200'000;
   constexpr size_t kLongestWord = 48;
   const auto append = [&](const Tokens& cut) { into.insert(into.end(), cut.begin(), cut.end()); };
+  // An imported tokenizer may have pieces that span a space.
+  if (tokenizer_.vocabulary()) return append(tokenizer_.encode(text));
   for (const auto letters : text | std::views::split(' ')) {
     std::string word(letters.begin(), letters.end());
     if (const auto known = cuts_.find(word); known != cuts_.end()) {

@@ -15,10 +15,10 @@ ops::Loss batch_loss(const Transformer& model, std::span<const Example> examples
       targets.push_back(example.target);
     }
   }
-  const at::Device device = model.device();
-  const Encoded encoded = model.encode(pack(sources, Mark::end, device), mode);
-  const Tensor states = model.decode(pack(targets, Mark::start, device), encoded, mode);
-  const ops::Loss loss = model.loss(states, pack(targets, Mark::end, device).tokens, options);
+  Hooks hooks;
+  const Tensor states = whole_pass(model, sources, targets, mode, &hooks);
+  ops::Loss loss = model.loss(states, pack(targets, Mark::end, model.device()).tokens, options);
+  for (const Tensor& extra : hooks.losses) loss.objective = loss.objective + extra * states.size(0);
   return {.objective = loss.objective / passes, .cross_entropy = loss.cross_entropy / passes};
 }
 

@@ -6,9 +6,10 @@
 
 namespace tolk {
 
-MetricsLog::MetricsLog(const fs::path& path, uint64_t bytes)
-    : file_(path, O_WRONLY | O_CREAT | O_APPEND) {
-  if (fs::file_size(path) > bytes) fs::resize_file(path, bytes);
+MetricsLog::MetricsLog(const RunFolder& folder, const RunState& state)
+    : file_(folder.metrics_file(), O_WRONLY | O_CREAT | O_APPEND),
+      events_(folder.events(), state.step + 1) {
+  if (file_.size() > state.metrics_bytes) fs::resize_file(file_.path(), state.metrics_bytes);
 }
 
 void MetricsLog::add_training(const RunState& state, double loss, double rate,
@@ -22,6 +23,11 @@ void MetricsLog::add_training(const RunState& state, double loss, double rate,
                                     {"learning_rate", rate},
                                     {"gradient_norm", gradient_norm}};
   file_.write(line.dump() + '\n');
+  events_.add(state.step, {{"train/loss", loss},
+                           {"train/learning_rate", rate},
+                           {"train/gradient_norm", gradient_norm},
+                           {"train/target_tokens_per_second",
+                            static_cast<double>(state.target_tokens) / state.train_seconds}});
 }
 
 void MetricsLog::add_validation(int step, std::string_view weights, const Validation& validation) {
@@ -32,6 +38,11 @@ void MetricsLog::add_validation(int step, std::string_view weights, const Valida
                                     {"valid_chrf", validation.chrf},
                                     {"valid_length_ratio", validation.length_ratio}};
   file_.write(line.dump() + '\n');
+  const std::string group = weights == "last" ? "valid/" : "valid_average/";
+  events_.add(step, {{group + "loss", validation.loss},
+                     {group + "bleu", validation.bleu},
+                     {group + "chrf", validation.chrf},
+                     {group + "length_ratio", validation.length_ratio}});
 }
 
 uint64_t MetricsLog::sync() {

@@ -1,14 +1,16 @@
 #pragma once
 
 #include "train/checkpoints.h"
+#include "train/event_log.h"
+#include "train/run_folder.h"
 
 namespace tolk {
 
-// metrics.jsonl: one object a line.
+// metrics.jsonl: one object a line. The same figures go to TensorBoard.
 class MetricsLog {
  public:
-  // Keeps only the first `bytes`: what a killed run wrote after its checkpoint will come again.
-  MetricsLog(const fs::path& path, uint64_t bytes);
+  // Drops what a killed run wrote after its checkpoint, as that will come again.
+  MetricsLog(const RunFolder& folder, const RunState& state);
 
   void add_training(const RunState& state, double loss, double rate, double gradient_norm);
   // `weights` is "last" or "average".
@@ -19,6 +21,7 @@ class MetricsLog {
 
  private:
   File file_;
+  EventLog events_;
 };
 
 }  // namespace tolk

@@ -28,15 +28,20 @@ void Optimizer::step(int step, double rate, double gradient_scale) {
                 .variance_correction =
                     static_cast<float>(1 / std::sqrt(1 - std::pow(options_.adam_beta2, step))),
                 .weight_scale = 1};
+  std::vector<ops::AdamTensors> matrices;
+  std::vector<ops::AdamTensors> others;
   std::vector<ops::MuonTensors> for_muon;
   for (const auto& [parameter, mean, variance] : entries_) {
     if (variance.defined()) {
-      adam.weight_scale = parameter.role == Role::matrix ? decayed : 1;
-      ops::adam_update({parameter.value, parameter.value.grad(), mean, variance}, adam);
+      (parameter.role == Role::matrix ? matrices : others)
+          .push_back({parameter.value, parameter.value.grad(), mean, variance});
     } else {
       for_muon.push_back({parameter.value, parameter.value.grad(), mean});
     }
   }
+  ops::adam_update(others, adam);
+  adam.weight_scale = decayed;
+  ops::adam_update(matrices, adam);
   // Adam's updates have about this root mean square, so one rate serves both.
   constexpr double kAdamUpdateSize = 0.2;
   ops::muon_update(for_muon,

@@ -32,6 +32,7 @@ class RunFolder {
   fs::path checkpoints() const { return path_ / "checkpoints"; }
   fs::path model() const { return path_ / "model"; }
   fs::path metrics_file() const { return path_ / "metrics.jsonl"; }
+  fs::path events() const { return path_ / "tensorboard"; }
   fs::path log_file() const { return path_ / "train.log"; }
 
  private:

@@ -8,8 +8,7 @@ namespace tolk {
 double learning_rate(const Config& config, int step) {
   const TrainingOptions& options = config.training;
   const double warmup = std::max(options.warmup_steps, 1);
-  const double peak = options.learning_rate > 0 ? options.learning_rate
-                                                : 1 / std::sqrt(config.model.d_model * warmup);
+  const double peak = config.peak_learning_rate();
   if (step <= warmup) return peak * step / warmup;
   if (options.schedule == Schedule::inverse_sqrt) return peak * std::sqrt(warmup / step);
   const double end = options.max_steps + 1.0;  // so that the last step still counts

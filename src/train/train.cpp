@@ -145,7 +145,7 @@ bool lead(const Request& request, const Path& out, Ranks& ranks, at::Device devi
   Learner learner(starting_model(*run, device), config.training, &ranks);
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, learner);
   log::info("Training {:.2f} million parameters for {} steps on {}, with {}{} threads",
-            learner.model().count_weights() / 1e6, config.training.max_steps, device.str(),
+            count_weights(learner.model().weights()) / 1e6, config.training.max_steps, device.str(),
             ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "",
             at::get_num_threads());
   const bool finished = Trainer(config, data, folder, learner, leader, state).run(budget);

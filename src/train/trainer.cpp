@@ -42,7 +42,7 @@ Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folde
       state_(state),
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
-      metrics_(folder.metrics_file(), state_.metrics_bytes) {
+      metrics_(folder, state_) {
   state_.finished = false;
 }
 

@@ -38,7 +38,6 @@ class Validator {
   Tokenizers tokenizers_;
   std::vector<std::string> sources_;
   std::vector<std::string> references_;
-  std::vector<std::pair<Tokens, Tokens>> encoded_;
 };
 
 }  // namespace tolk

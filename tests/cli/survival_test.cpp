@@ -60,9 +60,11 @@ TEST_CASE_METHOD(TinyRun,
   CHECK(fs::exists(scratch / "run/checkpoints/step-00000020.safetensors"));
 }
 
-TEST_CASE("a run of format 1 translates as it did, and trains on as it would have") {
+TEST_CASE("a run of each format translates as it did, and trains on as it would have") {
   const Scratch scratch;
-  fs::copy(source_file("tests/stored/format-1"), scratch.path(), fs::copy_options::recursive);
+  const std::string format = GENERATE("format-1", "format-2", "format-3");
+  CAPTURE(format);
+  fs::copy(source_file("tests/stored") / format, scratch.path(), fs::copy_options::recursive);
   CHECK(succeeds({"translate", scratch / "run", "-i", scratch / "valid.en"}) ==
         read_file(scratch / "translations.de"));
   const Outcome resumed = tolk({"train", scratch / "tiny.yaml", "--out", scratch / "run",

@@ -88,7 +88,7 @@ TEST_CASE("a written configuration reads back the same") {
 
 TEST_CASE("every preset is valid, and the paper's are the paper's") {
   for (const auto& entry : fs::directory_iterator(source_file("configs"))) {
-    CHECK_NOTHROW(preset(entry.path().filename()));
+    if (entry.is_regular_file()) CHECK_NOTHROW(preset(entry.path().filename()));
   }
   const auto [name, d_model, heads, dropout, steps, averaged, vocabulary] =
       GENERATE(table<std::string, int, int, double, int, int, int>({

@@ -59,7 +59,7 @@ TEST_CASE_METHOD(SavedModel, "D9: a damaged or mismatched model is refused, nami
     CHECK_THAT(why_refused(), has("tokenizer.model") && has("another model"));
   }
   SECTION("a newer format, with keys that are unknown here") {
-    edit_config("format_version: 2", "novelty: 1\nformat_version: 3");
+    edit_config("format_version: 3", "novelty: 1\nformat_version: 4");
     CHECK_THAT(why_refused(), has("config.yaml:2") && has("upgrade"));
   }
   SECTION("weights of another shape") {

@@ -37,17 +37,31 @@ Tensor states_of(const Transformer& model, const Sentences& sources, const Sente
                       model.encode(batch_of(sources, model.device()), mode), mode);
 }
 
-ModelOptions any_architecture() {
+// Between them, the encoder and the decoder have every mechanism.
+ModelOptions any_attention() {
   ModelOptions options = odd_model();
+  options.window = 2;
+  options.routed_heads = 1;
+  std::tie(options.encoder_attention, options.decoder_attention) =
+      GENERATE(table<std::string, std::string>({{"standard", "standard"},
+                                                {"window,routed", "delta,local_global,latent"},
+                                                {"latent,local_global", "window,routed,delta"}}));
+  return options;
+}
+
+ModelOptions any_architecture() {
+  ModelOptions options = any_attention();
   options.norm = GENERATE(NormPlacement::post, NormPlacement::pre);
   options.positions = GENERATE(Positions::sinusoidal, Positions::learned, Positions::rotary);
+  options.scale_scores = options.positions != Positions::learned;
   if (options.positions == Positions::rotary) options.d_k = 6;
   return options;
 }
 
 // The loss, and then every gradient in one vector.
-std::pair<Tensor, Tensor> loss_and_gradients(at::Device device, bool bf16) {
-  const Transformer model(odd_model(), {kVocabulary, kVocabulary}, noisy_weights(1, device));
+std::pair<Tensor, Tensor> loss_and_gradients(const ModelOptions& options, at::Device device,
+                                             bool bf16) {
+  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(1, device));
   const Tensor loss = [&] {
     const ops::MixedPrecision precision(device, bf16);
     return model
@@ -62,9 +76,11 @@ std::pair<Tensor, Tensor> loss_and_gradients(at::Device device, bool bf16) {
 }
 
 void check_against_cpu(at::Device device, bool bf16) {
-  const auto [expected_loss, expected_gradients] = loss_and_gradients(at::kCPU, false);
+  const ModelOptions options = any_attention();
+  CAPTURE(options.decoder_attention, bf16);
+  const auto [expected_loss, expected_gradients] = loss_and_gradients(options, at::kCPU, false);
   const ops::PlainForms plain;
-  const auto [loss, gradients] = loss_and_gradients(device, bf16);
+  const auto [loss, gradients] = loss_and_gradients(options, device, bf16);
   check_close(loss, expected_loss, bf16 ? 0.01 : 1e-5);  // bf16 has 8 bits
   check_close(gradients, expected_gradients, bf16 ? 0.1 : 1e-4);
   if (bf16) CHECK(loss.item<float>() != expected_loss.item<float>());
@@ -135,6 +151,44 @@ TEST_CASE("cached decoding equals full decoding") {
   check_cached_decoding(model);
 }
 
+TEST_CASE("a packed model gives the trainable one's logits, and one in int8 nearly so") {
+  ModelOptions options = any_attention();
+  options.tied_embeddings = GENERATE(Tying::all, Tying::none);
+  const auto logits = [&](ops::Storage storage) {
+    const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(7), storage);
+    return model.logits(states_of(model, some_sources(), some_targets()));
+  };
+  const Tensor exact = logits(ops::Storage::trainable);
+  check_close(logits(ops::Storage::packed), exact);
+  if (options.encoder_attention != "standard") return;  // rounding may route a token elsewhere
+  const auto error = ((logits(ops::Storage::int8) - exact).norm() / exact.norm()).item<double>();
+  CHECK(error > 0);
+  CHECK(error < 0.1);
+}
+
+TEST_CASE("the loss is that of the logits, with an output bias too") {
+  ModelOptions options = odd_model();
+  options.output_bias = true;
+  options.activation = Nonlinearity::swish;
+  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(8));
+  const Tensor states = states_of(model, some_sources(), some_targets());
+  const Tensor labels = batch_of(some_targets(), at::kCPU).tokens;
+  check_close(model.loss(states, labels, {}).objective,
+              at::cross_entropy_loss(model.logits(states), labels, {}, at::Reduction::Sum));
+}
+
+TEST_CASE("a model without the scale equals one whose queries are larger by it") {
+  ModelOptions options = odd_model();
+  options.scale_scores = false;
+  const Transformer unscaled(options, {kVocabulary, kVocabulary}, noisy_weights(9));
+  const Transformer scaled(odd_model(), {kVocabulary, kVocabulary}, noisy_weights(9));
+  for (const auto& [name, weight] : scaled.weights()) {
+    if (name.find(".query") != std::string::npos) weight.slice(0, 0, 15).mul_(std::sqrt(5));
+  }
+  check_close(states_of(unscaled, some_sources(), some_targets()),
+              states_of(scaled, some_sources(), some_targets()));
+}
+
 TEST_CASE("the cache stops growing once rows leave as fast as they join") {
   SlotTable table;
   int64_t capacity = 0;
@@ -152,7 +206,7 @@ TEST_CASE("the plain forms, which a GPU runs, give the kernels' loss and gradien
 TEST_CASE("a GPU gives the CPU's results") {
   if (!at::hasCUDA()) SKIP("there is no GPU");
   check_against_cpu(at::kCUDA, /*bf16=*/GENERATE(false, true));
-  check_cached_decoding({odd_model(), {kVocabulary, kVocabulary}, noisy_weights(3, at::kCUDA)});
+  check_cached_decoding({any_attention(), {kVocabulary, kVocabulary}, noisy_weights(3, at::kCUDA)});
 }
 
 TEST_CASE("dropout acts in training alone") {

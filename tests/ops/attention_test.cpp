@@ -1,9 +1,8 @@
 #include "ops/attention.h"
 
 #include <catch2/generators/catch_generators.hpp>
-#include <cmath>
-
 #include "ops/compare.h"
+#include "support/equations.h"
 
 namespace tolk::test {
 namespace {
@@ -13,18 +12,15 @@ Tensor obvious_attention(const ops::AttentionInputs& inputs, const Sequences& of
                          const Sequences& of_keys, ops::Mask mask) {
   Tensors sentences;
   for (int64_t i = 0; i < of_queries.count(); ++i) {
-    const auto by_head = [&](const Tensor& all, const Sequences& sequences) {
-      return all.narrow(0, sequences.offset(i), sequences.length(i)).chunk(inputs.heads, 1);
+    const auto part = [&](const Tensor& all, const Sequences& sequences) {
+      return all.narrow(0, sequences.offset(i), sequences.length(i));
     };
-    const Tensors q = by_head(inputs.queries, of_queries);
-    const Tensors k = by_head(inputs.keys, of_keys);
-    const Tensors v = by_head(inputs.values, of_keys);
+    const ops::AttentionInputs sentence{part(inputs.queries, of_queries),
+                                        part(inputs.keys, of_keys), part(inputs.values, of_keys),
+                                        inputs.heads};
     Tensors heads;
-    for (int64_t h = 0; h < inputs.heads; ++h) {
-      Tensor scores = q[h].mm(k[h].t()) / std::sqrt(q[h].size(1));
-      if (mask == ops::Mask::causal) scores = scores + at::full_like(scores, -INFINITY).triu(1);
-      heads.push_back(scores.softmax(1).mm(v[h]));
-    }
+    for (int64_t h = 0; h < inputs.heads; ++h)
+      heads.push_back(softmax_head(sentence.of_heads(h, h + 1), mask));
     sentences.push_back(at::cat(heads, 1));
   }
   return at::cat(sentences);
@@ -53,6 +49,17 @@ TEST_CASE("attention's kernel and plain form equal the equation, forwards and ba
   check_agreement(with(ops::attention), with(ops::attention), inputs);
   const ops::PlainForms plain;
   check_agreement(with(ops::attention), with(obvious_attention), inputs);
+}
+
+TEST_CASE("the weights that are shown are those that attention uses") {
+  const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
+  const Sequences sequences({4, 1, 9}, at::kCPU);
+  const ops::AttentionInputs inputs{at::randn({14, 6}), at::randn({14, 6}), at::randn({14, 8}), 2};
+  const Tensor values = sequences.pad(inputs.values).unflatten(2, {2, 4}).transpose(1, 2);
+  check_close(sequences.unpad(ops::attention_weights(inputs, sequences, sequences, mask)
+                                  .matmul(values)
+                                  .transpose(1, 2)),
+              ops::attention(inputs, sequences, sequences, mask));
 }
 
 TEST_CASE("cached attention equals attention over the rows that the slots name") {

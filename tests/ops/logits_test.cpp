@@ -37,12 +37,11 @@ TEST_CASE("top tokens equal their plain form") {
   const auto [vocabulary, count] = GENERATE(table<int64_t, int64_t>({{3, 3}, {17, 1}, {4099, 7}}));
   at::manual_seed(10);
   const Tensor logits = (5 * at::randn({9, vocabulary})) - 20;
-  const ops::TopTokens expected = ops::top_tokens(logits.to(at::kDouble), count, 2);
+  const ops::TopTokens expected = ops::top_tokens(logits.to(at::kDouble), count);
   on_every_backend([&] {
-    const ops::TopTokens actual = ops::top_tokens(logits, count, 2);
+    const ops::TopTokens actual = ops::top_tokens(logits, count);
     CHECK(actual.tokens.equal(expected.tokens));
     check_close(actual.log_probs, expected.log_probs);
-    check_close(actual.watched, expected.watched);
   });
 }
 

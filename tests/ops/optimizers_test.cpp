@@ -14,7 +14,7 @@ TEST_CASE("the fused Adam update equals its plain form") {
   const auto updated = [&](at::ScalarType type) {
     Tensors x;
     for (const Tensor& tensor : start) x.push_back(tensor.to(type).clone());
-    ops::adam_update({x[0], x[1], x[2], x[3]}, {0.5F, 0.9F, 0.98F, 1e-3F, 0.1F, 1.5F, 0.99F});
+    ops::adam_update({{x[0], x[1], x[2], x[3]}}, {0.5F, 0.9F, 0.98F, 1e-3F, 0.1F, 1.5F, 0.99F});
     return x;
   };
   const Tensors expected = updated(at::kDouble);

@@ -11,6 +11,12 @@ dependencies:
       - sacrebleu==2.6.0
       - safetensors==0.8.*
       - sacremoses==0.2.*
+      - transformers==5.27.*
+      - ctranslate2==4.9.*
+      - sentencepiece==0.2.*
+      - tensorboard==2.*
+      - libretranslatepy==2.*
+      - playwright==1.*  # drives the system's Chromium
       - pytest==9.*
       - ruff==0.15.*
       - mypy==1.19.*

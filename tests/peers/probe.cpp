@@ -28,8 +28,7 @@ Tensor logits_of(const Transformer& model, const Pairs& pairs) {
     sources.emplace_back(source);
     targets.emplace_back(target);
   }
-  const Encoded encoded = model.encode(pack(sources, Mark::end, at::kCPU), Mode::inference);
-  return model.logits(model.decode(pack(targets, Mark::start, at::kCPU), encoded, Mode::inference));
+  return model.logits(whole_pass(model, sources, targets, Mode::inference, nullptr));
 }
 
 NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {

@@ -7,14 +7,10 @@ import os
 import subprocess
 import tarfile
 import threading
-from pathlib import Path
-
 import pytest
-from conftest import BUILD
+from conftest import BUILD, ROOT, SAMPLE
 
-ROOT = Path(__file__).parents[2]
 TOLK = BUILD / "tolk"
-SAMPLE = ROOT / "data/sample"
 
 
 def archive(members, mode="w:gz"):

@@ -114,7 +114,9 @@ def test_untidy_input_scores_as_the_clean_file(flags, stdin):
         ("ref -i missing", "", "missing"),
         ("ref -i one one", "", "twice"),
         ("ref -nr 2 -i one", "", "ref:1: expected 2"),
-        ("-t wmt14 -l en-de", "", "-t is not supported"),
+        ("-t wmt14", "", "needs a language pair"),
+        ("-t wmt99 -l en-de", "", "not a test set"),
+        ("-i one", "", "name a reference"),
         ("ref -i one --detail", "", "--detail is not supported"),
         ("ref -i one -tok ja-mecab", "", "ja-mecab is not supported"),
         ("ref -i one --nonsense", "", "--nonsense"),
@@ -137,6 +139,28 @@ def test_preprocessed_text_gets_one_warning_and_its_score(text):
     status, output, errors = tolk("ref -m bleu chrf", text)
     assert (status, errors.count("warning:")) == (0, 1)
     assert tolk("ref -m bleu chrf --force", text) == (0, output, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "pair", "files"),
+    [
+        ("wmt14", "en-de", "newstest/newstest2014.en-de"),
+        ("wmt14/full", "de-en", "newstest/newstest2014.en-de"),
+        ("wmt17", "en-zh", "newstest/newstest2017.en-zh"),
+        ("multi30k/2016", "en-fr", "multi30k/test_2016_flickr"),
+    ],
+)
+def test_a_named_test_set_is_its_files(mirror, tmp_path, monkeypatch, name, pair, files):
+    monkeypatch.setenv("TOLK_DATA_DIR", str(tmp_path / "data"))
+    source, reference = (mirror / f"{files}.{code}.gz" for code in pair.split("-"))
+    text = gzip.decompress(source.read_bytes()).decode()
+    assert tolk(f"-t {name} -l {pair} --echo src", "")[1] == text
+    assert (
+        tolk(f"-t {name} -l {pair} -w 4", text)[:2] == tolk(f"{reference} -l {pair} -w 4", text)[:2]
+    )
+    assert any(
+        line.startswith(f"{name} ") and pair in line for line in tolk("--list", "")[1].splitlines()
+    )
 
 
 def test_japanese_is_never_a_silent_zero(tmp_path):

@@ -1,31 +1,78 @@
 #include "cli/engine/arguments.h"
 
+#include "base/error.h"
 #include "cli/program.h"
 #include "cli/request_arguments.h"
+#include "text/lines.h"
 
 namespace tolk::cli {
 
-void add_runtime_options(CLI::App& command, RuntimeOptions& runtime) {
-  command.add_option("--device", runtime.device, "cpu (the default), cuda or cuda:N");
-  command
-      .add_option("--threads", runtime.threads, "CPU threads; by default one for each usable core")
-      ->check(CLI::Range(1, 1024));
-}
-
-void TranslatorArguments::add_to(CLI::App& command) {
+void TranslatorArguments::add_model(CLI::App& command) {
   command.add_option("MODEL", model, "A model or run folder")->required();
-  command.add_option("OVERRIDES", overrides, "decoding.key=value, in place of the model's own");
-  add_shorthand(command, "--beam", "decoding.beam", shorthands);
-  add_shorthand(command, "--length-penalty", "decoding.length_penalty", shorthands);
-  add_shorthand(command, "--batch-size", "decoding.batch_size", shorthands);
-  add_encoding_option(command, encoding);
-  add_runtime_options(command, runtime);
+  add_encoding_option(command, setup.encoding);
+  add_runtime_options(command, setup.runtime);
 }
 
-Translator TranslatorArguments::load() const {
-  Settings settings = shorthands;
-  for (const std::string& text : overrides) settings.push_back(parse_override(text));
-  return Translator::load(model, settings, runtime);
+void TranslatorArguments::add_search(CLI::App& command) {
+  command.add_option("OVERRIDES", overrides, "decoding.key=value, in place of the model's own");
+  for (const std::string name :
+       {"beam", "length_penalty", "batch_size", "no_repeat_ngram", "temperature", "seed"}) {
+    std::string flag = "--" + name;
+    std::ranges::replace(flag, '_', '-');
+    add_shorthand(command, flag, "decoding." + name, setup.overrides);
+  }
+}
+
+void TranslatorArguments::add_engine(CLI::App& command) {
+  command.add_flag("--int8", setup.int8,
+                   "Multiply in 8 bits, on a CPU: faster, and nearly as good");
+  command
+      .add_option("--ensemble", others, "A further model with the same subwords; may be repeated")
+      ->allow_extra_args(false);
+}
+
+void TranslatorArguments::add_all(CLI::App& command) {
+  add_model(command);
+  add_search(command);
+  add_engine(command);
+  command.add_option("--glossary", setup.glossary,
+                     "Lines of a source term, a tab, and the target term that must then appear");
+}
+
+TextTranslator TranslatorArguments::load() const {
+  TranslatorSetup whole = setup;
+  whole.models = {model};
+  whole.models.insert(whole.models.end(), others.begin(), others.end());
+  for (const std::string& text : overrides) whole.overrides.push_back(parse_override(text));
+  return TextTranslator::load(whole);
+}
+
+TextTranslator TranslatorArguments::load_for_test_set() const {
+  TranslatorArguments whole_lines = *this;
+  whole_lines.overrides.emplace_back("decoding.split_sentences=false");
+  return whole_lines.load();
+}
+
+void TestSetArguments::add_to(CLI::App& command) {
+  command.add_option("--src", source, "Text to translate")->required();
+  command.add_option("--ref", reference, "Its reference translation")->required();
+}
+
+void TestSetArguments::add_optional_to(CLI::App& command, const std::string& purpose) {
+  CLI::Option* first = command.add_option("--src", source, purpose);
+  first->needs(command.add_option("--ref", reference, "Its reference translation")->needs(first));
+}
+
+std::vector<std::vector<std::string>> TestSetArguments::read(const std::string& encoding) const {
+  auto files = read_aligned({source, reference}, encoding);
+  if (files[0].empty()) refuse("{}: there are no lines to translate", source);
+  return files;
+}
+
+CLI::Option* add_port_option(CLI::App& command, int& port) {
+  return command.add_option("--port", port, "The port to listen on; 0 is any that is free")
+      ->check(CLI::Range(0, 65'535))
+      ->capture_default_str();
 }
 
 }  // namespace tolk::cli

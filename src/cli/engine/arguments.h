@@ -2,22 +2,38 @@
 
 #include <CLI/CLI.hpp>
 
-#include "decode/translator.h"
+#include "decode/text_translator.h"
 
 // Arguments that several commands share.
 namespace tolk::cli {
 
-void add_runtime_options(CLI::App& command, RuntimeOptions& runtime);
-
 struct TranslatorArguments {
   std::string model;
   std::vector<std::string> overrides;
-  Settings shorthands;
-  RuntimeOptions runtime;
-  std::string encoding;
+  std::vector<std::string> others;  // of an ensemble
+  TranslatorSetup setup;
+
+  // The model and where it runs; how it searches; and its precision, fellows and glossary.
+  void add_model(CLI::App& command);
+  void add_search(CLI::App& command);
+  void add_engine(CLI::App& command);
+  void add_all(CLI::App& command);
+
+  TextTranslator load() const;
+  // Taking each line as one segment, as scores need.
+  TextTranslator load_for_test_set() const;
+};
+
+struct TestSetArguments {
+  std::string source;
+  std::string reference;
 
   void add_to(CLI::App& command);
-  Translator load() const;
+  void add_optional_to(CLI::App& command, const std::string& purpose);
+  // The sources and the references. Refuses empty files.
+  std::vector<std::vector<std::string>> read(const std::string& encoding) const;
 };
+
+CLI::Option* add_port_option(CLI::App& command, int& port);
 
 }  // namespace tolk::cli

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/engine/arguments.h"
+#include "cli/program.h"
 #include "cli/request_arguments.h"
 #include "config/config.h"
 

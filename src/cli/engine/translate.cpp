@@ -3,6 +3,8 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "base/clock.h"
+#include "base/error.h"
 #include "base/log.h"
 #include "base/output.h"
 #include "cli/commands.h"
@@ -16,46 +18,109 @@ struct TranslateArguments {
   TranslatorArguments translator;
   std::string input = "-";
   std::string output = "-";
+  std::string prefix;
+  std::string prefix_file;
+  int n_best = 0;
   bool json = false;
+  bool statistics = false;
 };
 
-// Waits for one line, and then takes those that are there already: a file is translated in full
-// batches, and someone who writes a line and waits gets an answer.
-std::vector<std::string> take_ready_lines(LineReader& input) {
-  constexpr size_t kMostLines = 4096;
-  constexpr size_t kMostBytes = 1 << 20;
-  std::vector<std::string> lines;
-  size_t bytes = 0;
-  while (auto line = input.next()) {
-    bytes += line->size();
-    lines.push_back(std::move(*line));
-    if (lines.size() == kMostLines || bytes > kMostBytes || !input.ready()) break;
+class Input {
+ public:
+  explicit Input(const TranslateArguments& arguments)
+      : lines_(arguments.input, arguments.translator.setup.encoding), prefix_(arguments.prefix) {
+    if (!arguments.prefix_file.empty()) {
+      prefixes_.emplace(arguments.prefix_file, arguments.translator.setup.encoding);
+    }
   }
-  return lines;
+
+  // Waits for one line, and then takes those that are there already: a file is translated in full
+  // batches, and someone who writes a line and waits gets an answer.
+  std::vector<Line> take_ready() {
+    constexpr size_t kMostLines = 4096;
+    constexpr size_t kMostBytes = 1 << 20;
+    std::vector<Line> lines;
+    size_t bytes = 0;
+    while (auto text = lines_.next()) {
+      const Line& line = lines.emplace_back(std::move(*text), lines_.lines_read(), next_prefix());
+      bytes += line.text.size() + line.prefix.size();
+      if (lines.size() == kMostLines || bytes > kMostBytes || !lines_.ready()) break;
+    }
+    while (lines.empty() && prefixes_) {
+      const auto extra = prefixes_->next();
+      if (!extra) break;
+      if (!extra->empty())
+        refuse("{}: has more than the {} lines of the input", prefixes_->name(),
+               lines_.lines_read());
+    }
+    return lines;
+  }
+
+  int64_t lines_read() const { return lines_.lines_read(); }
+
+ private:
+  std::string next_prefix() {
+    if (!prefixes_) return prefix_;
+    if (auto prefix = prefixes_->next()) return std::move(*prefix);
+    refuse("{}: has {} lines, and the input has more", prefixes_->name(), prefixes_->lines_read());
+  }
+
+  LineReader lines_;
+  std::string prefix_;
+  std::optional<LineReader> prefixes_;
+};
+
+nlohmann::ordered_json to_json(const Translation& translation) {
+  return {{"translation", translation.text},
+          {"score", translation.score},
+          {"alignment", translation.alignment}};
+}
+
+std::string format_result(const Line& line, const LineResult& result,
+                          const TranslateArguments& arguments) {
+  if (arguments.json) {
+    nlohmann::ordered_json json{{"source", line.text}};
+    json.update(to_json(result.translations.front()));
+    if (arguments.n_best > 0) {
+      for (const Translation& one : result.translations) json["n_best"].push_back(to_json(one));
+    }
+    return json.dump() + '\n';
+  }
+  if (arguments.n_best == 0) return result.translations.front().text + '\n';
+  std::string text;
+  for (const Translation& one : result.translations) {
+    text += fmt::format("{} ||| {} ||| {:.4f}\n", line.number - 1, one.text, one.score);
+  }
+  return text;
 }
 
 void translate(const TranslateArguments& arguments) {
   Output output(arguments.output);
-  LineReader input(arguments.input, arguments.translator.encoding);
-  const Translator translator = arguments.translator.load();
+  Input input(arguments);
+  const TextTranslator translator = arguments.translator.load();
+  const double loading_seconds = process_seconds();
   if (arguments.input == "-" && isatty(STDIN_FILENO) != 0) {
     log::info("Type a sentence and press Enter. Ctrl-D ends.");
   }
-  for (auto lines = take_ready_lines(input); !lines.empty(); lines = take_ready_lines(input)) {
-    const std::vector<Translation> translations = translator.translate(lines);
+  int64_t steps = 0;
+  for (auto lines = input.take_ready(); !lines.empty(); lines = input.take_ready()) {
+    const std::vector<LineResult> results = translator.translate(
+        lines, {.count = std::max(arguments.n_best, 1), .alignment = arguments.json});
     std::string text;
     for (size_t i = 0; i < lines.size(); ++i) {
-      const auto& [translation, score] = translations[i];
-      text += arguments.json ? nlohmann::ordered_json{{"source", lines[i]},
-                                                      {"translation", translation},
-                                                      {"score", score}}
-                                   .dump()
-                             : translation;
-      text += '\n';
+      text += format_result(lines[i], results[i], arguments);
+      steps += results[i].steps;
     }
     output.write(text);
   }
   output.commit();
+  if (arguments.statistics) {
+    const nlohmann::ordered_json json{{"lines", input.lines_read()},
+                                      {"loading_seconds", loading_seconds},
+                                      {"seconds", process_seconds() - loading_seconds},
+                                      {"decoder_steps", steps}};
+    log::info("{}", json.dump());
+  }
 }
 
 }  // namespace
@@ -67,9 +132,26 @@ void add_translate(CLI::App& app) {
                       "Text to translate, by default standard input");
   command->add_option("-o,--output", arguments->output,
                       "Where to write, by default standard output");
-  command->add_flag("--json", arguments->json,
-                    "Write an object with source, translation and score for each line");
-  arguments->translator.add_to(*command);
+  command->add_flag(
+      "--json", arguments->json,
+      "Write an object with source, translation, score and word alignment for each line");
+  command
+      ->add_option("--n-best", arguments->n_best,
+                   "This many translations of each line, with scores")
+      ->check(CLI::Range(1, 1000));
+  command->add_option("--prefix", arguments->prefix, "Start each translation with this text");
+  command->add_option("--prefixes", arguments->prefix_file, "A file with such a text for each line")
+      ->excludes("--prefix");
+  command->add_flag_callback(
+      "--no-split",
+      [arguments] {
+        arguments->translator.setup.overrides.push_back(
+            from_command_line("decoding.split_sentences", "false"));
+      },
+      "Take each line as one sentence");
+  command->add_flag("--stats", arguments->statistics,
+                    "At the end, log times and decoder steps as JSON");
+  arguments->translator.add_all(*command);
   command->callback([arguments] { translate(*arguments); });
 }
 

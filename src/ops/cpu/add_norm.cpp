@@ -41,24 +41,30 @@ struct Dropout : torch::autograd::Function<Dropout> {
 };
 
 struct AddNorm : torch::autograd::Function<AddNorm> {
+  // The sum, its norm and its moments.
+  static std::array<Tensor, 3> compute(const Tensor& residual, const Tensor& update,
+                                       const NormWeights& norm, const kernels::DropoutMask& mask) {
+    std::array results{empty(update.sizes()), empty(update.sizes()), empty({update.size(0), 2})};
+    const kernels::AddNormForward pass{.width = update.size(1),
+                                       .epsilon = kNormEpsilon,
+                                       .mask = mask,
+                                       .residual = data(residual),
+                                       .update = data(update),
+                                       .gain = data(norm.gain),
+                                       .bias = data(norm.bias),
+                                       .sum = data(results[0]),
+                                       .normed = data(results[1]),
+                                       .moments = data(results[2])};
+    parallel_rows(update.size(0), pass.width,
+                  [&](int64_t begin, int64_t end) { kernels::add_norm(pass, {begin, end}); });
+    return results;
+  }
+
   static variable_list forward(AutogradContext* context, const Tensor& residual,
                                const Tensor& update, const Tensor& gain, const Tensor& bias,
                                double rate, int64_t seed) {
-    const Tensor sum = at::empty_like(update);
-    const Tensor normed = at::empty_like(update);
-    const Tensor moments = at::empty({sum.size(0), 2}, sum.options());
-    const kernels::AddNormForward pass{.width = sum.size(1),
-                                       .epsilon = kNormEpsilon,
-                                       .mask = remember_mask(context, rate, seed),
-                                       .residual = data(residual),
-                                       .update = data(update),
-                                       .gain = data(gain),
-                                       .bias = data(bias),
-                                       .sum = data(sum),
-                                       .normed = data(normed),
-                                       .moments = data(moments)};
-    parallel_rows(sum.size(0), pass.width,
-                  [&](int64_t begin, int64_t end) { kernels::add_norm(pass, {begin, end}); });
+    const auto [sum, normed, moments] =
+        compute(residual, update, {gain, bias}, remember_mask(context, rate, seed));
     context->save_for_backward({sum, moments, gain});
     context->set_materialize_grads(false);  // a post-norm model never uses the sum
     return {sum, normed};
@@ -98,6 +104,10 @@ Tensor dropout(const Tensor& x, double rate) {
 
 SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
                     const NormWeights& norm) {
+  if (dropout_rate == 0 && !at::GradMode::is_enabled()) {
+    const auto results = AddNorm::compute(residual.contiguous(), update.contiguous(), norm, {0, 0});
+    return {.sum = results[0], .normed = results[1]};
+  }
   const variable_list outputs =
       AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias, dropout_rate,
                      draw_seed(dropout_rate));

@@ -92,17 +92,23 @@ Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
   const Tensor queries = with_dense_rows(inputs.queries);
   const Tensor keys = with_dense_rows(inputs.keys);
   const Tensor values = with_dense_rows(inputs.values);
-  Tensor output = at::empty({queries.size(0), values.size(1)}, queries.options());
+  // Shared values are read by each head.
+  Tensor output = empty({queries.size(0), values.size(1) * queries.size(1) / keys.size(1)});
   const kernels::AttentionRows all = rows_of(queries, keys, values, output);
-  const std::span all_slots(slots.const_data_ptr<int64_t>(), slots.size(0));
-  parallel_rows(
-      queries.size(0), of_slots.longest() * keys.size(1), [&](int64_t begin, int64_t end) {
-        for (int64_t row = begin; row < end; ++row) {
-          kernels::cached_attention(all, inputs.heads, row,
-                                    all_slots.subspan(of_slots.offset(row), of_slots.length(row)));
-        }
-      });
+  const kernels::Slots visible{slots.const_data_ptr<int64_t>(), of_slots.offsets().data()};
+  parallel_rows(queries.size(0), of_slots.longest() * keys.size(1),
+                [&](int64_t begin, int64_t end) {
+                  kernels::cached_attention(all, inputs.heads, visible, {begin, end});
+                });
   return output;
+}
+
+void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) {
+  const Tensor dense = with_dense_rows(rows);
+  const kernels::Matrix from = matrix_of(dense);
+  const kernels::Matrix to = matrix_of(cache);
+  const auto* slot = slots.const_data_ptr<int64_t>();
+  for (int64_t i = 0; i < from.rows; ++i) std::copy_n(from.row(i), from.columns, to.row(slot[i]));
 }
 
 }  // namespace tolk::ops::cpu

@@ -8,13 +8,14 @@ namespace {
 
 struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight,
-                        const Tensor& bias, bool relu) {
+                        const std::optional<Tensor>& bias, bool relu) {
     Tensor y = at::empty({x.size(0), weight.size(0)}, x.options());
     multiply({.a = {matrix_of(x)},
               .b = {.stored = matrix_of(weight), .transposed = true},
               .c = matrix_of(y),
-              .bias = data(bias),
+              .bias = bias ? data(*bias) : nullptr,
               .relu = relu});
+    context->saved_data["has_bias"] = bias.has_value();
     context->save_for_backward({x, weight, relu ? y : Tensor()});
     return y;
   }
@@ -42,14 +43,15 @@ struct Linear : torch::autograd::Function<Linear> {
               .b = {matrix_of(x)},
               .c = matrix_of(d_weight)});
     multiply({.a = {matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
-    return {d_x, d_weight, d_bias, {}};
+    return {d_x, d_weight, context->saved_data["has_bias"].toBool() ? d_bias : Tensor(), {}};
   }
 };
 
 }  // namespace
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation) {
-  return Linear::apply(with_dense_rows(x), with_dense_rows(weight), bias.contiguous(),
+  return Linear::apply(with_dense_rows(x), with_dense_rows(weight),
+                       bias.defined() ? std::optional(bias.contiguous()) : std::nullopt,
                        activation == Activation::relu);
 }
 

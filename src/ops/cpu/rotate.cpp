@@ -7,7 +7,7 @@ namespace {
 // The gradient of a turn is the turn back.
 struct Rotate : torch::autograd::Function<Rotate> {
   static Tensor turned(const Tensor& x, const Tensor& turns, int64_t heads, float direction) {
-    Tensor y = at::empty(x.sizes(), x.options());
+    Tensor y = empty(x.sizes());
     const kernels::Rotation rotation{matrix_of(x), matrix_of(y), matrix_of(turns), heads,
                                      direction};
     parallel_rows(x.size(0), x.size(1),
@@ -33,6 +33,8 @@ struct Rotate : torch::autograd::Function<Rotate> {
 }  // namespace
 
 Tensor rotate(const Tensor& x, const Tensor& turns, int64_t heads) {
+  if (!x.requires_grad())
+    return Rotate::turned(with_dense_rows(x), with_dense_rows(turns), heads, 1);
   return Rotate::apply(with_dense_rows(x), with_dense_rows(turns), heads);
 }
 

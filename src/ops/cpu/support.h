@@ -14,8 +14,14 @@ namespace tolk::ops::cpu {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
+// Floats. In inference, this is a tensor that the thread has used before and that nothing holds any
+// more.
+Tensor empty(at::IntArrayRef shape);
+
 inline float* data(const Tensor& tensor) {
-  return tensor.defined() ? tensor.data_ptr<float>() : nullptr;
+  if (!tensor.defined()) return nullptr;
+  TORCH_CHECK(tensor.scalar_type() == at::kFloat);
+  return static_cast<float*>(tensor.mutable_data_ptr());  // inline, unlike data_ptr<float>()
 }
 
 // The tensor itself if each row is contiguous, as in a slice of columns, and otherwise a copy.
@@ -24,7 +30,7 @@ inline Tensor with_dense_rows(const Tensor& matrix) {
 }
 
 inline kernels::Matrix matrix_of(const Tensor& tensor) {
-  return {data(tensor), tensor.size(0), tensor.size(1), tensor.stride(0)};
+  return {data(tensor), tensor.sizes()[0], tensor.sizes()[1], tensor.strides()[0]};
 }
 
 // Calls work(begin, end) on all threads, unless the whole is too little to be worth waking them.

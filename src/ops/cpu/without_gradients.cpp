@@ -9,11 +9,13 @@
 
 namespace tolk::ops::cpu {
 
-void adam_update(const AdamTensors& tensors, const AdamStep& step) {
-  const kernels::AdamArrays arrays{data(tensors.weight), data(tensors.gradient), data(tensors.mean),
-                                   data(tensors.variance)};
-  parallel_rows(tensors.weight.numel(), 1,
-                [&](int64_t begin, int64_t end) { kernels::adam(arrays, step, {begin, end}); });
+void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) {
+  for (const AdamTensors& tensors : parameters) {
+    const kernels::AdamArrays arrays{data(tensors.weight), data(tensors.gradient),
+                                     data(tensors.mean), data(tensors.variance)};
+    parallel_rows(tensors.weight.numel(), 1,
+                  [&](int64_t begin, int64_t end) { kernels::adam(arrays, step, {begin, end}); });
+  }
 }
 
 void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) {
@@ -34,20 +36,17 @@ double total_norm(const std::vector<Tensor>& tensors) {
   return std::sqrt(std::accumulate(shares.begin(), shares.end(), 0.0));
 }
 
-TopTokens top_tokens(const Tensor& logits, int64_t count, int64_t watched_token) {
+TopTokens top_tokens(const Tensor& logits, int64_t count) {
   const Tensor dense = with_dense_rows(logits);
   const kernels::Matrix rows = matrix_of(dense);
-  TopTokens top{.log_probs = at::empty({rows.rows, count}, at::kFloat),
-                .tokens = at::empty({rows.rows, count}, at::kLong),
-                .watched = at::empty({rows.rows}, at::kFloat)};
+  TopTokens top{.log_probs = empty({rows.rows, count}),
+                .tokens = at::detail::empty_cpu({rows.rows, count}, at::kLong)};
   float* const log_probs = data(top.log_probs);
-  float* const watched = data(top.watched);
   auto* const tokens = top.tokens.data_ptr<int64_t>();
   parallel_rows(rows.rows, rows.columns, [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
-      const float log_total = kernels::top_tokens(
-          rows.row(row), rows.columns, {count, log_probs + (row * count), tokens + (row * count)});
-      watched[row] = rows.row(row)[watched_token] - log_total;
+      kernels::top_tokens(rows.row(row), rows.columns,
+                          {count, log_probs + (row * count), tokens + (row * count)});
     }
   });
   return top;

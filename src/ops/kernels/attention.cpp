@@ -31,28 +31,6 @@ float score_scale(const Matrix& keys, int64_t heads) {
   return 1 / std::sqrt(static_cast<float>(d_k));
 }
 
-// softmax(scale * x) over the first `visible` elements, and 0 for the rest. `size` is a multiple
-// of the vector's length.
-HWY_INLINE void softmax(float* x, int64_t size, int64_t visible, float scale) {
-  const auto score_at = [&](int64_t at) HWY_ATTR {
-    return Rest{at, static_cast<size_t>(HWY_MIN(kLanes, visible - at))}.beyond_end(
-        Whole{at}.load(x), kMinusInfinity);
-  };
-  Vector top = all(kMinusInfinity);
-  for (int64_t at = 0; at < visible; at += kLanes) top = hn::Max(top, score_at(at));
-  top = hn::MaxOfLanes(Floats(), top);
-  Vector total = all(0);
-  for (int64_t at = 0; at < visible; at += kLanes) {
-    const Vector power = exp_or_zero(hn::Mul(hn::Sub(score_at(at), top), all(scale)));
-    Whole{at}.store(power, x);
-    total = hn::Add(total, power);
-  }
-  const Vector share = hn::Div(all(1), hn::SumOfLanes(Floats(), total));
-  for (int64_t at = 0; at < size; at += kLanes) {
-    Whole{at}.store(at < visible ? hn::Mul(Whole{at}.load(x), share) : all(0), x);
-  }
-}
-
 // bᵀ into `room`, with zeros in the columns that pad it.
 Matrix transpose_padded(const Matrix& b, const Matrix& room) {
   const Matrix result = room.slice_rows({0, b.columns});
@@ -75,7 +53,7 @@ void attend(const AttentionRows& rows, int64_t heads, bool causal, float* weight
     multiply(as_it_is(head_of(rows.queries, head, heads)),
              keys_t.slice_rows({head * d_k, (head + 1) * d_k}), p);
     for (int64_t i = 0; i < queries; ++i) {
-      softmax(p.row(i), padded, causal ? HWY_MIN(i + 1, keys) : keys, scale);
+      softmax(p.row(i), padded, causal ? HWY_MIN(i + 1, keys) : keys, scale, exp_or_zero);
     }
     multiply(as_it_is(p), head_of(rows.values, head, heads), head_of(rows.output, head, heads));
   }
@@ -111,31 +89,6 @@ void attend_backward(const AttentionRows& rows, const AttentionRows& gradients, 
   }
 }
 
-void attend_cached(const AttentionRows& rows, int64_t heads, int64_t row,
-                   std::span<const int64_t> slots) {
-  const int64_t count = std::ssize(slots);
-  const int64_t d_k = rows.keys.columns / heads;
-  const int64_t d_v = rows.values.columns / heads;
-  const Matrix p = scratch(heads, padded_length(count));
-  for (int64_t j = 0; j < count; ++j) {
-    for (int64_t head = 0; head < heads; ++head) {
-      const int64_t first = head * d_k;
-      p.row(head)[j] = dot(rows.queries.row(row) + first, rows.keys.row(slots[j]) + first, d_k);
-    }
-  }
-  for (int64_t head = 0; head < heads; ++head) {
-    softmax(p.row(head), p.columns, count, score_scale(rows.keys, heads));
-    sweep(d_v, [&](auto place) HWY_ATTR {
-      Vector mixed = all(0);
-      for (int64_t j = 0; j < count; ++j) {
-        mixed = hn::MulAdd(all(p.row(head)[j]),
-                           place.load(rows.values.row(slots[j]) + (head * d_v)), mixed);
-      }
-      place.store(mixed, rows.output.row(row) + (head * d_v));
-    });
-  }
-}
-
 }  // namespace tolk::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -144,7 +97,6 @@ namespace tolk::kernels {
 
 HWY_EXPORT(attend);
 HWY_EXPORT(attend_backward);
-HWY_EXPORT(attend_cached);
 
 void attention(const AttentionRows& rows, int64_t heads, bool causal, float* weights) {
   HWY_DYNAMIC_DISPATCH(attend)(rows, heads, causal, weights);
@@ -153,11 +105,6 @@ void attention(const AttentionRows& rows, int64_t heads, bool causal, float* wei
 void attention_backward(const AttentionRows& rows, const AttentionRows& gradients, int64_t heads,
                         float* weights) {
   HWY_DYNAMIC_DISPATCH(attend_backward)(rows, gradients, heads, weights);
-}
-
-void cached_attention(const AttentionRows& rows, int64_t heads, int64_t row,
-                      std::span<const int64_t> slots) {
-  HWY_DYNAMIC_DISPATCH(attend_cached)(rows, heads, row, slots);
 }
 
 }  // namespace tolk::kernels

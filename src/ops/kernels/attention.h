@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "ops/kernels/matrix.h"
 
 namespace tolk::kernels {
@@ -24,8 +22,13 @@ void attention(const AttentionRows& rows, int64_t heads, bool causal, float* wei
 void attention_backward(const AttentionRows& rows, const AttentionRows& gradients, int64_t heads,
                         float* weights);
 
-// One query row, over the key and value rows that `slots` names.
-void cached_attention(const AttentionRows& rows, int64_t heads, int64_t row,
-                      std::span<const int64_t> slots);
+// Query row i sees the key and value rows slots[offsets[i]] up to slots[offsets[i + 1]].
+struct Slots {
+  const int64_t* slots;
+  const int64_t* offsets;
+};
+
+void cached_attention(const AttentionRows& rows, int64_t heads, const Slots& visible,
+                      Range queries);
 
 }  // namespace tolk::kernels

@@ -99,7 +99,7 @@ void loss_rows(const SmoothedLoss& pass, Range rows) {
   }
 }
 
-float rank_row(const float* logits, int64_t vocabulary, const Ranking& best) {
+void rank_row(const float* logits, int64_t vocabulary, const Ranking& best) {
   for (int64_t token = 0; token < best.count; ++token) insert(best, token, logits[token], token);
   const float* worst = best.log_probs + best.count - 1;
   // Nearly every vector holds nothing that beats the worst of the best.
@@ -113,11 +113,10 @@ float rank_row(const float* logits, int64_t vocabulary, const Ranking& best) {
 
   const float top = best.log_probs[0];
   const double total = long_sum(vocabulary, [&](auto place) HWY_ATTR {
-    return exp_or_zero(hn::Sub(place.load(logits), all(top)));
+    return quick_exp(hn::Sub(place.load(logits), all(top)));
   });
   const float log_total = top + std::log(static_cast<float>(total));
   for (int64_t rank = 0; rank < best.count; ++rank) best.log_probs[rank] -= log_total;
-  return log_total;
 }
 
 }  // namespace tolk::kernels::HWY_NAMESPACE
@@ -133,8 +132,8 @@ void smoothed_loss(const SmoothedLoss& pass, Range rows) {
   HWY_DYNAMIC_DISPATCH(loss_rows)(pass, rows);
 }
 
-float top_tokens(const float* logits, int64_t vocabulary, const Ranking& best) {
-  return HWY_DYNAMIC_DISPATCH(rank_row)(logits, vocabulary, best);
+void top_tokens(const float* logits, int64_t vocabulary, const Ranking& best) {
+  HWY_DYNAMIC_DISPATCH(rank_row)(logits, vocabulary, best);
 }
 
 }  // namespace tolk::kernels

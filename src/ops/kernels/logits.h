@@ -21,7 +21,7 @@ struct Ranking {
   int64_t* tokens;   // [count]
 };
 
-// Ranks one row, and returns log Σ exp(logits).
-float top_tokens(const float* logits, int64_t vocabulary, const Ranking& best);
+// Ranks one row.
+void top_tokens(const float* logits, int64_t vocabulary, const Ranking& best);
 
 }  // namespace tolk::kernels

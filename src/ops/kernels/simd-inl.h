@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {
@@ -64,6 +65,46 @@ HWY_INLINE void sweep(int64_t size, const auto& visit) {
 HWY_INLINE Vector exp_or_zero(Vector x) {
   const Vector floor = all(-50);
   return hn::IfThenZeroElse(hn::Lt(x, floor), hn::Exp(Floats(), hn::Max(floor, x)));
+}
+
+// exp(x) for x <= 0, to 3 parts in a million, in half the time: 2^n by its bits, times a Taylor
+// series for the rest.
+HWY_INLINE Vector quick_exp(Vector x) {
+  const hn::RebindToSigned<Floats> words;
+  const Vector rounder = all(0x1.8p23F);  // a sum with this has the nearest integer in its low bits
+  const Vector power = hn::Mul(hn::Max(all(-60), x), all(std::numbers::log2e_v<float>));
+  const Vector whole = hn::Add(power, rounder);
+  const Vector rest = hn::Sub(power, hn::Sub(whole, rounder));
+  Vector series = all(0.0013333558F);
+  HWY_UNROLL(5)
+  for (const float term :
+       {0.0096181291F, 0.055504109F, 0.24022651F, std::numbers::ln2_v<float>, 1.0F}) {
+    series = hn::MulAdd(series, rest, all(term));
+  }
+  return hn::BitCast(
+      Floats(), hn::Add(hn::BitCast(words, series), hn::ShiftLeft<23>(hn::BitCast(words, whole))));
+}
+
+// softmax(scale * x) over the first `visible` elements, and 0 for the rest. `size` is a multiple
+// of the vector's length.
+HWY_INLINE void softmax(float* x, int64_t size, int64_t visible, float scale, const auto& exp) {
+  const auto score_at = [&](int64_t at) HWY_ATTR {
+    return Rest{at, static_cast<size_t>(HWY_MIN(kLanes, visible - at))}.beyond_end(
+        Whole{at}.load(x), kMinusInfinity);
+  };
+  Vector top = all(kMinusInfinity);
+  for (int64_t at = 0; at < visible; at += kLanes) top = hn::Max(top, score_at(at));
+  top = hn::MaxOfLanes(Floats(), top);
+  Vector total = all(0);
+  for (int64_t at = 0; at < visible; at += kLanes) {
+    const Vector power = exp(hn::Mul(hn::Sub(score_at(at), top), all(scale)));
+    Whole{at}.store(power, x);
+    total = hn::Add(total, power);
+  }
+  const Vector share = hn::Div(all(1), hn::SumOfLanes(Floats(), total));
+  for (int64_t at = 0; at < size; at += kLanes) {
+    Whole{at}.store(at < visible ? hn::Mul(Whole{at}.load(x), share) : all(0), x);
+  }
 }
 
 HWY_INLINE float dot(const float* a, const float* b, int64_t size) {

@@ -1,0 +1,31 @@
+# Constituency parsing as translation into brackets, section 6.3 of the paper. Its four layers are
+# narrow here, for a treebank of a few thousand sentences. scripts/trees_to_pairs.py writes the
+# pairs; name them with --src and --tgt.
+data: {hold_out: 100, max_tokens: 400, max_ratio: 30}
+tokenizer:
+  vocab_size: 2500
+model:
+  encoder_layers: 4
+  decoder_layers: 4
+  d_model: 96
+  d_ff: 192
+  heads: 4
+  dropout: 0.1
+  norm: pre
+  positions: rotary
+training:
+  optimizer: muon
+  learning_rate: 0.006
+  weight_decay: 0.2
+  schedule: linear
+  warmup_steps: 100
+  batch_tokens: 2048
+  max_steps: 2000
+  checkpoint_steps: 500
+  valid_steps: 2000
+decoding:
+  beam: 21
+  length_penalty: 0.3
+  max_extra_tokens: 300
+  max_source_tokens: 400
+  split_sentences: false

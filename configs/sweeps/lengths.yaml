@@ -1,0 +1,13 @@
+# How positions carry over: trained on pairs of at most 16 subwords a side, which is about 12
+# English words, and tested on all lengths. The base has sinusoids.
+base:
+  extends: ../multi30k-en-de.yaml
+  data: {max_tokens: 16}
+  tokenizer: {vocab_size: 2500}
+  model: {encoder_layers: 2, decoder_layers: 2, d_model: 96, d_ff: 192}
+  training: {batch_tokens: 1024, max_steps: 700, warmup_steps: 80, valid_steps: 700}
+seeds: [1, 2]
+length_buckets: [9, 12, 15, 19]
+variants:
+  learned: {model.positions: learned}
+  rotary: {model.positions: rotary}

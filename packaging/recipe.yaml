@@ -1,0 +1,62 @@
+# The conda package; see docs/building.md. With TOLK_GIT_URL it builds that repository's HEAD, and
+# otherwise this checkout as it stands.
+context:
+  git_url: ${{ env.get("TOLK_GIT_URL", default="") }}
+
+package:
+  name: tolk
+  version: 0.1.0
+
+source:
+  - if: git_url
+    then:
+      git: ${{ git_url }}
+    else:
+      path: ..
+
+build:
+  script:
+    - cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib
+    - cmake --build conda-build --parallel $CPU_COUNT
+    - cmake --install conda-build --strip
+
+requirements:
+  build:
+    - cxx-compiler 2.0.*
+    - cmake 4.*
+    - ninja
+    - pkg-config
+  host:
+    - libtorch 2.13.* cpu_mkl*
+    - libsentencepiece 0.2.1.*
+    - libprotobuf 7.35.*
+    - yaml-cpp 0.8.*
+    - spdlog 1.17.*
+    - fmt
+    - cli11 2.7.*
+    - nlohmann_json 3.12.*
+    - libutf8proc 2.11.*
+    - libiconv 1.18.*
+    - icu 78.*
+    - cpp-httplib 0.43.*
+    - zlib 1.3.*
+    - libcurl 8.*
+    - libarchive 3.*
+    - expat 2.*
+    - mpich 5.*
+    - openssl 3.*
+    - libhwy 1.4.*
+  run:
+    # These do not ask for themselves.
+    - libsentencepiece 0.2.1.*
+
+tests:
+  - script:
+      - tolk train sample --out run training.max_steps=150
+      - tolk translate run -i $PREFIX/share/tolk/data/sample/test.en -o test.out
+      - tolk score $PREFIX/share/tolk/data/sample/test.de -i test.out
+
+about:
+  summary: Trains the Transformer for translation, translates, and scores translations
+  license: MIT
+  license_file: LICENSE

@@ -1,0 +1,54 @@
+"""Translates a file with CTranslate2, from raw text to raw text, and prints what that took."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+from sentencepiece import SentencePieceProcessor
+
+
+def main(job: dict[str, Any]) -> None:
+    lines = Path(job["input"]).read_text(encoding="utf-8").splitlines()
+    start = time.perf_counter()
+    translator = ctranslate2.Translator(
+        job["model"],
+        compute_type=job["type"],
+        inter_threads=job["inter"],
+        intra_threads=job["intra"],
+    )
+    source, target = (
+        SentencePieceProcessor(f"{job['model']}/{side}.spm") for side in ("source", "target")
+    )
+    loading = time.perf_counter() - start
+    options = {"beam_size": job["beam"], "max_batch_size": job["batch"], "max_decoding_length": 100}
+    if job["length"]:
+        options |= {"min_decoding_length": job["length"], "max_decoding_length": job["length"]}
+
+    def translate(batch: list[str]) -> list[str]:
+        pieces = [source.encode(line, out_type=str) for line in batch]
+        return [
+            target.decode(one.hypotheses[0])
+            for one in translator.translate_batch(pieces, **options)
+        ]
+
+    translate(lines[:1])
+    start = time.perf_counter()
+    output = [translate([line])[0] for line in lines] if job["singly"] else translate(lines)
+    seconds = time.perf_counter() - start
+
+    steps = 0
+    if job["counts_steps"]:
+        # It ends a sentence once it has a beam's worth of finished hypotheses.
+        pieces = [source.encode(line, out_type=str) for line in lines]
+        results = translator.translate_batch(
+            pieces, num_hypotheses=job["beam"], return_end_token=True, **options
+        )
+        steps = sum(max(map(len, one.hypotheses)) for one in results)
+    print(json.dumps({"seconds": seconds, "loading": loading, "output": output, "steps": steps}))
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))

@@ -1,0 +1,200 @@
+"""tolk beside CTranslate2, with the same weights, sentences, beam and cores."""
+
+import argparse
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from .process import ROOT, Command, output_of, pin_to_cores
+
+TOLK = ROOT / "build" / "tolk"
+BACKENDS = [{"CT2_USE_MKL": mkl, "CT2_PACKED_GEMM": packed} for mkl, packed in ("00", "10", "11")]
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Case:
+    model: Path
+    converted: Path
+    input: Path
+    beam: int
+    int8: bool
+    singly: bool  # one sentence at a time
+    length: int  # of every output, or 0 for the model's own
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    loading: float
+    output: list[str]
+    steps: int
+
+
+def run_tolk(case: Case) -> Result:
+    command = [
+        str(TOLK),
+        "translate",
+        str(case.model),
+        "--stats",
+        "--no-split",
+        f"--beam={case.beam}",
+    ]
+    command += ["--int8"] if case.int8 else []
+    command += [
+        f"decoding.{limit}_output_tokens={case.length}" for limit in ("min", "max") if case.length
+    ]
+    command += [] if case.singly else ["-i", str(case.input)]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8"
+    ) as process:
+        assert process.stdin and process.stdout
+        times = []
+        lines = case.input.read_text(encoding="utf-8").splitlines(keepends=True)
+        for line in [lines[0], *lines] if case.singly else []:
+            process.stdin.write(line)
+            process.stdin.flush()
+            process.stdout.readline()
+            times.append(time.perf_counter())
+        output, messages = process.communicate()
+    if process.returncode != 0:
+        sys.exit(messages)
+    stats = json.loads(messages)
+    seconds = times[-1] - times[0] if case.singly else stats["seconds"]
+    return Result(seconds, stats["loading_seconds"], output.splitlines(), stats["decoder_steps"])
+
+
+def run_peer(case: Case, settings: Settings, counts_steps: bool = False) -> Result:
+    job = {
+        "model": str(case.converted),
+        "input": str(case.input),
+        "type": "int8" if case.int8 else "float32",
+        "beam": case.beam,
+        "singly": case.singly,
+        "length": case.length,
+        "counts_steps": counts_steps,
+        **settings["threads"],
+        "batch": settings["batch"],
+    }
+    module = "benchmark.inside.translate_ctranslate2"
+    command = Command([sys.executable, "-P", "-m", module, json.dumps(job)], settings["backend"])
+    return Result(**json.loads(output_of(command)))
+
+
+def tune_peer(case: Case, cores: int) -> Settings:
+    """Tries each setting's values in turn, with the best of the others so far."""
+    shared, apart, alone = ({"inter": a, "intra": b} for a, b in ((1, cores), (cores, 1), (1, 1)))
+    choices: dict[str, list[Any]] = {
+        "backend": BACKENDS,
+        "threads": [shared, alone] if case.singly else [apart, shared],
+        "batch": [1] if case.singly else [32, 16, 64, 128],
+    }
+    best = {key: values[0] for key, values in choices.items()}
+    fastest = run_peer(case, best).seconds
+    for key, values in choices.items():
+        for value in values[1:]:
+            if (seconds := run_peer(case, best | {key: value}).seconds) < fastest:
+                best, fastest = best | {key: value}, seconds
+    return best
+
+
+def bleu(output: list[str], references: Path) -> str:
+    command = [str(TOLK), "score", str(references), "-b", "-w", "2"]
+    return subprocess.check_output(
+        command, input="\n".join(output) + "\n", encoding="utf-8"
+    ).strip()
+
+
+def compare(case: Case, references: Path, cores: int, rounds: int) -> list[str]:
+    settings = tune_peer(case, cores)
+    is_scored = not case.singly and not case.length
+    pairs = [
+        (run_tolk(case), run_peer(case, settings, is_scored and i == 0)) for i in range(rounds)
+    ]
+    ratios = [peer.seconds / own.seconds for own, peer in pairs]
+    count = len(pairs[0][1].output)
+    seconds = [median(result.seconds for result in side) for side in zip(*pairs, strict=True)]
+    backend = "+".join(name for name, value in settings["backend"].items() if value == "1")
+    return [
+        "single" if case.singly else "file",
+        "int8" if case.int8 else "fp32",
+        str(case.beam),
+        " / ".join(
+            f"{1000 * s / count:.1f} ms" if case.singly else f"{count / s:.0f}/s" for s in seconds
+        ),
+        f"{median(ratios):.2f}x ({min(ratios):.2f}-{max(ratios):.2f})",
+        " / ".join(bleu(result.output, references) for result in pairs[0] if is_scored),
+        " / ".join(f"{result.steps / count:.1f}" for result in pairs[0] if is_scored),
+        " / ".join(f"{result.loading:.2f}" for result in pairs[-1]),
+        "{}, {inter}×{intra}, {}".format(
+            backend or "oneDNN", settings["batch"], **settings["threads"]
+        ),
+    ]
+
+
+def untrained_base(folder: Path) -> Path:
+    """The paper's base with 32,000 subwords, after one step."""
+    keys = "data.dataset=multi30k data.src_lang=en data.tgt_lang=de tokenizer.vocab_size=32000"
+    keys += " training.max_steps=1 training.batch_tokens=64 training.valid_sentences=1"
+    (folder / "defaults.yaml").touch()
+    output_of(
+        Command([TOLK, "train", folder / "defaults.yaml", "--out", folder / "base", *keys.split()])
+    )
+    return folder / "base"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="benchmark-translation", description=__doc__)
+    parser.add_argument(
+        "model", help="an English-German model, or 'base' for an untrained one of that size"
+    )
+    parser.add_argument("--sentences", type=int, default=1000, help="of test2016, as a file")
+    parser.add_argument("--singles", type=int, default=100, help="sentences, one at a time")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int, default=2)
+    arguments = parser.parse_args()
+    pin_to_cores(arguments.threads)
+    data = Path(output_of(Command([TOLK, "data", "fetch", "multi30k"])))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        is_untrained = arguments.model == "base"
+        model = untrained_base(folder) if is_untrained else Path(arguments.model)
+        output_of(
+            Command(
+                [sys.executable, ROOT / "scripts/export_ctranslate2.py", model, folder / "peer"]
+            )
+        )
+        print(
+            "| Input | Type | Beam | tolk / CTranslate2 | Ratio (range) | BLEU | Steps | Loading, s | Its best settings |"
+        )
+        print("| --- " * 9 + "|")
+        for singly, int8, beam in product((False, True), (False, True), (1, 4)):
+            for language in ("en", "de"):
+                lines = gzip.decompress(
+                    (data / f"test_2016_flickr.{language}.gz").read_bytes()
+                ).splitlines(keepends=True)
+                (folder / language).write_bytes(
+                    b"".join(lines[: arguments.singles if singly else arguments.sentences])
+                )
+            case = Case(
+                model, folder / "peer", folder / "en", beam, int8, singly, 16 if is_untrained else 0
+            )
+            print(
+                "|",
+                " | ".join(compare(case, folder / "de", arguments.threads, arguments.rounds)),
+                "|",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+// `tolk import` and `tolk export`.
+#include <memory>
+
+#include "base/log.h"
+#include "base/new_folder.h"
+#include "cli/commands.h"
+#include "hub/marian/marian.h"
+#include "hub/stored_model.h"
+
+namespace tolk::cli {
+namespace {
+
+struct ConvertArguments {
+  std::string source;
+  std::string format = "hf";
+  std::string out;
+};
+
+void export_model(const ConvertArguments& arguments) {
+  const ModelFolder model = open_model_folder(arguments.source);
+  NewFolder out(arguments.out);
+  if (arguments.format == "hf") {
+    marian::export_model(model, out.partial());
+  } else {
+    save_model({out.partial(), model.config, model.tokenizers},
+               in_int8(load_model(model, at::kCPU)));
+  }
+  out.commit();
+  log::info("Wrote {}", arguments.out);
+}
+
+}  // namespace
+
+void add_import(CLI::App& app) {
+  CLI::App* command = app.add_subcommand(kImport.name, kImport.summary);
+  const auto arguments = std::make_shared<ConvertArguments>();
+  command
+      ->add_option("SOURCE", arguments->source,
+                   "A folder, or a name on the hub such as Helsinki-NLP/opus-mt-en-de")
+      ->required();
+  command->add_option("--out", arguments->out, "A new folder for the model")->required();
+  command->callback([arguments] {
+    NewFolder out(arguments->out);
+    marian::import_model(arguments->source, out.partial());
+    out.commit();
+    log::info("Wrote {}", arguments->out);
+  });
+}
+
+void add_export(CLI::App& app) {
+  CLI::App* command = app.add_subcommand(kExport.name, kExport.summary);
+  const auto arguments = std::make_shared<ConvertArguments>();
+  command->add_option("MODEL", arguments->source, "A model or run folder")->required();
+  command
+      ->add_option("--format", arguments->format,
+                   "hf for Hugging Face, or int8 for a tolk model a quarter the size")
+      ->check(CLI::IsMember({"hf", "int8"}))
+      ->capture_default_str();
+  command->add_option("--out", arguments->out, "A new folder")->required();
+  command->callback([arguments] { export_model(*arguments); });
+}
+
+}  // namespace tolk::cli

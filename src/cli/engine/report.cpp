@@ -1,0 +1,88 @@
+#include "experiment/report.h"
+
+#include <memory>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/output.h"
+#include "cli/commands.h"
+#include "cli/engine/arguments.h"
+#include "cli/program.h"
+#include "config/config.h"
+#include "decode/pair_scores.h"
+#include "experiment/results.h"
+#include "experiment/runner.h"
+#include "hub/model_folder.h"
+
+namespace tolk::cli {
+namespace {
+
+struct ReportArguments {
+  std::vector<std::string> runs;
+  std::string output;
+  TestSetArguments test_set;
+  TranslatorArguments translator;
+};
+
+TestSet choose_test_set(const ReportArguments& arguments) {
+  const Path first = arguments.runs.front();
+  const std::string language = open_model_folder(first).config.tgt_lang;
+  if (!arguments.test_set.source.empty()) {
+    const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
+    return {files[0], files[1], language};
+  }
+  if (!fs::exists(first / "metrics.jsonl"))
+    refuse("{}: not a run's folder; name one, or give --src and --ref", first);
+  TestSet test;
+  try {
+    test = validation_set(resolve(read_settings(first / "config.yaml")));
+  } catch (const InputError& error) {
+    log::warn("{}", error.what());
+  }
+  if (test.sources.empty())
+    log::warn("without the run's validation set, or --src and --ref, the page has curves alone");
+  return test;
+}
+
+Comparison compare_runs(const ReportArguments& arguments) {
+  Comparison comparison{choose_test_set(arguments), {}};
+  const TestSet& test = comparison.test;
+  for (const std::string& run : arguments.runs) {
+    TranslatorArguments of_run = arguments.translator;
+    of_run.model = run;
+    const TextTranslator model = of_run.load_for_test_set();
+    const double loss = cross_entropy(
+        score_pairs(model.ensemble(), model.tokenizers(), test.sources, test.references));
+    comparison.contenders.push_back({run, {{run, model.translate(test.sources), std::exp(loss)}}});
+  }
+  return comparison;
+}
+
+void report(const ReportArguments& arguments) {
+  Output output(arguments.output);
+  const std::optional<Comparison> sweep = Results::read(arguments.runs.front());
+  if (sweep && (arguments.runs.size() > 1 || !arguments.test_set.source.empty())) {
+    refuse("{}: a sweep is reported alone, on its own test set", arguments.runs.front());
+  }
+  output.write(report_page(sweep ? *sweep : compare_runs(arguments)));
+  output.commit();
+}
+
+}  // namespace
+
+void add_report(CLI::App& app) {
+  CLI::App* command = app.add_subcommand(kReport.name, kReport.summary);
+  const auto arguments = std::make_shared<ReportArguments>();
+  command
+      ->add_option("RUN", arguments->runs,
+                   "Run folders, of which the first is the base, or a sweep's folder")
+      ->required();
+  command->add_option("-o,--output", arguments->output, "The HTML file")->required();
+  arguments->test_set.add_optional_to(
+      *command, "Score runs on this text, not on the first one's validation set");
+  add_encoding_option(*command, arguments->translator.setup.encoding);
+  add_runtime_options(*command, arguments->translator.setup.runtime);
+  command->callback([arguments] { report(*arguments); });
+}
+
+}  // namespace tolk::cli

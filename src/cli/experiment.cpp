@@ -1,0 +1,54 @@
+#include <memory>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/program.h"
+#include "config/presets.h"
+#include "experiment/results.h"
+#include "experiment/runner.h"
+
+namespace tolk::cli {
+namespace {
+
+struct ExperimentArguments {
+  std::string sweep;
+  std::vector<std::string> overrides;
+  std::string out;
+  RuntimeOptions runtime;
+  int jobs = 1;
+};
+
+void experiment(const ExperimentArguments& arguments) {
+  Settings overrides;
+  for (const std::string& text : arguments.overrides) overrides.push_back(parse_override(text));
+  const Sweep sweep = read_sweep(find_config(arguments.sweep), overrides);
+  const Path folder = fs::absolute(arguments.out);
+  const Results results(run_sweep(sweep, folder, arguments.runtime, arguments.jobs));
+  results.write(folder);
+  fmt::print("{}", results.markdown());
+  const auto failed = std::ranges::count_if(results.comparison().contenders,
+                                            [](const auto& one) { return !one.error.empty(); });
+  if (failed > 0)
+    fail("{} of the {} variants failed; the table says why", failed, sweep.variants.size());
+}
+
+}  // namespace
+
+void add_experiment(CLI::App& app) {
+  CLI::App* command =
+      app.add_subcommand("experiment", "Train variants of a configuration, and compare them");
+  const auto arguments = std::make_shared<ExperimentArguments>();
+  command->add_option("SWEEP", arguments->sweep, "A YAML file, or the name of a shipped sweep")
+      ->required();
+  command->add_option("OVERRIDES", arguments->overrides, "key.path=value, for the base");
+  command
+      ->add_option("--out", arguments->out,
+                   "The folder for the runs and the table; a sweep in it is resumed")
+      ->required();
+  command->add_option("--jobs", arguments->jobs, "Runs at a time, which share the cores")
+      ->check(CLI::Range(1, 256));
+  add_runtime_options(*command, arguments->runtime);
+  command->callback([arguments] { experiment(*arguments); });
+}
+
+}  // namespace tolk::cli

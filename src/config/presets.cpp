@@ -1,0 +1,41 @@
+#include "config/presets.h"
+
+#include <fmt/ranges.h>
+
+#include <map>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/process.h"
+
+namespace tolk {
+namespace {
+
+// An installation has them under share/, and a build folder has a link beside the program.
+std::map<std::string, Path> presets() {
+  const Path programs = own_program().parent_path();
+  std::map<std::string, Path> found;
+  for (const Path& folder : {programs / "configs", programs / "../share/tolk/configs"}) {
+    if (!fs::is_directory(folder)) continue;
+    for (const Path& file : fs::recursive_directory_iterator(fs::canonical(folder))) {
+      if (file.extension() == ".yaml") found.emplace(file.stem(), file);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Path find_config(const Path& name, const Path& folder) {
+  // A run is often named after its preset.
+  const bool is_there = fs::exists(folder / name) && !fs::is_directory(folder / name);
+  if (is_there || name.has_parent_path()) return folder / name;
+  const auto known = presets();
+  const auto preset = known.find(name.extension() == ".yaml" ? name.stem() : name);
+  if (preset != known.end()) return preset->second;
+  if (name.has_extension() || known.empty()) return folder / name;
+  refuse("{}: no such file or preset; the presets are {}", name,
+         fmt::join(known | std::views::keys, ", "));
+}
+
+}  // namespace tolk

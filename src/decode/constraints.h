@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "text/tokenizer.h"
+
+namespace tolk {
+
+// One sentence to translate.
+struct Query {
+  Tokens source;
+  Tokens prefix{};              // the translation starts with this
+  std::vector<Tokens> terms{};  // and has each of these
+  // A term does not count if a token follows it for which this is true.
+  std::function<bool(Token)> continues_word = [](Token) { return false; };
+  int count = 1;        // translations wanted
+  uint64_t stream = 0;  // of random numbers
+};
+
+// How far a translation has got with the terms.
+struct Coverage {
+  std::vector<bool> met;
+  size_t missing = 0;  // tokens still needed
+  size_t since = 0;    // the end of the last term
+  // If the last token ended a term: which, and `since` before it.
+  std::optional<std::pair<size_t, size_t>> just_met;
+};
+
+// The start of a translation.
+struct Partial {
+  Tokens tokens;
+  double log_prob = 0;
+  Coverage coverage;
+  double given_log_prob = 0;  // the part of log_prob that is the prefix's and the terms'
+};
+
+// Which tokens may come next. Whatever obeys them can still be completed within the length limit.
+class Constraints {
+ public:
+  // `longest` is the model's own limit, which the prefix and the terms must fit in.
+  Constraints(const Query& query, const DecodingOptions& options, int longest);
+
+  size_t max_length() const { return max_length_; }
+  size_t source_length() const { return source_length_; }
+  size_t prefix_length() const { return prefix_.size(); }
+  Partial start() const;
+
+  // The only choice, inside the prefix and at the limit.
+  std::optional<Token> forced(const Partial& partial) const;
+  // Those that would bring a term nearer. They go before the ban on repeats.
+  Tokens wanted(const Partial& partial) const;
+  // Those that would repeat an n-gram.
+  Tokens repeats(const Partial& partial) const;
+  // Nothing if `token` may not follow, repeats aside.
+  std::optional<Coverage> after(const Partial& partial, Token token) const;
+
+ private:
+  Coverage cover(const Tokens& tokens, Coverage coverage) const;
+
+  Tokens prefix_;
+  std::vector<Tokens> terms_;
+  std::function<bool(Token)> continues_word_;
+  size_t source_length_;
+  size_t term_tokens_ = 0;
+  size_t min_length_;
+  size_t max_length_;
+  size_t ngram_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,72 @@
+#include "model/multi_head.h"
+
+#include <cmath>
+
+#include "model/decoding_state.h"
+#include "ops/rotate.h"
+
+namespace tolk {
+
+Heads::Heads(const ModelOptions& options, Site where)
+    : site(where),
+      count(std::ssize(heads_at(options, site))),
+      key_width(count * options.key_width()),
+      value_width(count * options.value_width()),
+      scales_scores(options.scale_scores) {}
+
+Tensor Heads::prepare(const Tensor& queries) const {
+  return scales_scores ? queries : queries * std::sqrt(queries.size(1) / count);
+}
+
+SelfAttention::SelfAttention(const Scope& scope, const ModelOptions& options, Site site)
+    : heads_(options, site),
+      projection_(scope / "query_key_value", options.d_model,
+                  (2 * heads_.key_width) + heads_.value_width),
+      output_(scope / "output", heads_.value_width, options.d_model) {}
+
+Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
+  Tensor projected = projection_(x);
+  if (context.turns.defined()) projected = ops::rotate(projected, context.turns, 2 * heads_.count);
+  const auto parts =
+      projected.split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
+  const ops::AttentionInputs inputs{heads_.prepare(parts[0]), parts[1], parts[2], heads_.count};
+  return output_(context.gated(heads_.site, mix(inputs, x, context)));
+}
+
+Tensor SelfAttention::mix(const ops::AttentionInputs& inputs, const Tensor& /*x*/,
+                          const Context& context) const {
+  if (context.state != nullptr) return context.state->attend_to_past(this, inputs);
+  const Sequences& sequences = *context.sequences;
+  if (Tensor* weights = context.wanted_weights(heads_.site)) {
+    *weights = ops::attention_weights(inputs, sequences, sequences, heads_.mask());
+  }
+  return ops::attention(inputs, sequences, sequences, heads_.mask());
+}
+
+CrossAttention::CrossAttention(const Scope& scope, const ModelOptions& options, Site site)
+    : heads_(options, site),
+      query_(scope / "query", options.d_model, heads_.key_width),
+      key_value_(scope / "key_value", options.d_model, heads_.key_width + heads_.value_width),
+      output_(scope / "output", heads_.value_width, options.d_model) {}
+
+Tensor CrossAttention::attend(const Tensor& x, const Context& context) const {
+  return output_(context.gated(heads_.site, mix(heads_.prepare(query_(x)), context)));
+}
+
+Tensor CrossAttention::mix(const Tensor& queries, const Context& context) const {
+  ops::AttentionInputs inputs{queries, {}, {}, heads_.count};
+  if (context.source != nullptr) {
+    const auto parts = key_value_(context.source->states)
+                           .split_with_sizes({heads_.key_width, heads_.value_width}, 1);
+    inputs.keys = parts[0];
+    inputs.values = parts[1];
+  }
+  if (context.state != nullptr) return context.state->attend_to_source(this, inputs);
+  const Sequences& sources = context.source->sequences;
+  if (Tensor* weights = context.wanted_weights(heads_.site)) {
+    *weights = ops::attention_weights(inputs, *context.sequences, sources, ops::Mask::none);
+  }
+  return ops::attention(inputs, *context.sequences, sources, ops::Mask::none);
+}
+
+}  // namespace tolk

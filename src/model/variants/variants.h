@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/attention.h"
+
+// Self-attention as it has been since the paper. docs/attention.md has the equations.
+namespace tolk {
+
+// Heads with a number below `local_heads` see a window, and the others everything.
+std::unique_ptr<Attention> make_window_attention(const Scope& scope, const ModelOptions& options,
+                                                 Site site, int local_heads);
+std::unique_ptr<Attention> make_routed_attention(const Scope& scope, const ModelOptions& options,
+                                                 Site site);
+std::unique_ptr<Attention> make_latent_attention(const Scope& scope, const ModelOptions& options,
+                                                 Site site);
+std::unique_ptr<Attention> make_delta_attention(const Scope& scope, const ModelOptions& options,
+                                                Site site);
+
+}  // namespace tolk

@@ -1,0 +1,115 @@
+#include "ops/kernels/packed.h"
+
+#include <sys/mman.h>
+
+#include "ops/cpu/operations.h"
+#include "ops/cpu/support.h"
+
+namespace tolk::ops::cpu {
+namespace {
+
+// A decoding step reads all the weights, and on small pages it would spend much time finding them.
+Tensor on_huge_pages(const Tensor& values, Tensor& spare) {
+  constexpr int64_t kHugePage = 2 << 20;
+  const auto bytes = static_cast<int64_t>(values.nbytes());
+  if (!spare.defined() || spare.numel() < bytes) {
+    const int64_t size = std::max((bytes / kHugePage) + 1, int64_t{8}) * kHugePage;
+    spare = at::empty({size + kHugePage}, at::kByte);
+    const auto misaligned = static_cast<int64_t>(reinterpret_cast<uintptr_t>(spare.data_ptr()));
+    spare = spare.narrow(0, kHugePage - (misaligned % kHugePage), size);
+#ifdef MADV_HUGEPAGE
+    madvise(spare.data_ptr(), size, MADV_HUGEPAGE);
+#endif
+  }
+  const Tensor room = spare.slice(0, 0, bytes);
+  spare = spare.slice(0, bytes);
+  return room.view(values.scalar_type()).view(values.sizes()).copy_(values);
+}
+
+// Zeros up to multiples of these units.
+Tensor padded(const Tensor& matrix, int64_t row_unit, int64_t column_unit) {
+  const auto lack = [](int64_t size, int64_t unit) { return (unit - (size % unit)) % unit; };
+  return at::constant_pad_nd(
+      matrix, {0, lack(matrix.size(1), column_unit), 0, lack(matrix.size(0), row_unit)});
+}
+
+class PackedWeights final : public Weights {
+ public:
+  // `lines` is [panels, ...]
+  PackedWeights(at::IntArrayRef shape, Tensor lines, Tensor scales, float largest_norm)
+      : outputs_(shape[0]),
+        inputs_(shape[1]),
+        lines_(std::move(lines)),
+        scales_(std::move(scales)),
+        panels_{static_cast<const std::byte*>(lines_.const_data_ptr()),
+                static_cast<int64_t>(lines_.nbytes()) / lines_.size(0), data(scales_),
+                largest_norm} {}
+
+  Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const override {
+    TORCH_CHECK(x.size(1) == inputs_ && (!bias.defined() || bias.size(0) == outputs_));
+    const Tensor dense = with_dense_rows(x);
+    Tensor y = empty({x.size(0), outputs_});
+    const kernels::PackedProduct product{matrix_of(dense), panels_, data(bias), matrix_of(y),
+                                         activation == Activation::relu};
+    // Each thread reads its own share of the weights. Reading them costs about as much as 3 rows.
+    constexpr int64_t kBytesWorthAThread = 128 << 10;
+    const int64_t unit_bytes = panels_.panel_bytes * kernels::kOutputUnit / kernels::kPanelOutputs;
+    const int64_t units = (outputs_ + kernels::kOutputUnit - 1) / kernels::kOutputUnit;
+    const int64_t grain = 1 + (4 * kBytesWorthAThread / (unit_bytes * (x.size(0) + 3)));
+    at::parallel_for(0, units, grain, [&](int64_t begin, int64_t end) {
+      kernels::multiply_packed(
+          product, {begin * kernels::kOutputUnit, std::min(end * kernels::kOutputUnit, outputs_)});
+    });
+    return activation == Activation::swish ? at::silu_(y) : y;
+  }
+
+  Tensor rows(const Tensor& indices) const override {
+    Tensor found = empty({indices.size(0), inputs_});
+    const auto index = indices.accessor<int64_t, 1>();
+    for (int64_t i = 0; i < index.size(0); ++i) {
+      TORCH_CHECK(index[i] >= 0 && index[i] < outputs_);
+      kernels::unpack_row(panels_, index[i], inputs_, data(found) + (i * inputs_));
+    }
+    return found;
+  }
+
+  at::TensorOptions options() const override { return at::kFloat; }
+
+ private:
+  int64_t outputs_;
+  int64_t inputs_;
+  Tensor lines_;
+  Tensor scales_;
+  kernels::Panels panels_;
+};
+
+}  // namespace
+
+SharedWeights pack(const Tensor& matrix, Tensor& spare) {
+  const Tensor lines =
+      padded(matrix, kernels::kOutputUnit, 1).unflatten(0, {-1, kernels::kPanelOutputs}).mT();
+  return std::make_shared<PackedWeights>(matrix.sizes(), on_huge_pages(lines, spare), Tensor(), 0);
+}
+
+SharedWeights pack(const Quantized& matrix, Tensor& spare) {
+  using namespace kernels;
+  const Tensor steps = padded(matrix.steps, kOutputUnit, kGroupInputs);
+  const int64_t groups = steps.size(1) / kGroupInputs;
+  // [panels, groups, lines, outputs, 4 inputs]
+  const Tensor lines = steps.view({-1, kPanelOutputs, groups, kGroupInputs / 4, 4})
+                           .permute({0, 2, 3, 1, 4})
+                           .contiguous();
+  // [..., 4 inputs] -> [panels, groups, outputs, the 2 sums of each]
+  const auto of_each_sum = [](const Tensor& terms) {
+    return terms.sum(2).unflatten(3, {2, 2}).sum(4);
+  };
+  Tensor terms = lines.to(at::kFloat);
+  const Tensor starts = (of_each_sum(terms).to(at::kInt) * -kInputShift).to(at::kShort);
+  const auto largest_norm = of_each_sum(terms.square_()).max().sqrt().clamp_min(1).item<float>();
+  return std::make_shared<PackedWeights>(
+      matrix.steps.sizes(),
+      on_huge_pages(at::cat({starts.view(at::kChar).unsqueeze(2), lines}, 2), spare),
+      padded(matrix.scales.unsqueeze(1), kOutputUnit, 1), largest_norm);
+}
+
+}  // namespace tolk::ops::cpu

@@ -1,0 +1,49 @@
+#include "ops/weights.h"
+
+#include "ops/backend.h"
+#include "ops/cpu/operations.h"
+#include "ops/kernels/packed.h"
+
+namespace tolk::ops {
+namespace {
+
+class PlainWeights final : public Weights {
+ public:
+  explicit PlainWeights(Tensor matrix) : matrix_(std::move(matrix)) {}
+
+  Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const override {
+    return linear(x, matrix_, bias, activation);
+  }
+  Tensor rows(const Tensor& indices) const override { return at::embedding(matrix_, indices); }
+  at::TensorOptions options() const override { return matrix_.options(); }
+  Tensor plain() const override { return matrix_; }
+
+ private:
+  Tensor matrix_;
+};
+
+}  // namespace
+
+SharedWeights Packer::operator()(const Tensor& matrix) {
+  if constexpr (kHasKernels) {
+    if (storage_ != Storage::trainable && suits_kernels(matrix)) {
+      return storage_ == Storage::int8 ? cpu::pack(quantize(matrix), spare_)
+                                       : cpu::pack(matrix, spare_);
+    }
+  }
+  return std::make_shared<PlainWeights>(storage_ == Storage::int8 ? quantize(matrix).to_float()
+                                                                  : matrix);
+}
+
+Quantized quantize(const Tensor& matrix) {
+  const auto [least, most] = matrix.aminmax(1);
+  const Tensor largest = at::maximum(most, -least).clamp_min(1e-30);
+  // With its last 8 bits clear, a scale's multiples are exact.
+  const Tensor scales = (largest / at::full_like(largest, kernels::kLargestWeight))
+                            .view(at::kInt)
+                            .bitwise_and(~0xFF)
+                            .view(at::kFloat);
+  return {.steps = (matrix / scales.unsqueeze(1)).round_().to(at::kChar), .scales = scales};
+}
+
+}  // namespace tolk::ops

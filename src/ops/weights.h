@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "ops/linear.h"
+
+namespace tolk::ops {
+
+// Only the first has gradients. The others are for inference on a CPU; elsewhere they are held as
+// plain tensors.
+enum class Storage { trainable, packed, int8 };
+
+// A matrix [outputs, inputs], in whatever form it is held.
+class Weights {
+ public:
+  virtual ~Weights() = default;
+
+  // activation(x Wᵀ + bias). `bias` may be undefined.
+  virtual Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const = 0;
+  // [count] -> [count, inputs]
+  virtual Tensor rows(const Tensor& indices) const = 0;
+  virtual at::TensorOptions options() const = 0;
+  // Undefined once it is packed.
+  virtual Tensor plain() const { return {}; }
+};
+
+using SharedWeights = std::shared_ptr<const Weights>;
+
+// Puts the matrices of one model into their storage.
+class Packer {
+ public:
+  explicit Packer(Storage storage) : storage_(storage) {}
+
+  Storage storage() const { return storage_; }
+  SharedWeights operator()(const Tensor& matrix);
+
+ private:
+  Storage storage_;
+  Tensor spare_;  // bytes for the next ones, so that small matrices share huge pages
+};
+
+// Each row is rounded to whole multiples of its own scale. Doing it again changes nothing.
+struct Quantized {
+  Tensor steps;   // [outputs, inputs], from -63 to 63
+  Tensor scales;  // [outputs]
+
+  Tensor to_float() const { return steps.to(at::kFloat).mul_(scales.unsqueeze(1)); }
+};
+
+Quantized quantize(const Tensor& matrix);
+
+}  // namespace tolk::ops

@@ -1,0 +1,145 @@
+#include "server/http.h"
+
+// cpp-httplib's own are a backlog of 5, and forms of 8 KB. Ours are bounded as any body is.
+#define CPPHTTPLIB_LISTEN_BACKLOG 1024
+#define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH (size_t{1} << 40)
+#include <httplib.h>
+
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/log.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+void reply(httplib::Response& response, int status, const nlohmann::ordered_json& body) {
+  response.status = status;
+  response.set_content(
+      body.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n',
+      "application/json");
+  if (status == httplib::ServiceUnavailable_503) response.set_header("Retry-After", "1");
+}
+
+nlohmann::json fields_of_request(const httplib::Request& request) {
+  auto fields = nlohmann::json::object();
+  const auto add = [&](const std::string& name, const std::string& value) {
+    if (!is_valid_utf8(value)) refuse("{} is not valid UTF-8", name);
+    nlohmann::json& field = fields[name];
+    if (field.is_string()) field = nlohmann::json::array({field});
+    if (field.is_array()) return field.push_back(value);
+    field = value;
+  };
+  // `curl -d` calls JSON a form.
+  const bool is_json =
+      request.body.starts_with('{') ||
+      fold_case(request.get_header_value("Content-Type")).starts_with("application/json");
+  if (!is_json || request.body.empty()) {
+    for (const auto& [name, value] : request.params) add(name, value);
+    for (const auto& [name, field] : request.form.fields) add(name, field.content);
+    return fields;
+  }
+  try {
+    fields = nlohmann::json::parse(request.body, [](int depth, auto /*event*/, auto& /*value*/) {
+      if (depth > 8) refuse("the JSON is nested too deeply");
+      return true;
+    });
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();
+    refuse("the body is not valid JSON:{}", message.substr(message.find(']') + 1, 200));
+  }
+  if (!fields.is_object()) refuse("the body must be a JSON object");
+  return fields;
+}
+
+httplib::Server::Handler answer_with(const HttpServer::Handler& handler) {
+  return [handler](const httplib::Request& request, httplib::Response& response) {
+    try {
+      reply(response, httplib::OK_200, handler(fields_of_request(request)));
+    } catch (const HttpError& error) {
+      reply(response, error.status, {{"error", error.what()}});
+    } catch (const InputError& error) {
+      reply(response, httplib::BadRequest_400, {{"error", error.what()}});
+    } catch (const std::exception& error) {
+      const std::string_view message = error.what();
+      log::warn("{}: {}", request.path, message);
+      reply(response, httplib::InternalServerError_500,
+            {{"error", message.substr(0, message.find('\n'))}});
+    }
+  };
+}
+
+}  // namespace
+
+HttpServer::HttpServer(HttpOptions options)
+    : options_(std::move(options)), server_(std::make_unique<httplib::Server>()) {
+  // An open connection holds a thread. Those beyond wait, and those beyond that are closed.
+  constexpr size_t kConnections = 256;
+  server_->new_task_queue = [] {
+    return new httplib::ThreadPool(kConnections, kConnections, 4 * kConnections);
+  };
+  server_->set_tcp_nodelay(true);
+  server_->set_payload_max_length(options_.max_body_bytes);
+  // Not SO_REUSEPORT, under which a second server would silently get half of the requests.
+  server_->set_socket_options([](int socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
+  });
+  server_->set_error_handler([this](const httplib::Request& request, httplib::Response& response) {
+    if (!response.body.empty()) return;
+    std::string message = httplib::status_message(response.status);
+    if (response.status == httplib::NotFound_404)
+      message = fmt::format("there is no {} {}", request.method, request.path);
+    if (response.status == httplib::PayloadTooLarge_413)
+      message = fmt::format("a body may have {} bytes", options_.max_body_bytes);
+    reply(response, response.status, {{"error", message}});
+  });
+  const int asked = options_.port;
+  if (asked == 0) options_.port = server_->bind_to_any_port(options_.host);
+  if (options_.port < 0 || (asked != 0 && !server_->bind_to_port(options_.host, asked))) {
+    refuse("cannot listen on {}:{}; the port may be in use, so try another --port", options_.host,
+           asked);
+  }
+}
+
+HttpServer::~HttpServer() = default;
+
+void HttpServer::get(const std::string& path, const Handler& handler) {
+  server_->Get(path, answer_with(handler));
+}
+
+void HttpServer::post(const std::string& path, const Handler& handler) {
+  server_->Post(path, answer_with(handler));
+}
+
+void HttpServer::page(const std::string& path, const std::string& html) {
+  server_->Get(path, [html](const httplib::Request& /*request*/, httplib::Response& response) {
+    response.set_content(html, "text/html; charset=utf-8");
+  });
+}
+
+void HttpServer::run() {
+  const InterruptGuard guard;
+  std::thread listener([this] { server_->listen_after_bind(); });
+  server_->wait_until_ready();
+  const bool is_ipv6 = options_.host.find(':') != std::string::npos;
+  log::info("Listening on http://{}:{}", is_ipv6 ? "[" + options_.host + "]" : options_.host,
+            options_.port);
+  while (!InterruptGuard::interrupted() && server_->is_running())
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  server_->stop();
+  listener.join();
+  if (!InterruptGuard::interrupted()) fail("the server can no longer accept connections");
+}
+
+std::string text_field(const nlohmann::json& fields, const std::string& name) {
+  const auto field = fields.find(name);
+  if (field == fields.end() || field->is_null()) return "";
+  if (!field->is_string()) refuse("{} must be one string", name);
+  return *field;
+}
+
+}  // namespace tolk

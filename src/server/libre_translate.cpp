@@ -1,0 +1,191 @@
+#include "server/libre_translate.h"
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/sha256.h"
+#include "pages/page.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+constexpr const char* kUndetermined = "und";  // ISO 639's code for it
+
+bool serves(const std::string& own, const std::string& asked) {
+  return own == kUndetermined || language_match(own, asked) > 0;
+}
+
+std::vector<std::string> texts_of(const nlohmann::json& fields) {
+  const auto q = fields.find("q");
+  if (q == fields.end() || q->is_null()) refuse("q is missing; it is the text to translate");
+  if (q->is_string()) return {q->get<std::string>()};
+  if (!q->is_array() ||
+      !std::all_of(q->begin(), q->end(), [](const auto& one) { return one.is_string(); })) {
+    refuse("q must be a string or a list of strings");
+  }
+  return *q;
+}
+
+int alternatives_of(const nlohmann::json& fields) {
+  constexpr int kMost = 10;
+  auto value = fields.value("alternatives", nlohmann::json());
+  if (value.is_null()) return 0;
+  if (value.is_string()) value = nlohmann::json::parse(value.get<std::string>(), nullptr, false);
+  if (!value.is_number_unsigned() || value > kMost)
+    refuse("alternatives must be a whole number from 0 to {}", kMost);
+  return value;
+}
+
+}  // namespace
+
+LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions options)
+    : translator_(translator),
+      options_(std::move(options)),
+      queue_(translator, options_.workers, options_.queue_size) {
+  Languages& own = options_.languages;
+  if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
+  if (own.source.empty()) own.source = kUndetermined;
+  if (const auto& vocabulary = translator.tokenizers().source().vocabulary()) {
+    for (const std::string& mark : vocabulary->language_marks())
+      marks_[mark.substr(2, mark.size() - 4)] = mark + ' ';
+  }
+  if (marks_.empty()) marks_[own.target.empty() ? kUndetermined : own.target] = "";
+}
+
+void LibreTranslate::add_routes(HttpServer& server) {
+  server.post("/translate", [this](const auto& fields) { return translate(fields); });
+  const auto list = [this](const auto& /*fields*/) { return languages(); };
+  server.get("/languages", list);
+  server.post("/languages", list);
+  server.get("/health",
+             [](const auto& /*fields*/) { return nlohmann::ordered_json{{"status", "ok"}}; });
+  server.page("/", pages::application(
+                       "Translate", "translate",
+                       {{"languages", languages()}, {"needs_key", !options_.api_key.empty()}}));
+  for (const auto& [path, task] :
+       {std::pair("/detect", "detect languages"), std::pair("/translate_file", "translate files"),
+        std::pair("/suggest", "take suggestions")}) {
+    server.post(path, [task](const auto& /*fields*/) -> nlohmann::ordered_json {
+      refuse("tolk does not {}", task);
+    });
+  }
+}
+
+nlohmann::ordered_json LibreTranslate::languages() const {
+  const auto codes = marks_ | std::views::keys;
+  const auto entry = [](const std::string& code, const std::vector<std::string>& targets) {
+    return nlohmann::ordered_json{
+        {"code", code}, {"name", language_name(code)}, {"targets", targets}};
+  };
+  auto list = nlohmann::ordered_json::array(
+      {entry(options_.languages.source, {codes.begin(), codes.end()})});
+  for (const std::string& code : codes) {
+    if (code != options_.languages.source) list.push_back(entry(code, {}));
+  }
+  return list;
+}
+
+nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields) {
+  check_key(fields);
+  const std::vector<std::string> texts = texts_of(fields);
+  const std::string source = text_field(fields, "source");
+  const std::string mark = mark_for(source, text_field(fields, "target"));
+  if (const std::string format = text_field(fields, "format");
+      !format.empty() && format != "text") {
+    refuse("tolk translates plain text only, so format must be text");
+  }
+  const int alternatives = alternatives_of(fields);
+
+  auto reply = nlohmann::ordered_json{{"translatedText", nlohmann::ordered_json::array()}};
+  for (const auto& ranked : translate_texts(texts, mark, 1 + alternatives)) {
+    reply["translatedText"].push_back(ranked.front());
+    // Nothing is detected, as there is one source language; hence no confidence.
+    if (source == "auto")
+      reply["detectedLanguage"].push_back(
+          {{"confidence", 0}, {"language", options_.languages.source}});
+    if (alternatives > 0)
+      reply["alternatives"].push_back(std::vector(ranked.begin() + 1, ranked.end()));
+  }
+  if (fields["q"].is_string()) {
+    for (auto& list : reply) list = nlohmann::ordered_json(list.front());
+  }
+  return reply;
+}
+
+// Checksums are compared, so that the time it takes says nothing of the key.
+void LibreTranslate::check_key(const nlohmann::json& fields) const {
+  if (!options_.api_key.empty() &&
+      sha256(text_field(fields, "api_key")) != sha256(options_.api_key)) {
+    throw HttpError(403, "api_key is missing or wrong");
+  }
+}
+
+std::string LibreTranslate::mark_for(const std::string& source, const std::string& target) const {
+  if (source.empty() || target.empty())
+    refuse("{} is missing; it is a language code", source.empty() ? "source" : "target");
+  if (source == "auto" || serves(options_.languages.source, source)) {
+    if (marks_.contains(target)) return marks_.at(target);
+    for (const auto& [code, mark] : marks_) {
+      if (serves(code, target)) return mark;
+    }
+  }
+  refuse("{:.20} to {:.20} is not supported; this model translates {} to {}", source, target,
+         options_.languages.source, fmt::join(marks_ | std::views::keys, ", "));
+}
+
+std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
+    const std::vector<std::string>& texts, const std::string& mark, int count) {
+  struct CutLine {
+    Line line;
+    std::vector<Part> parts;
+    size_t text;
+    std::string ending;
+  };
+  std::vector<CutLine> lines;
+  size_t size = 0;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    for (size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+      end = texts[i].find('\n', begin);
+      Line line{texts[i].substr(begin, end - begin), std::ssize(lines) + 1};
+      std::string ending = end == std::string::npos ? "" : "\n";
+      if (line.text.ends_with('\r')) {
+        line.text.pop_back();
+        ending.insert(0, "\r");
+      }
+      if (has_words(line.text)) line.text.insert(0, mark);
+      lines.push_back({line, translator_.cut(line, count), i, ending});
+      size += std::max<size_t>(1, lines.back().parts.size() * count);
+      if (size > options_.queue_size) {
+        throw HttpError(413,
+                        fmt::format("a request may ask for {} sentences, with their alternatives",
+                                    options_.queue_size));
+      }
+    }
+  }
+  std::vector<const Query*> queries;
+  for (const CutLine& cut : lines) {
+    for (const Part& part : cut.parts) queries.push_back(&part.query);
+  }
+  const auto found = queue_.search(queries);
+  if (!found) throw HttpError(503, "the queue is full; try again shortly");
+
+  std::vector<std::vector<std::string>> results(texts.size(), std::vector<std::string>(count));
+  std::span rest(*found);
+  for (const auto& [line, parts, text, ending] : lines) {
+    const auto ranked =
+        translator_.join(line, parts, rest.first(parts.size()), {.count = count}).translations;
+    rest = rest.subspan(parts.size());
+    for (size_t rank = 0; rank < results[text].size(); ++rank) {
+      results[text][rank] += ranked[std::min(rank, ranked.size() - 1)].text + ending;
+    }
+  }
+  for (auto& ranked : results)
+    ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+  return results;
+}
+
+}  // namespace tolk

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "decode/search_queue.h"
+#include "server/http.h"
+#include "text/languages.h"
+
+namespace tolk {
+
+struct ServiceOptions {
+  Languages languages;  // in place of the model's own
+  std::string api_key;  // none is asked for if this is empty
+  size_t queue_size = 4096;
+  int workers = 1;
+};
+
+// LibreTranslate's API, for one model.
+class LibreTranslate {
+ public:
+  LibreTranslate(const TextTranslator& translator, ServiceOptions options);
+
+  void add_routes(HttpServer& server);
+
+ private:
+  nlohmann::ordered_json languages() const;
+  nlohmann::ordered_json translate(const nlohmann::json& fields);
+  void check_key(const nlohmann::json& fields) const;
+  // What a line needs before it to go into that language.
+  std::string mark_for(const std::string& source, const std::string& target) const;
+  // For each text, `count` translations or fewer.
+  std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
+                                                        const std::string& mark, int count);
+
+  const TextTranslator& translator_;
+  ServiceOptions options_;
+  std::map<std::string, std::string> marks_;  // by target language
+  SearchQueue queue_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,80 @@
+#include "text/glossary.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "text/languages.h"
+#include "text/lines.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+bool is_heading(const Glossary::Entry& entry) {
+  return (is_common_language(entry.source) && is_common_language(entry.target) &&
+          language_tag(entry.source) != language_tag(entry.target)) ||
+         (fold_case(entry.source) == "source" && fold_case(entry.target) == "target");
+}
+
+}  // namespace
+
+Glossary::Glossary(const fs::path& file, const std::string& encoding) {
+  LineReader reader(file, encoding);
+  bool is_first = true;
+  while (const auto line = reader.next()) {
+    if (is_blank(*line)) continue;
+    const std::string row = line->substr(0, line->find_last_not_of("\t ") + 1);
+    const size_t tab = row.find('\t');
+    Entry entry{normalize(row.substr(0, tab)), normalize(row.substr(tab + 1)), reader.lines_read()};
+    if (std::ranges::count(row, '\t') != 1 || entry.source.empty() || entry.target.empty()) {
+      refuse("{}:{}: expected a source term, a tab and a target term", file, entry.line);
+    }
+    if (!std::exchange(is_first, false) || !is_heading(entry)) add(std::move(entry), file);
+  }
+}
+
+void Glossary::add(Entry entry, const fs::path& file) {
+  const std::u32string key = to_code_points(fold_case(entry.source));
+  std::vector<size_t>& alike = by_folded_source_[key];
+  for (const size_t index : alike) {
+    const Entry& earlier = entries_[index];
+    if (earlier.source == entry.source && earlier.target != entry.target) {
+      refuse("{}:{}: '{}' has another translation on line {}; keep one", file, entry.line,
+             entry.source, earlier.line);
+    }
+  }
+  alike.push_back(entries_.size());
+  lengths_.insert(key.size());
+  entries_.push_back(std::move(entry));
+}
+
+std::vector<Glossary::Match> Glossary::find(std::string_view line) const {
+  const std::u32string text =
+      to_code_points(fold_case(line));  // a character for each of the line's
+  std::vector<size_t> offsets;
+  for (size_t i = 0; i <= line.size(); ++i) {
+    if (i == line.size() || (line[i] & 0xC0) != 0x80) offsets.push_back(i);
+  }
+  const auto is_boundary = [&](size_t at) {
+    return at == 0 || at == text.size() || !joins_word(text[at - 1]) || !joins_word(text[at]);
+  };
+  std::vector<Match> matches;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (!is_boundary(at)) continue;
+    for (const size_t length : lengths_) {
+      if (at + length > text.size() || !is_boundary(at + length)) continue;
+      const auto found = by_folded_source_.find(text.substr(at, length));
+      if (found == by_folded_source_.end()) continue;
+      // An entry in the very case of the text comes before the others.
+      const std::string_view written = line.substr(offsets[at], offsets[at + length] - offsets[at]);
+      const auto best = std::ranges::min_element(
+          found->second, {}, [&](size_t index) { return entries_[index].source != written; });
+      matches.push_back({offsets[at], &entries_[*best]});
+      at += length - 1;
+      break;
+    }
+  }
+  return matches;
+}
+
+}  // namespace tolk

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "base/files.h"
+
+namespace tolk {
+
+// Source terms with the translations that they must get.
+class Glossary {
+ public:
+  struct Entry {
+    std::string source;
+    std::string target;
+    int64_t line;
+  };
+  struct Match {
+    size_t offset;  // in bytes
+    const Entry* entry;
+  };
+
+  // From lines of a source term, a tab and a target term.
+  Glossary(const fs::path& file, const std::string& encoding);
+
+  // In a normalised line: whole words, whatever their case, and of overlapping terms the longest.
+  std::vector<Match> find(std::string_view line) const;
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  void add(Entry entry, const fs::path& file);
+
+  std::vector<Entry> entries_;
+  std::unordered_map<std::u32string, std::vector<size_t>> by_folded_source_;
+  std::set<size_t, std::greater<>> lengths_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,94 @@
+"""What `cmake --install` gives, used from outside the checkout; and the README's commands."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT, SAMPLE, sample_lines, translate
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.24)
+project(example CXX)
+find_package(tolk 0.1 REQUIRED)
+add_executable(example example.cpp)
+target_link_libraries(example tolk::tolk)
+"""
+
+
+def shell(command, folder, programs):
+    variables = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
+    result = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", command],
+        cwd=folder,
+        env=variables,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
+    return result.stdout
+
+
+def cached(name):
+    return re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+
+
+def blocks(file, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```",
+        (ROOT / file).read_text(encoding="utf-8"),
+        re.MULTILINE | re.DOTALL,
+    )
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """It is moved, as a package would be."""
+    folder = tmp_path_factory.mktemp("installed")
+    subprocess.run(
+        [cached("CMAKE_COMMAND"), "--install", BUILD, "--prefix", folder / "first"], check=True
+    )
+    return (folder / "first").rename(folder / "prefix")
+
+
+def test_the_manuals_program_builds_without_libtorchs_headers(prefix, trained, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
+    (tmp_path / "example.cpp").write_text(blocks("docs/library.md", "cpp")[0])
+    cmake = cached("CMAKE_COMMAND")
+    shell(
+        f"{cmake} -B out -G Ninja -DCMAKE_PREFIX_PATH={prefix} -DCMAKE_CXX_COMPILER={cached('CMAKE_CXX_COMPILER')} && ninja -C out",
+        tmp_path,
+        os.path.dirname(cmake),
+    )
+    headers = shell("ninja -C out -t deps", tmp_path, os.path.dirname(cmake))
+    assert "tolk/translator.h" in headers and not re.search("/(ATen|c10|torch)/", headers)
+    output = shell(f"out/example {trained} < {SAMPLE}/test.en", tmp_path, prefix / "bin")
+    assert output.splitlines() == translate(trained, sample_lines("test.en"))
+
+
+def test_the_installed_program_has_its_own_presets(prefix, tmp_path):
+    shell(
+        "tolk train sample training.max_steps=2 training.valid_sentences=1 --out sample",
+        tmp_path,
+        prefix / "bin",
+    )
+    assert str(prefix / "share/tolk") in (tmp_path / "sample/config.yaml").read_text()
+
+
+def test_the_readmes_commands(tmp_path):
+    """But for the two scripts, of which one runs this test. Time budgets are cut short."""
+    (tmp_path / "build").symlink_to(BUILD)
+    for name, source in {"corpus": "train", "test": "test"}.items():
+        for language in ("en", "de"):
+            shutil.copy(SAMPLE / f"{source}.{language}", tmp_path / f"{name}.{language}")
+    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    commands = [
+        re.sub(r"--time \w+", "--time 8s", line)
+        for line in lines
+        if not line.startswith("scripts/")
+    ]
+    assert len(commands) >= 3 and len(lines) == len(commands) + 2
+    outputs = [shell(command, tmp_path, BUILD) for command in commands]
+    assert any(output.startswith("BLEU") for output in outputs)

@@ -1,0 +1,246 @@
+"""`tolk import` and `tolk export` against transformers' MarianMT."""
+
+import functools
+import gzip
+import http.server
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+import sentencepiece
+import torch
+from conftest import ROOT, SAMPLE, call, listening, refusal, sample_lines, translate
+from libretranslatepy import LibreTranslateAPI
+from safetensors.torch import load_file
+from transformers import MarianConfig, MarianMTModel, MarianTokenizer
+
+LONGEST = 24
+
+
+def build_marian(folder, **changes):
+    """Laid out as OPUS-MT's are. Its large random weights make each output depend on its input."""
+    folder.mkdir()
+    pieces = {">>de<<", ">>fr<<"}
+    for side, file in {"source": "train.en", "target": "train.de"}.items():
+        model = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(sample_lines(file)),
+            model_writer=model,
+            vocab_size=200,
+            minloglevel=2,
+        )
+        (folder / f"{side}.spm").write_bytes(model.getvalue())
+        spm = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+        pieces |= {spm.id_to_piece(i) for i in range(3, len(spm))}
+    ids = {piece: i for i, piece in enumerate(["</s>", "<unk>", *sorted(pieces), "<pad>"])}
+    (folder / "vocab.json").write_text(json.dumps(ids))
+    files = [str(folder / name) for name in ("source.spm", "target.spm", "vocab.json")]
+    MarianTokenizer(*files, source_lang="en", target_lang="de").save_pretrained(folder)
+
+    pad = ids["<pad>"]
+    options = {
+        "vocab_size": len(ids), "pad_token_id": pad, "decoder_start_token_id": pad, "d_model": 48,
+        "encoder_layers": 2, "decoder_layers": 3, "encoder_ffn_dim": 80, "decoder_ffn_dim": 80,
+        "encoder_attention_heads": 4, "decoder_attention_heads": 4, "max_position_embeddings": 256,
+        "activation_function": "swish", "scale_embedding": True, "init_std": 0.2,
+    }  # fmt: skip
+    torch.manual_seed(1)
+    model = MarianMTModel(MarianConfig(**options | changes))
+    with torch.no_grad():
+        for name, weight in [*model.named_parameters(), ("bias", model.final_logits_bias)]:
+            if name.endswith("bias") or "layer_norm" in name:
+                weight += 0.1 * torch.randn_like(weight)
+        model.final_logits_bias[0, [0, pad]] = torch.tensor(
+            [2.0, 5.0]
+        )  # only the ban keeps <pad> out
+    model.generation_config.bad_words_ids = [[pad]]
+    model.save_pretrained(folder)
+    return folder
+
+
+def greedy(folder, lines, **options):
+    tokenizer = MarianTokenizer.from_pretrained(folder)
+    model = MarianMTModel.from_pretrained(folder)
+    output = []
+    for first in range(0, len(lines), 200):
+        batch = tokenizer(lines[first : first + 200], return_tensors="pt", padding=True)
+        ids = model.generate(**batch, num_beams=1, max_length=LONGEST + 2, **options)
+        output += tokenizer.batch_decode(ids, skip_special_tokens=True)
+    return [" ".join(line.split()) for line in output]
+
+
+def own_greedy(model, lines):
+    return translate(
+        model, lines, "--beam=1", "--no-split", f"decoding.max_output_tokens={LONGEST}"
+    )
+
+
+def check_logits(folder, model, tmp_path):
+    sources, targets = sample_lines("test.en")[:20], sample_lines("test.de")[:20]
+    for name, lines in {"sources": sources, "targets": targets}.items():
+        (tmp_path / name).write_text("\n".join(lines), encoding="utf-8")
+    call(
+        model,
+        tmp_path / "sources",
+        tmp_path / "targets",
+        tmp_path / "logits",
+        program="logits_probe",
+    )
+    ours = load_file(tmp_path / "logits")
+    tokenizer = MarianTokenizer.from_pretrained(folder)
+    theirs = MarianMTModel.from_pretrained(folder)
+    order = slice(None)
+    if (model / "vocabulary.json").exists():
+        ids = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
+        order = [ids[piece] for piece in json.loads((model / "vocabulary.json").read_text())]
+    for i, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        expected = theirs(**tokenizer(source, text_target=target, return_tensors="pt")).logits[
+            0, :, order
+        ]
+        torch.testing.assert_close(ours[str(i)], expected, rtol=0, atol=1e-4)
+
+
+@pytest.fixture(scope="module")
+def marian(tmp_path_factory):
+    return build_marian(tmp_path_factory.mktemp("hub") / "marian")
+
+
+@pytest.fixture(scope="module")
+def imported(marian):
+    call("import", marian, "--out", marian.parent / "imported")
+    return marian.parent / "imported"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"activation_function": "relu", "scale_embedding": False},
+        {"share_encoder_decoder_embeddings": False},
+        {"tie_word_embeddings": False, "share_encoder_decoder_embeddings": False},
+    ],
+)
+def test_imported_logits(tmp_path, changes):
+    folder = build_marian(tmp_path / "marian", **changes)
+    call("import", folder, "--out", tmp_path / "model")
+    check_logits(folder, tmp_path / "model", tmp_path)
+
+
+def test_imported_greedy_output(marian, imported, mirror):
+    lines = (
+        gzip.decompress((mirror / "multi30k/test_2016_flickr.en.gz").read_bytes())
+        .decode()
+        .splitlines()
+    )
+    lines = [["", ">>de<< ", ">>fr<< "][i % 3] + line for i, line in enumerate(lines)]
+    # tolk never writes <unk>, or nothing at all.
+    expected = greedy(marian, lines, min_new_tokens=1, suppress_tokens=[1])
+    assert len(lines) == 1000 and len(set(expected)) > 900
+    assert sum(a == b for a, b in zip(own_greedy(imported, lines), expected, strict=True)) >= 995
+
+
+def test_language_marks(imported):
+    flags = ["--beam=1", "decoding.max_output_tokens=9"]
+    both, first, second, german = translate(
+        imported,
+        [">>fr<< We eat. They read.", ">>fr<< We eat.", ">>fr<< They read.", ">>de<< We eat."],
+        *flags,
+    )
+    assert both == f"{first} {second}" and first != german
+    assert ">>fr<<" in refusal("translate", imported, stdin=">>xx<< We eat.\n")
+    with listening("serve", imported, *flags) as (address, _):
+        assert LibreTranslateAPI(address).languages()[0]["targets"] == ["de", "fr"]
+        assert LibreTranslateAPI(address).translate("We eat.", "en", "fr") == first
+
+
+def test_an_imported_model_fine_tunes_and_goes_back(imported, small_config, tmp_path):
+    call(
+        "train",
+        small_config,
+        "--init",
+        imported,
+        "--out",
+        tmp_path / "run",
+        "--threads=1",
+        "tokenizer.sampling=0.5",
+    )
+    test_set = ["--src", SAMPLE / "test.en", "--ref", SAMPLE / "test.de", "--json"]
+    assert json.loads(call("evaluate", tmp_path / "run", *test_set).stdout)["chrf"] > 30
+    call("export", tmp_path / "run", "--format", "hf", "--out", tmp_path / "hf")
+    lines = sample_lines("test.en")
+    assert greedy(tmp_path / "hf", lines) == own_greedy(tmp_path / "run", lines)
+
+
+@pytest.mark.parametrize("keys", [[], ["tokenizer.joint=false"], ["model.tied_embeddings=none"]])
+def test_export(small_config, tmp_path, keys):
+    call(
+        "train",
+        small_config,
+        "model.norm=post",
+        "training.max_steps=200",
+        *keys,
+        "--out",
+        tmp_path / "run",
+        "--threads=1",
+    )
+    call("export", tmp_path / "run", "--format", "hf", "--out", tmp_path / "hf")
+    check_logits(tmp_path / "hf", tmp_path / "run/model", tmp_path)
+    lines = [*sample_lines("test.en"), "A Straße in 北京."]
+    expected = own_greedy(tmp_path / "run", lines)
+    assert len(set(expected)) > 50
+    assert greedy(tmp_path / "hf", lines) == expected
+    call("import", tmp_path / "hf", "--out", tmp_path / "again")
+    assert own_greedy(tmp_path / "again", lines) == expected
+
+
+def test_what_a_format_cannot_hold_is_refused_by_name(trained, marian, tmp_path):
+    assert "model.norm=pre" in refusal(
+        "export", trained, "--format", "hf", "--out", tmp_path / "out"
+    )
+    config = json.loads((marian / "config.json").read_text())
+    copy = shutil.copytree(marian, tmp_path / "copy")
+    for key, value in {
+        "model_type": "bart",
+        "decoder_ffn_dim": 7,
+        "activation_function": "gelu",
+        "vocab_size": 9,
+    }.items():
+        (copy / "config.json").write_text(json.dumps(config | {key: value}))
+        assert str(value) in refusal("import", copy, "--out", tmp_path / "out")
+    assert "exists already" in refusal("import", marian, "--out", copy)
+    assert os.listdir(tmp_path) == ["copy"]
+
+
+def test_a_pickled_model_needs_the_script(marian, imported, tmp_path):
+    old = shutil.copytree(marian, tmp_path / "old", ignore=shutil.ignore_patterns("*.safetensors"))
+    torch.save(MarianMTModel.from_pretrained(marian).state_dict(), old / "pytorch_model.bin")
+    script = "scripts/convert_pytorch_bin.py"
+    assert script in refusal("import", old, "--out", tmp_path / "model")
+    subprocess.run([sys.executable, ROOT / script, old, tmp_path / "new"], check=True)
+    call("import", tmp_path / "new", "--out", tmp_path / "model")
+    assert (tmp_path / "model/model.safetensors").read_bytes() == (
+        imported / "model.safetensors"
+    ).read_bytes()
+
+
+def test_import_by_name(marian, imported, tmp_path):
+    shutil.copytree(marian, tmp_path / "hub/owner/name/resolve/main")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "hub")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        variables = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        assert "no such model" in refusal(
+            "import", "owner/other", "--out", tmp_path / "model", env=variables
+        )
+        call("import", "owner/name", "--out", tmp_path / "model", env=variables)
+        hub.shutdown()
+    files = [
+        {file.name: file.read_bytes() for file in folder.iterdir()}
+        for folder in (tmp_path / "model", imported)
+    ]
+    assert files[0] == files[1]

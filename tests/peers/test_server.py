@@ -1,0 +1,159 @@
+"""`tolk serve`, with LibreTranslate's client from PyPI and with plain HTTP."""
+
+import http.client
+import json
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+
+import pytest
+from conftest import listening, refusal, sample_lines, translate
+from libretranslatepy import LibreTranslateAPI
+from playwright.sync_api import expect
+
+LINES = sample_lines("test.en")
+PAIR = {"source": "en", "target": "de"}
+SLOWLY = [
+    "decoding.min_output_tokens=250",
+    "decoding.max_output_tokens=250",
+    "--batch-size=4",
+    "--threads=1",
+]
+
+
+def send(address, body=None, path="/translate", kind="application/json"):
+    connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=120)
+    body = json.dumps(body) if isinstance(body, dict) else body
+    connection.request("GET" if body is None else "POST", path, body, {"Content-Type": kind})
+    response = connection.getresponse()
+    return response.status, json.load(response)
+
+
+@pytest.fixture(scope="module")
+def server(trained):
+    with listening("serve", trained, "--max-body=100000", "--queue=1000") as (address, _):
+        yield address
+
+
+@pytest.fixture(scope="module")
+def expected(trained):
+    return translate(trained, LINES)
+
+
+def test_a_real_client(server, expected):
+    client = LibreTranslateAPI(server)
+    assert client.languages() == [
+        {"code": "en", "name": "English", "targets": ["de"]},
+        {"code": "de", "name": "German", "targets": []},
+    ]
+    assert (
+        client.translate(LINES[0], "en", "de")
+        == expected[0]
+        == client.translate(LINES[0], "auto", "de-DE")
+    )
+    # A form of more than 8 KB.
+    assert client.translate("\n".join(LINES * 2), "en", "de") == "\n".join(expected * 2)
+    with pytest.raises(HTTPError) as refused:
+        client.detect(LINES[0])
+    assert json.load(refused.value) == {"error": "tolk does not detect languages"}
+
+
+def test_lists_alternatives_and_line_ends(server, expected):
+    assert send(server, path="/health") == (200, {"status": "ok"})
+    texts = [LINES[0], "", f"{LINES[1]}\r\n\r\n?!\n"]
+    assert send(server, {"q": texts, **PAIR}) == (
+        200,
+        {"translatedText": [expected[0], "", f"{expected[1]}\r\n\r\n?!\n"]},
+    )
+    assert send(server, {"q": [], **PAIR}) == (200, {"translatedText": []})
+    _, answer = send(
+        server,
+        {"q": LINES[0], "source": "auto", "target": "de", "alternatives": 2, "format": "text"},
+    )
+    assert answer["detectedLanguage"]["language"] == "en"
+    assert (
+        answer["translatedText"] == expected[0] and len({expected[0], *answer["alternatives"]}) == 3
+    )
+    parts = "".join(
+        f'--b\r\nContent-Disposition: form-data; name="{k}"\r\n\r\n{v}\r\n'
+        for k, v in {"q": LINES[0], **PAIR}.items()
+    )
+    assert send(server, parts + "--b--\r\n", kind="multipart/form-data; boundary=b")[1] == {
+        "translatedText": expected[0]
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        (PAIR, 400, "q is missing"),
+        ({"q": 3, **PAIR}, 400, "q must be"),
+        ({"q": "Hi", "target": "de"}, 400, "source is missing"),
+        ({"q": "Hi", "source": "en", "target": ["de"]}, 400, "target must be"),
+        ({"q": "Hi", "source": "de", "target": "en"}, 400, "translates en to de"),
+        ({"q": "Hi", **PAIR, "format": "html"}, 400, "plain text"),
+        ({"q": "Hi", **PAIR, "alternatives": -1}, 400, "alternatives"),
+        ('{"q": ', 400, "not valid JSON"),
+        ("[" * 50, 400, "nested"),
+        ("[]", 400, "object"),
+        ({"q": "Hi. " * 1001, **PAIR}, 413, "1000 sentences"),
+        ({"q": "a" * 100_000, **PAIR}, 413, "100000 bytes"),
+        (None, 404, "GET /translate"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_request_gets_its_cause(server, body, status, cause):
+    found, answer = send(server, body)
+    assert found == status and cause in answer["error"]
+
+
+def test_forms_are_checked_too(server):
+    form = "application/x-www-form-urlencoded"
+    assert "UTF-8" in send(server, "q=caf%E9&" + urlencode(PAIR), kind=form)[1]["error"]
+    assert send(server, "q=" + "a" * 100_000, kind=form)[0] == 413
+
+
+def test_concurrent_clients_get_what_a_file_gets(server, expected):
+    with ThreadPoolExecutor(64) as clients:
+        answers = list(clients.map(lambda line: send(server, {"q": line, **PAIR}), LINES))
+    assert answers == [(200, {"translatedText": line}) for line in expected]
+
+
+def test_a_port_in_use_is_refused(server, trained):
+    assert "in use" in refusal("serve", trained, "--port", server.rpartition(":")[2])
+
+
+def test_the_key_and_the_page(trained, expected, page):
+    with listening("serve", trained, "--api-key", "sesame") as (address, _):
+        for key in ({}, {"api_key": ""}, {"api_key": "sesam"}):
+            assert send(address, {"q": "Hi", **PAIR, **key})[0] == 403
+        assert LibreTranslateAPI(address, "sesame").translate(LINES[0], "en", "de") == expected[0]
+        page.goto(address)
+        assert "sesame" not in page.content()
+        page.get_by_label("Text to translate").fill(LINES[0])
+        page.get_by_role("button", name="Translate").click()
+        expect(page.get_by_role("alert")).to_contain_text("api_key")
+        page.get_by_label("API key").fill("sesame")
+        page.get_by_role("button", name="Translate").click()
+        expect(page.locator("#translation")).to_have_value(expected[0])
+
+
+def test_a_full_queue_gets_503_and_sigterm_finishes_what_was_accepted(trained):
+    with (
+        listening("serve", trained, "--queue=61", *SLOWLY) as (address, process),
+        ThreadPoolExecutor(1) as client,
+    ):
+        # Neither fits beside the other, so of two that overlap, one is turned away.
+        long = {"q": ["Hi."] * 60, **PAIR}
+        accepted = client.submit(send, address, long)
+        while send(address, {"q": ["Hi."] * 2, **PAIR})[0] != 503:
+            if accepted.done():
+                accepted = client.submit(send, address, long)
+            time.sleep(0.1)
+        assert not accepted.done()
+        process.send_signal(signal.SIGTERM)
+        status, answer = accepted.result()
+        assert status == 200 and len(answer["translatedText"]) == 60
+        assert process.wait(30) == 0

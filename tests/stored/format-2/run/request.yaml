@@ -1,0 +1,84 @@
+data:
+  dataset: ""
+  src_lang: ""
+  tgt_lang: ""
+  train:
+    src: "../train.en"
+    tgt: "../train.de"
+    file: ""
+    format: auto
+    columns: ""
+    delimiter: ""
+    skip_lines: 0
+    weight: 1
+  valid:
+    src: ""
+    tgt: ""
+    file: ""
+    format: auto
+    columns: ""
+    delimiter: ""
+    skip_lines: 0
+  hold_out: 5
+  encoding: ""
+  min_tokens: 1
+  max_tokens: 250
+  max_ratio: 9
+  drop_duplicates: false
+  drop_untranslated: false
+  cache: ""
+tokenizer:
+  vocab_size: 400
+  joint: false
+  type: bpe
+  character_coverage: 0.9999
+  sample_pairs: 500000
+  sampling: 0
+model:
+  encoder_layers: 1
+  decoder_layers: 1
+  d_model: 16
+  d_ff: 16
+  heads: 2
+  d_k: 0
+  d_v: 0
+  dropout: 0
+  word_dropout: 0
+  norm: post
+  positions: rotary
+  max_positions: 1024
+  tied_embeddings: target
+training:
+  max_steps: 300
+  time: ""
+  init: ""
+  seed: 1
+  batch_tokens: 256
+  micro_batch_tokens: 0
+  group_by_length: false
+  label_smoothing: 0.1
+  r_drop: 0
+  two_way_steps: 0
+  optimizer: adam
+  learning_rate: 0.02
+  schedule: inverse_sqrt
+  warmup_steps: 30
+  adam_beta1: 0.9
+  adam_beta2: 0.98
+  adam_epsilon: 1.0e-09
+  weight_decay: 0
+  clip_norm: 0
+  moving_average: 0
+  precision: auto
+  valid_steps: 0
+  valid_sentences: 0
+  patience: 0
+  checkpoint_steps: 1000
+  average_checkpoints: 1
+  log_steps: 50
+decoding:
+  beam: 4
+  length_penalty: 0.6
+  max_extra_tokens: 5
+  max_source_tokens: 250
+  batch_size: 64
