@@ -1,7 +1,7 @@
 # Constituency parsing as translation into brackets, section 6.3 of the paper. Its four layers are
 # narrow here, for a treebank of a few thousand sentences. scripts/trees_to_pairs.py writes the
 # pairs; name them with --src and --tgt.
-data: {hold_out: 100, max_tokens: 400, max_ratio: 30}
+data: {hold_out: 30, max_tokens: 400, max_ratio: 30}
 tokenizer:
   vocab_size: 2500
 model:
@@ -20,9 +20,9 @@ training:
   schedule: linear
   warmup_steps: 100
   batch_tokens: 2048
-  max_steps: 2000
+  max_steps: 1800
   checkpoint_steps: 500
-  valid_steps: 2000
+  valid_steps: 1800
 decoding:
   beam: 21
   length_penalty: 0.3

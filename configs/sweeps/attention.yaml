@@ -1,7 +1,7 @@
 # The attention mechanisms on Multi30k. The base has standard multi-head attention.
 base:
   extends: ../multi30k-en-de.yaml
-  seeds: [1, 2, 3]
+  seeds: [1, 2]
   tokenizer: {vocab_size: 2500}
   model: {encoder_layers: 2, decoder_layers: 4, d_model: 96, d_ff: 192, window: 3}
   training: {batch_tokens: 1280, max_steps: 900, warmup_steps: 80, valid_steps: 900}

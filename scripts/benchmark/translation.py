@@ -16,7 +16,7 @@ from typing import Any
 from .process import ROOT, Command, output_of, pin_to_cores
 
 TOLK = ROOT / "build" / "tolk"
-BACKENDS = [{"CT2_USE_MKL": mkl, "CT2_PACKED_GEMM": packed} for mkl, packed in ("00", "10", "11")]
+BACKENDS = [{"CT2_USE_MKL": on[0], "CT2_PACKED_GEMM": on[1]} for on in ("00", "10", "11")]
 Settings = dict[str, Any]
 
 
@@ -174,7 +174,8 @@ def main() -> None:
             )
         )
         print(
-            "| Input | Type | Beam | tolk / CTranslate2 | Ratio (range) | BLEU | Steps | Loading, s | Its best settings |"
+            "| Input | Type | Beam | tolk / CTranslate2 | Ratio (range) |",
+            "BLEU | Steps | Loading, s | Its best settings |",
         )
         print("| --- " * 9 + "|")
         for singly, int8, beam in product((False, True), (False, True), (1, 4)):

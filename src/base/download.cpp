@@ -65,7 +65,7 @@ bool download_url(const std::string& url, File& into) {
   if (transfer.error) std::rethrow_exception(transfer.error);
   long answer = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &answer);
-  if (status == CURLE_FILE_COULDNT_READ_FILE || answer == 404) return false;
+  if (status == CURLE_FILE_COULDNT_READ_FILE || answer == 404 || answer == 401) return false;
   if (status != CURLE_OK) {
     fail("cannot download {}: {}", url,
          answer >= 400 ? fmt::format("HTTP status {}", answer) : curl_easy_strerror(status));

@@ -13,15 +13,20 @@ size_t progress(const Tokens& term, std::span<const Token> tokens) {
   return length;
 }
 
-// A term inside another comes with that one.
-std::vector<Tokens> outermost(std::vector<Tokens> terms) {
+// A term that is whole words of another comes with that one.
+std::vector<Tokens> outermost(const Query& query) {
+  std::vector<Tokens> terms = query.terms;
   std::ranges::stable_sort(terms, std::greater(), &Tokens::size);
   std::vector<Tokens> kept;
   for (Tokens& term : terms) {
-    const auto holds_it = [&](const Tokens& other) {
-      return !std::ranges::search(other, term).empty();
+    const auto brings_it = [&](const Tokens& other) {
+      for (size_t end = term.size(); end <= other.size(); ++end) {
+        const bool ends_word = end == other.size() || !query.continues_word(other[end]);
+        if (ends_word && progress(term, std::span(other).first(end)) == term.size()) return true;
+      }
+      return false;
     };
-    if (std::ranges::none_of(kept, holds_it)) kept.push_back(std::move(term));
+    if (std::ranges::none_of(kept, brings_it)) kept.push_back(std::move(term));
   }
   return kept;
 }
@@ -30,7 +35,7 @@ std::vector<Tokens> outermost(std::vector<Tokens> terms) {
 
 Constraints::Constraints(const Query& query, const DecodingOptions& options, int longest)
     : prefix_(query.prefix),
-      terms_(outermost(query.terms)),
+      terms_(outermost(query)),
       continues_word_(query.continues_word),
       source_length_(query.source.size()),
       ngram_(options.no_repeat_ngram) {
@@ -92,6 +97,15 @@ std::optional<Coverage> Constraints::after(const Partial& partial, Token token) 
   return coverage;
 }
 
+// Such a term's start is not counted on, as the inner one will interrupt it. Shorter terms come
+// later.
+bool Constraints::holds_unmet_term(size_t term, const Coverage& coverage) const {
+  for (size_t i = term + 1; i < terms_.size(); ++i) {
+    if (!coverage.met[i] && !std::ranges::search(terms_[term], terms_[i]).empty()) return true;
+  }
+  return false;
+}
+
 // `coverage` is that before the last token.
 Coverage Constraints::cover(const Tokens& tokens, Coverage coverage) const {
   if (const auto last = std::exchange(coverage.just_met, {});
@@ -110,7 +124,7 @@ Coverage Constraints::cover(const Tokens& tokens, Coverage coverage) const {
       coverage.just_met = {i, std::exchange(coverage.since, tokens.size())};
     } else {
       coverage.missing += terms_[i].size();
-      begun = std::max(begun, done);
+      if (done > begun && !holds_unmet_term(i, coverage)) begun = done;
     }
   }
   if (!coverage.just_met) coverage.missing -= begun;

@@ -56,6 +56,7 @@ class Constraints {
   std::optional<Coverage> after(const Partial& partial, Token token) const;
 
  private:
+  bool holds_unmet_term(size_t term, const Coverage& coverage) const;
   Coverage cover(const Tokens& tokens, Coverage coverage) const;
 
   Tokens prefix_;

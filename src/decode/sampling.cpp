@@ -16,7 +16,8 @@ class Sampling final : public Search {
         alpha_(options.length_penalty),
         random_(Random(options.seed).fork(stream)),
         samples_(count),
-        unfinished_(count) {
+        unfinished_(count),
+        is_in_term_(count) {
     live_ = {constraints_.start()};
     std::iota(unfinished_.begin(), unfinished_.end(), 0);
   }
@@ -36,7 +37,7 @@ class Sampling final : public Search {
         parents.resize(parents.size() - next.size());
         return;
       }
-      const Token token = choose(partial, scores.logits(row));
+      const Token token = choose(partial, scores.logits(row), unfinished_[i]);
       partial.log_prob += scores.log_prob(row, token);
       if (token == Tokenizer::kEnd) {
         samples_[unfinished_[i]] = {
@@ -56,20 +57,30 @@ class Sampling final : public Search {
   std::vector<Hypothesis> results() const override { return samples_; }
 
  private:
-  // A token that may not come gives way to a missing term, and else to another draw.
-  Token choose(const Partial& partial, std::span<const float> all_logits) {
+  // A token that may not come gives way to the whole of a missing term, and else to another draw.
+  Token choose(const Partial& partial, std::span<const float> all_logits, int sample) {
     if (const auto forced = constraints_.forced(partial)) return *forced;
+    if (is_in_term_[sample] && !partial.coverage.just_met) return towards_term(partial);
+    is_in_term_[sample] = false;
     std::vector<float> logits(all_logits.begin(), all_logits.end());
     for (const Token token : constraints_.repeats(partial)) logits[token] = -INFINITY;
     while (std::ranges::max(logits) > -INFINITY) {
       const Token token = draw(logits);
       if (constraints_.after(partial, token)) return token;
-      for (const Token wanted : constraints_.wanted(partial)) {
-        if (constraints_.after(partial, wanted)) return wanted;
+      if (partial.coverage.missing > 0) {
+        is_in_term_[sample] = true;
+        return towards_term(partial);
       }
       logits[token] = -INFINITY;
     }
     return Tokenizer::kEnd;
+  }
+
+  Token towards_term(const Partial& partial) const {
+    return std::ranges::min(constraints_.wanted(partial), {}, [&](Token token) {
+      const auto coverage = constraints_.after(partial, token);
+      return coverage ? coverage->missing : std::numeric_limits<size_t>::max();
+    });
   }
 
   Token draw(const std::vector<float>& logits) {
@@ -88,7 +99,8 @@ class Sampling final : public Search {
   double alpha_;
   Random random_;
   std::vector<Hypothesis> samples_;
-  std::vector<int> unfinished_;  // for each live row, which sample it is
+  std::vector<int> unfinished_;   // for each live row, which sample it is
+  std::vector<bool> is_in_term_;  // for each sample: it is being made to write one
 };
 
 }  // namespace

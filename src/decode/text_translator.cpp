@@ -165,7 +165,11 @@ std::vector<Found> TextTranslator::search(std::span<const Query* const> queries)
 
 LineResult TextTranslator::join(const Line& line, std::span<const Part> parts,
                                 std::span<const Found> found, Wishes wishes) const {
-  if (parts.empty()) return {{{is_blank(line.text) ? "" : line.text}}};
+  if (parts.empty()) {
+    const std::string whole = normalize(line.text);
+    const std::string_view mark = tokenizers().source().language_mark(whole);
+    return {{{mark.empty() && !whole.empty() ? line.text : normalize(whole.substr(mark.size()))}}};
+  }
   LineResult result;
   for (const Found& one : found) {
     if (one.hypotheses.empty()) fail("the model's scores are not finite; its training diverged");

@@ -89,10 +89,37 @@ Trial carry_out(const Job& job, const Path& folder, const RuntimeOptions& runtim
           scores["perplexity"].is_null() ? INFINITY : scores["perplexity"].get<double>()};
 }
 
-TestSet test_set_of(const Sweep& sweep) {
+// All that decides which pairs are held out.
+std::string holding_out(const Settings& settings) {
+  Config config = resolve(settings);
+  std::vector<Field> fields = fields_of(config);
+  std::erase_if(fields, [](const Field& field) {
+    return !field.key.starts_with("data.") && field.key != "training.seed";
+  });
+  return to_yaml(fields);
+}
+
+// Otherwise a run would train on the sentences that it is tested on.
+void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
+  for (const Job& job : jobs) {
+    Settings of_data = job.settings;  // what else is wrong with it fails only itself
+    std::erase_if(of_data, [](const Setting& setting) {
+      return !setting.key.starts_with("data.") && setting.key != "training.seed";
+    });
+    if (holding_out(of_data) == holding_out(base)) continue;
+    refuse(
+        "{} has another seed or corpus than the base, and would hold out other pairs; give the "
+        "sweep test.src and test.ref, or the base data.valid",
+        job.run.parent_path().filename() / job.run.filename());
+  }
+}
+
+TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs) {
   const Config base = resolve(sweep.variants.front().settings);
   TestSet test;
   if (sweep.test_source.empty()) {
+    if (!locate_data(base.data).valid.is_given() && base.data.hold_out > 0)
+      check_same_held_out(sweep.variants.front().settings, jobs);
     test = validation_set(base);
   } else {
     const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
@@ -121,13 +148,13 @@ File take_folder(const Path& folder, const TestSet& test) {
   if (error) refuse("{}: cannot make this folder: {}", folder, error.message());
   File lock(folder, O_RDONLY | O_DIRECTORY);
   if (!lock.try_lock()) refuse("{}: another experiment is using this folder", folder);
-  remove_partial_files(folder);
-  const Path runs = folder / "runs";
-  if (!fs::is_empty(folder) && !fs::exists(runs / "base")) {
+  const Path marker = folder / ".tolk-sweep";
+  if (!fs::is_empty(folder) && !fs::exists(marker)) {
     refuse("{}: holds files that are not a sweep's; choose a new or empty folder for --out",
            folder);
   }
-  fs::create_directories(runs / "base");
+  File(marker, O_WRONLY | O_CREAT).sync();
+  remove_partial_files(folder);
   write_lines(test_source_file(folder), test.sources);
   write_lines(test_reference_file(folder), test.references);
   return lock;
@@ -164,12 +191,12 @@ TestSet validation_set(const Config& config) {
 Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOptions runtime,
                      int jobs) {
   const Path folder = fs::absolute(relative_folder);
-  Comparison comparison{test_set_of(sweep), {}};
+  std::vector<Job> all = list_jobs(sweep, folder);
+  Comparison comparison{test_set_of(sweep, all), {}};
   const File lock = take_folder(folder, comparison.test);
   if (runtime.threads == 0) runtime.threads = std::max(1, usable_cores() / jobs);
 
   const InterruptGuard guard;
-  std::vector<Job> all = list_jobs(sweep, folder);
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t i = next++; i < all.size() && !InterruptGuard::interrupted(); i = next++) {

@@ -37,7 +37,8 @@ void save_model(const ModelFolder& folder, const NamedTensors& weights) {
 NamedTensors in_int8(const Transformer& model) {
   NamedTensors weights = model.weights();
   for (const Parameter& parameter : model.parameters()) {
-    if (parameter.role != Role::matrix && parameter.role != Role::embedding) continue;
+    // Those that Storage::int8 rounds.
+    if (!parameter.name.ends_with(".weight") && parameter.role != Role::embedding) continue;
     const ops::Quantized rounded = ops::quantize(parameter.value.detach());
     weights[parameter.name] = rounded.steps;
     weights[parameter.name + kScaleSuffix] = rounded.scales;

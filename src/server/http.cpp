@@ -6,6 +6,7 @@
 #include <httplib.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <thread>
 
 #include "base/error.h"
@@ -38,15 +39,31 @@ nlohmann::json fields_of_request(const httplib::Request& request) {
       request.body.starts_with('{') ||
       fold_case(request.get_header_value("Content-Type")).starts_with("application/json");
   if (!is_json || request.body.empty()) {
-    for (const auto& [name, value] : request.params) add(name, value);
+    // Not request.params, which drops a pair that repeats another.
+    const size_t query = std::min(request.target.find('?'), request.target.size());
+    const std::string form =
+        request.target.substr(std::min(query + 1, request.target.size())) + '&' + request.body;
+    for (const auto part : form | std::views::split('&')) {
+      const std::string pair(part.begin(), part.end());
+      const size_t equals = pair.find('=');
+      if (equals == std::string::npos) continue;
+      add(httplib::decode_query_component(pair.substr(0, equals)),
+          httplib::decode_query_component(pair.substr(equals + 1)));
+    }
     for (const auto& [name, field] : request.form.fields) add(name, field.content);
     return fields;
   }
   try {
-    fields = nlohmann::json::parse(request.body, [](int depth, auto /*event*/, auto& /*value*/) {
-      if (depth > 8) refuse("the JSON is nested too deeply");
-      return true;
-    });
+    int objects = 0;
+    fields =
+        nlohmann::json::parse(request.body, [&objects](int depth, auto event, auto& /*value*/) {
+          // The parser goes over an object's siblings again at its end, so many would take for
+          // ever.
+          if (event == nlohmann::json::parse_event_t::object_start && ++objects > 100)
+            refuse("the JSON has too many objects");
+          if (depth > 8) refuse("the JSON is nested too deeply");
+          return true;
+        });
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     refuse("the body is not valid JSON:{}", message.substr(message.find(']') + 1, 200));

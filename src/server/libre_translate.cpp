@@ -51,7 +51,7 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
   if (own.source.empty()) own.source = kUndetermined;
   if (const auto& vocabulary = translator.tokenizers().source().vocabulary()) {
     for (const std::string& mark : vocabulary->language_marks())
-      marks_[mark.substr(2, mark.size() - 4)] = mark + ' ';
+      marks_.emplace(canonical_language(mark.substr(2, mark.size() - 4)), mark + ' ');
   }
   if (marks_.empty()) marks_[own.target.empty() ? kUndetermined : own.target] = "";
 }
@@ -128,7 +128,8 @@ std::string LibreTranslate::mark_for(const std::string& source, const std::strin
   if (source.empty() || target.empty())
     refuse("{} is missing; it is a language code", source.empty() ? "source" : "target");
   if (source == "auto" || serves(options_.languages.source, source)) {
-    if (marks_.contains(target)) return marks_.at(target);
+    if (const auto exact = marks_.find(canonical_language(target)); exact != marks_.end())
+      return exact->second;
     for (const auto& [code, mark] : marks_) {
       if (serves(code, target)) return mark;
     }

@@ -69,6 +69,14 @@ std::string language_tag(std::string_view label) {
   return end < tag.size() && tag[end] == '-' ? code->second + tag.substr(end) : code->second;
 }
 
+std::string canonical_language(const std::string& code) {
+  UErrorCode status = U_ZERO_ERROR;
+  icu::Locale locale(code.c_str());
+  locale.canonicalize(status);
+  const auto tag = locale.toLanguageTag<std::string>(status);
+  return U_FAILURE(status) != 0 || tag.starts_with("und") ? code : tag;
+}
+
 std::string language_name(const std::string& code) {
   icu::UnicodeString name;
   std::string text;

@@ -16,6 +16,9 @@ struct Languages {
 // trimmed and put in lower case.
 std::string language_tag(std::string_view label);
 
+// The usual short form: "de" for "deu", and "zh-Hans" for "cmn_Hans".
+std::string canonical_language(const std::string& code);
+
 // In English, or else the code itself.
 std::string language_name(const std::string& code);
 

@@ -104,10 +104,12 @@ Tokens Tokenizer::encode(std::string_view text) const {
 }
 
 Tokens Tokenizer::encode_by_vocabulary(std::string_view text, double strength) const {
-  const std::string_view mark = language_mark(text);
-  text.remove_prefix(mark.size());
   Tokens tokens;
-  if (!mark.empty()) tokens.push_back(token(mark));
+  // Anything else between such signs is a quotation.
+  if (const std::string_view mark = language_mark(text); token(mark) != kUnknown) {
+    tokens.push_back(token(mark));
+    text.remove_prefix(mark.size());
+  }
   for (const std::string& piece :
        strength > 0 ? processor_->SampleEncodeAsPieces(text, -1, static_cast<float>(strength))
                     : processor_->EncodeAsPieces(text)) {
@@ -120,7 +122,7 @@ Tokens Tokenizer::encode_by_vocabulary(std::string_view text, double strength) c
 std::string_view Tokenizer::language_mark(std::string_view text) const {
   if (!vocabulary_ || vocabulary_->language_marks().empty() || !text.starts_with(">>")) return {};
   const size_t end = text.find("<<");
-  return end == std::string_view::npos ? "" : text.substr(0, end + 2);
+  return end == std::string_view::npos || text.find(' ') < end ? "" : text.substr(0, end + 2);
 }
 
 std::string Tokenizer::decode(std::span<const Token> tokens) const {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "config/config.h"
 
 namespace tolk {
@@ -123,13 +124,16 @@ void RunFolder::store_config(const Config& config) const {
   write_file(config_file(), to_yaml(config));
 }
 
-std::optional<SourceIndex> read_source_index(const fs::path& run_or_model) {
-  for (const fs::path& run : {run_or_model, run_or_model / ".."}) {
-    const fs::path file = run / kSourceIndexFile;
-    if (fs::exists(file)) return SourceIndex(MappedFile(File(file, O_RDONLY)));
-    if (fs::canonical(run_or_model).filename() != "model") break;
+void warn_of_overlap(const fs::path& run_or_model, const std::vector<std::string>& sources) {
+  fs::path file = run_or_model / kSourceIndexFile;
+  if (!fs::exists(file) && fs::canonical(run_or_model).filename() == "model")
+    file = run_or_model / ".." / kSourceIndexFile;
+  if (!fs::exists(file)) return;
+  if (const int64_t overlap = SourceIndex(MappedFile(File(file, O_RDONLY))).count_known(sources);
+      overlap > 0) {
+    log::warn("{} of the {} test sentences are also in the training data of {}", overlap,
+              sources.size(), run_or_model);
   }
-  return std::nullopt;
 }
 
 }  // namespace tolk

@@ -45,7 +45,7 @@ class RunFolder {
   std::optional<File> lock_;
 };
 
-// What a run, or the run around a model folder, was trained on, if that is recorded.
-std::optional<SourceIndex> read_source_index(const fs::path& run_or_model);
+// If a run, or the run around a model folder, is known to have trained on some of these.
+void warn_of_overlap(const fs::path& run_or_model, const std::vector<std::string>& sources);
 
 }  // namespace tolk

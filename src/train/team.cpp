@@ -70,7 +70,8 @@ void follow(Ranks& ranks, const Request& request, at::Device device) {
   const std::string fingerprint = receive().at("fingerprint");
 
   // This host may have to fetch a data set for itself.
-  if (const DataOptions asked = request.config().data; !asked.dataset.empty()) {
+  if (const DataOptions asked = request.config().data;
+      !asked.dataset.empty() && !config.data.dataset.empty()) {
     config.data = locate_data(asked);
   }
   const int threads = at::get_num_threads();

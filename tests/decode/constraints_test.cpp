@@ -15,7 +15,7 @@ TEST_CASE("every translation starts with its prefix and has all its terms, howev
     for (Token& token : tokens) token = static_cast<Token>(3 + random.below(4));
     return tokens;
   };
-  for (int trial = 0; trial < 300; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     Query query{.source = some_tokens(1, 4), .prefix = some_tokens(0, 2), .count = 1 + (trial % 2)};
     query.continues_word = [](Token token) { return token == 6; };
     for (uint64_t n = random.below(4); n > 0; --n) {
@@ -32,7 +32,14 @@ TEST_CASE("every translation starts with its prefix and has all its terms, howev
     for (const auto& [tokens, score] : found) {
       CAPTURE(tokens);
       CHECK(std::ranges::mismatch(query.prefix, tokens).in1 == query.prefix.end());
-      for (const Tokens& term : query.terms) CHECK_FALSE(std::ranges::search(tokens, term).empty());
+      for (const Tokens& term : query.terms) {
+        bool has_it = false;
+        for (auto at = tokens.begin(); std::ssize(term) <= tokens.end() - at; ++at) {
+          const auto end = at + std::ssize(term);
+          has_it |= std::equal(at, end, term.begin()) && (end == tokens.end() || *end != 6);
+        }
+        CHECK(has_it);
+      }
     }
   }
 }

@@ -101,7 +101,7 @@ def trained(tmp_path_factory, small_config):
 
 @pytest.fixture
 def page():
-    """A tab of Chromium. The test fails on a script's error; what goes off this machine is refused."""
+    """A tab of Chromium. A script's error, or a request to another machine, fails the test."""
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):

@@ -7,6 +7,7 @@ import os
 import subprocess
 import tarfile
 import threading
+
 import pytest
 from conftest import BUILD, ROOT, SAMPLE
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 import sacrebleu
-from conftest import BUILD, call, refusal, sample_lines
+from conftest import BUILD, SAMPLE, call, refusal, sample_lines
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 HOSTILE = '<img src=x onerror="document.title=1"></dd><script>alert(1)</script> &amp;'
@@ -61,7 +61,7 @@ def test_the_table_has_sacrebleus_scores_in_three_forms(sweep):
     ]
     assert outputs[0] != outputs[1]
 
-    def mean(metric, lines=range(201)):
+    def mean(metric, lines):
         return (
             sum(
                 metric([output[i] for i in lines], [[references[i] for i in lines]]).score
@@ -70,8 +70,8 @@ def test_the_table_has_sacrebleus_scores_in_three_forms(sweep):
             / 2
         )
 
-    assert base["bleu"] == pytest.approx(mean(sacrebleu.corpus_bleu))
-    assert base["chrf"] == pytest.approx(mean(sacrebleu.corpus_chrf))
+    assert base["bleu"] == pytest.approx(mean(sacrebleu.corpus_bleu, range(201)))
+    assert base["chrf"] == pytest.approx(mean(sacrebleu.corpus_chrf, range(201)))
     middling = [i for i, line in enumerate(sources) if 5 < len(line.split()) <= 8]
     assert base["bleu_by_length"][1] == pytest.approx(mean(sacrebleu.corpus_bleu, middling))
     assert 0.5 < base["bleu_interval"] < 10 and base["p_value"] is None and brief["p_value"] < 0.01
@@ -99,19 +99,21 @@ def test_the_table_has_sacrebleus_scores_in_three_forms(sweep):
         ("base: sample\nvariants: [a]", "is a map"),
         ("base: sample\nseeds: [1, 1]", "different whole numbers"),
         ("base: sample\nseed: 1", "unknown key 'seed'"),
+        ("base: parsing\nseeds: [1, 2]", "hold out other pairs"),
         ("base: smaple", "the presets are .*sample"),
     ],
 )
 def test_a_wrong_sweep_is_refused_before_any_work(tmp_path, text, message):
     (tmp_path / "sweep.yaml").write_text(text)
-    assert re.search(
-        message, refusal("experiment", tmp_path / "sweep.yaml", "--out", tmp_path / "out")
-    )
+    corpus = [f"data.train.src={SAMPLE}/test.en", f"data.train.tgt={SAMPLE}/test.de"]
+    errors = refusal("experiment", tmp_path / "sweep.yaml", *corpus, "--out", tmp_path / "out")
+    assert re.search(message, errors)
     assert not (tmp_path / "out").exists()
 
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "sweep.yaml").write_text("base: sample")
+    (tmp_path / "runs/base").mkdir(parents=True)
     assert "not a sweep's" in refusal("experiment", tmp_path / "sweep.yaml", "--out", tmp_path)
 
 
@@ -149,8 +151,12 @@ def test_a_sweeps_report(sweep, page, tmp_path):
     call("report", sweep, "-o", tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     assert page.locator("figcaption").all_inner_texts() == [
-        "Training loss", "Learning rate", "Validation loss", "Validation BLEU", "BLEU by sentence length"
-    ]  # fmt: skip
+        "Training loss",
+        "Learning rate",
+        "Validation loss",
+        "Validation BLEU",
+        "BLEU by sentence length",
+    ]
     assert page.locator("figure").first.locator("polyline").count() == 3
     assert page.locator("figure polyline").first.bounding_box()["width"] > 200
     base = json.loads((sweep / "results.json").read_text())["variants"][0]

@@ -133,8 +133,8 @@ def test_pruning_to_a_budget_and_with_fine_tuning(trained, tmp_path):
 
 def test_trees_become_pairs_that_the_parsing_preset_trains_on(tmp_path):
     (tmp_path / "bank").write_text(
-        "( (S (NP-SBJ-1 (PRP We)) (VP (VBP try)\n (S (NP (-NONE- *-1)) (VP (TO to) (VB eat)))) (. .)) )\n"
-        * 30
+        "( (S (NP-SBJ-1 (PRP We)) (VP (VBP try)\n"
+        " (S (NP (-NONE- *-1)) (VP (TO to) (VB eat)))) (. .)) )\n" * 30
     )
     subprocess.run(
         [sys.executable, ROOT / "scripts/trees_to_pairs.py", tmp_path / "a", tmp_path / "bank"],

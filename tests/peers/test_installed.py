@@ -58,7 +58,8 @@ def test_the_manuals_program_builds_without_libtorchs_headers(prefix, trained, t
     (tmp_path / "example.cpp").write_text(blocks("docs/library.md", "cpp")[0])
     cmake = cached("CMAKE_COMMAND")
     shell(
-        f"{cmake} -B out -G Ninja -DCMAKE_PREFIX_PATH={prefix} -DCMAKE_CXX_COMPILER={cached('CMAKE_CXX_COMPILER')} && ninja -C out",
+        f"{cmake} -B out -G Ninja -DCMAKE_PREFIX_PATH={prefix}"
+        f" -DCMAKE_CXX_COMPILER={cached('CMAKE_CXX_COMPILER')} && ninja -C out",
         tmp_path,
         os.path.dirname(cmake),
     )

@@ -22,10 +22,10 @@ from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 LONGEST = 24
 
 
-def build_marian(folder, **changes):
-    """Laid out as OPUS-MT's are. Its large random weights make each output depend on its input."""
+def build_marian(folder, steps=0, **changes):
+    """Laid out as OPUS-MT's are. It is random, or trained for some steps on the sample."""
     folder.mkdir()
-    pieces = {">>de<<", ">>fr<<"}
+    pieces = {">>de<<", ">>fr<<", ">>cmn_Hans<<"}
     for side, file in {"source": "train.en", "target": "train.de"}.items():
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
@@ -40,24 +40,36 @@ def build_marian(folder, **changes):
     ids = {piece: i for i, piece in enumerate(["</s>", "<unk>", *sorted(pieces), "<pad>"])}
     (folder / "vocab.json").write_text(json.dumps(ids))
     files = [str(folder / name) for name in ("source.spm", "target.spm", "vocab.json")]
-    MarianTokenizer(*files, source_lang="en", target_lang="de").save_pretrained(folder)
+    tokenizer = MarianTokenizer(*files, source_lang="en", target_lang="de")
+    tokenizer.save_pretrained(folder)
 
     pad = ids["<pad>"]
     options = {
         "vocab_size": len(ids), "pad_token_id": pad, "decoder_start_token_id": pad, "d_model": 48,
         "encoder_layers": 2, "decoder_layers": 3, "encoder_ffn_dim": 80, "decoder_ffn_dim": 80,
         "encoder_attention_heads": 4, "decoder_attention_heads": 4, "max_position_embeddings": 256,
-        "activation_function": "swish", "scale_embedding": True, "init_std": 0.2,
+        "activation_function": "swish", "scale_embedding": True, "init_std": 0.1, "dropout": 0.0,
     }  # fmt: skip
     torch.manual_seed(1)
     model = MarianMTModel(MarianConfig(**options | changes))
+    optimizer = torch.optim.Adam(model.parameters())
+    pairs = list(zip(sample_lines("train.en"), sample_lines("train.de"), strict=True))
+    for step in range(steps):
+        sources, targets = zip(*pairs[step % 250 * 16 :][:16], strict=True)
+        batch = tokenizer(
+            list(sources), text_target=list(targets), return_tensors="pt", padding=True
+        )
+        batch["labels"][batch["labels"] == pad] = -100
+        optimizer.param_groups[0]["lr"] = 0.004 * min(1, (step + 1) / 50)
+        optimizer.zero_grad()
+        model(**batch).loss.backward()
+        optimizer.step()
     with torch.no_grad():
+        model.get_decoder().embed_tokens.weight[pad] = 0
         for name, weight in [*model.named_parameters(), ("bias", model.final_logits_bias)]:
             if name.endswith("bias") or "layer_norm" in name:
                 weight += 0.1 * torch.randn_like(weight)
-        model.final_logits_bias[0, [0, pad]] = torch.tensor(
-            [2.0, 5.0]
-        )  # only the ban keeps <pad> out
+        model.final_logits_bias[0, pad] = 8  # only the ban keeps <pad> out
     model.generation_config.bad_words_ids = [[pad]]
     model.save_pretrained(folder)
     return folder
@@ -107,7 +119,7 @@ def check_logits(folder, model, tmp_path):
 
 @pytest.fixture(scope="module")
 def marian(tmp_path_factory):
-    return build_marian(tmp_path_factory.mktemp("hub") / "marian")
+    return build_marian(tmp_path_factory.mktemp("hub") / "marian", steps=300)
 
 
 @pytest.fixture(scope="module")
@@ -146,15 +158,20 @@ def test_imported_greedy_output(marian, imported, mirror):
 
 def test_language_marks(imported):
     flags = ["--beam=1", "decoding.max_output_tokens=9"]
-    both, first, second, german = translate(
+    both, first, second = translate(
         imported,
-        [">>fr<< We eat. They read.", ">>fr<< We eat.", ">>fr<< They read.", ">>de<< We eat."],
+        [">>fr<< We eat. They read.", ">>fr<< We eat.", ">>fr<< They read."],
         *flags,
     )
-    assert both == f"{first} {second}" and first != german
+    assert both == f"{first} {second}"
+    assert translate(imported, [">>fr<< ", ">>fr<< ***"]) == ["", "***"]
+    scores = translate(imported, [">>fr<< We eat.", ">>de<< We eat."], "--json")
+    assert json.loads(scores[0])["score"] != json.loads(scores[1])["score"]
+    assert call("tokenize", imported, stdin=">>the dog<<").stdout.count("▁") >= 2
     assert ">>fr<<" in refusal("translate", imported, stdin=">>xx<< We eat.\n")
     with listening("serve", imported, *flags) as (address, _):
-        assert LibreTranslateAPI(address).languages()[0]["targets"] == ["de", "fr"]
+        assert LibreTranslateAPI(address).languages()[0]["targets"] == ["de", "fr", "zh-Hans"]
+        assert LibreTranslateAPI(address).translate("We eat.", "en", "zh")
         assert LibreTranslateAPI(address).translate("We eat.", "en", "fr") == first
 
 
@@ -234,7 +251,7 @@ def test_import_by_name(marian, imported, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         variables = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
-        assert "no such model" in refusal(
+        assert "no such public model" in refusal(
             "import", "owner/other", "--out", tmp_path / "model", env=variables
         )
         call("import", "owner/name", "--out", tmp_path / "model", env=variables)

@@ -98,6 +98,7 @@ def test_lists_alternatives_and_line_ends(server, expected):
         ('{"q": ', 400, "not valid JSON"),
         ("[" * 50, 400, "nested"),
         ("[]", 400, "object"),
+        ({"q": [{}] * 20_000}, 400, "too many objects"),
         ({"q": "Hi. " * 1001, **PAIR}, 413, "1000 sentences"),
         ({"q": "a" * 100_000, **PAIR}, 413, "100000 bytes"),
         (None, 404, "GET /translate"),
@@ -112,6 +113,14 @@ def test_a_bad_request_gets_its_cause(server, body, status, cause):
 def test_forms_are_checked_too(server):
     form = "application/x-www-form-urlencoded"
     assert "UTF-8" in send(server, "q=caf%E9&" + urlencode(PAIR), kind=form)[1]["error"]
+    assert (
+        len(
+            send(server, urlencode({"q": ["Yes", "No", "Yes"], **PAIR}, doseq=True), kind=form)[1][
+                "translatedText"
+            ]
+        )
+        == 3
+    )
     assert send(server, "q=" + "a" * 100_000, kind=form)[0] == 413
 
 

@@ -1,7 +1,6 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "base/log.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
@@ -23,12 +22,7 @@ struct EvaluateArguments {
 void evaluate(const EvaluateArguments& arguments) {
   const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
   const TextTranslator translator = arguments.translator.load_for_test_set();
-  if (const auto trained_on = read_source_index(arguments.translator.model)) {
-    if (const int64_t overlap = trained_on->count_known(files[0]); overlap > 0) {
-      log::warn("{} of the {} test sentences are also in the training data", overlap,
-                files[0].size());
-    }
-  }
+  warn_of_overlap(arguments.translator.model, files[0]);
   std::optional<Output> output;
   if (!arguments.output.empty()) output.emplace(arguments.output);
 

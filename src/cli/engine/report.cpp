@@ -13,6 +13,7 @@
 #include "experiment/results.h"
 #include "experiment/runner.h"
 #include "hub/model_folder.h"
+#include "train/run_folder.h"
 
 namespace tolk::cli {
 namespace {
@@ -51,6 +52,7 @@ Comparison compare_runs(const ReportArguments& arguments) {
     TranslatorArguments of_run = arguments.translator;
     of_run.model = run;
     const TextTranslator model = of_run.load_for_test_set();
+    warn_of_overlap(run, test.sources);
     const double loss = cross_entropy(
         score_pairs(model.ensemble(), model.tokenizers(), test.sources, test.references));
     comparison.contenders.push_back({run, {{run, model.translate(test.sources), std::exp(loss)}}});

@@ -24,7 +24,7 @@ void download_model(const std::string& name, const Path& folder) {
     if (found) copy.commit();
     return found;
   };
-  if (!get("config.json")) refuse("{}: no such folder, and no such model at {}", name, hub);
+  if (!get("config.json")) refuse("{}: no such folder, and no such public model at {}", name, hub);
   for (const char* file : {"generation_config.json", "tokenizer_config.json", "vocab.json",
                            "target_vocab.json", "source.spm", "target.spm", "model.safetensors"}) {
     get(file);
