@@ -19,8 +19,7 @@ HeadGates parse_gates(const nlohmann::json& given, const Transformer& model) {
     const auto is_gate = [](const nlohmann::json& value) {
       return value.is_number() && value >= 0 && value <= 1;
     };
-    if (!values.is_array() || values.size() != heads ||
-        !std::all_of(values.begin(), values.end(), is_gate)) {
+    if (!values.is_array() || values.size() != heads || !std::ranges::all_of(values, is_gate)) {
       refuse("the gates of {} are {} numbers from 0 to 1", site.name(), heads);
     }
     gates[site] = at::tensor(values.get<std::vector<float>>()).to(model.device());

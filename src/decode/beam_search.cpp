@@ -99,7 +99,7 @@ class BeamSearch final : public Search {
     return ((log_prob - given) / divisor) + (given / of_source_);
   }
 
-  double score_to_beat() const { return best_.size() < count_ ? -INFINITY : best_.back().score; }
+  double score_to_beat() const { return best_.size() < count_ ? -HUGE_VAL : best_.back().score; }
 
   void finish(Hypothesis hypothesis) {
     const auto place =

@@ -23,6 +23,22 @@ size_t first_part_length(std::span<const Token> tokens, size_t limit, const Toke
   return limit;
 }
 
+// At least one part, each with only its tokens and its offset.
+std::vector<Part> cut_sentence(std::string_view sentence, size_t offset, size_t limit,
+                               const Tokenizer& tokenizer) {
+  const Tokens tokens = tokenizer.encode(sentence);
+  const size_t end = offset + sentence.size();
+  std::vector<Part> parts;
+  for (std::span rest(tokens);;) {
+    const auto taken = rest.first(first_part_length(rest, limit, tokenizer));
+    parts.push_back({{Tokens(taken.begin(), taken.end())}, offset});
+    rest = rest.subspan(taken.size());
+    if (rest.empty()) return parts;
+    offset = std::min(
+        end, offset + tokenizer.decode(taken).size() + (tokenizer.starts_word(rest[0]) ? 1 : 0));
+  }
+}
+
 Tokens encode_language_mark(std::string_view mark, const Tokenizer& tokenizer, int64_t line) {
   if (mark.empty()) return {};
   if (tokenizer.token(mark) == Tokenizer::kUnknown) {
@@ -61,26 +77,17 @@ std::vector<Part> LineCutter::cut(const Line& line, int count) const {
   std::vector<Part> parts;
   for (const std::string_view sentence :
        splits ? split_sentences(text, config.src_lang) : std::vector<std::string_view>{text}) {
-    const Tokens tokens = source.encode(sentence);
-    size_t offset = sentence.data() - text.data();
-    const size_t end = offset + sentence.size();
-    std::span rest(tokens);
-    do {
-      const auto taken = rest.first(first_part_length(rest, limit, source));
-      rest = rest.subspan(taken.size());
-      Part part{{.source = mark_tokens, .count = count}, offset};
-      part.query.source.insert(part.query.source.end(), taken.begin(), taken.end());
+    for (Part& part : cut_sentence(sentence, sentence.data() - text.data(), limit, source)) {
+      part.query.source.insert(part.query.source.begin(), mark_tokens.begin(), mark_tokens.end());
+      part.query.count = count;
       part.query.stream = (static_cast<uint64_t>(line.number) << 24) + parts.size();
       if (!parts.empty()) {
-        const auto passed = std::span(text).first(offset).subspan(parts.back().offset);
+        const auto passed = std::span(text).first(part.offset).subspan(parts.back().offset);
         part.first_word =
             parts.back().first_word + static_cast<int>(std::ranges::count(passed, ' '));
       }
       parts.push_back(std::move(part));
-      if (rest.empty()) break;
-      offset = std::min(
-          end, offset + source.decode(taken).size() + (source.starts_word(rest[0]) ? 1 : 0));
-    } while (true);
+    }
   }
 
   if (!line.prefix.empty()) parts.front().query.prefix = tokenizers.target().encode(line.prefix);

@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "base/error.h"
@@ -73,7 +74,8 @@ TextTranslator TextTranslator::load(const TranslatorSetup& setup) {
 
   std::shared_ptr<const Glossary> glossary;
   if (!setup.glossary.empty()) {
-    glossary = std::make_shared<const Glossary>(setup.glossary, setup.encoding);
+    glossary = std::make_shared<const Glossary>(
+        setup.glossary, setup.encoding, Languages{first.config.src_lang, first.config.tgt_lang});
     for (const Glossary::Entry& entry : glossary->entries()) {
       if (!encode_term(first.tokenizers.target(), entry.target).empty()) continue;
       refuse("{}:{}: the model's subwords cannot spell '{}'", setup.glossary, entry.line,

@@ -54,8 +54,8 @@ const Tensor& DecodingState::store(const void* owner, const Tensor& entries) {
   return store_in(table.caches[owner].keys, table.step.value(), entries);
 }
 
-const SlotTable::Step& DecodingState::targets(int64_t window) {
-  return target_table(window).step.value();
+const SlotTable::Step& DecodingState::targets() {
+  return target_table(ops::kNoWindow).step.value();
 }
 
 Tensor& DecodingState::carried(const void* owner, std::vector<int64_t> shape) {

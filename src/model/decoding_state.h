@@ -27,7 +27,7 @@ class DecodingState {
 
   // For a cache of another kind: stores a row for each token, and returns [capacity, width].
   const Tensor& store(const void* owner, const Tensor& entries);
-  const SlotTable::Step& targets(int64_t window = ops::kNoWindow);
+  const SlotTable::Step& targets();
 
   // [rows, shape...], which follows its rows as they fork, and is zero for a new one.
   Tensor& carried(const void* owner, std::vector<int64_t> shape);

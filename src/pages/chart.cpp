@@ -15,8 +15,8 @@ namespace {
 struct Axis {
   double from;
   double to;
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
 
   void include(double value) {
     low = std::min(low, value);

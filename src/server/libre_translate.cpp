@@ -184,8 +184,7 @@ std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
       results[text][rank] += ranked[std::min(rank, ranked.size() - 1)].text + ending;
     }
   }
-  for (auto& ranked : results)
-    ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+  for (auto& ranked : results) ranked.erase(std::ranges::unique(ranked).begin(), ranked.end());
   return results;
 }
 

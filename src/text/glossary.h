@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "text/languages.h"
 
 namespace tolk {
 
@@ -21,8 +22,9 @@ class Glossary {
     const Entry* entry;
   };
 
-  // From lines of a source term, a tab and a target term.
-  Glossary(const fs::path& file, const std::string& encoding);
+  // From lines of a source term, a tab and a target term. A heading may name them the other way
+  // round.
+  Glossary(const fs::path& file, const std::string& encoding, const Languages& languages = {});
 
   // In a normalised line: whole words, whatever their case, and of overlapping terms the longest.
   std::vector<Match> find(std::string_view line) const;

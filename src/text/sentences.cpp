@@ -56,8 +56,8 @@ bool ends_in_abbreviation(std::string_view sentence, const std::string& language
 
 std::vector<std::string_view> split_sentences(std::string_view line, const std::string& language) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUTextPointer text(
-      utext_openUTF8(nullptr, line.data(), std::ssize(line), &status));
+  const char* const bytes = line.data();
+  const icu::LocalUTextPointer text(utext_openUTF8(nullptr, bytes, std::ssize(line), &status));
   icu::BreakIterator& breaks = sentence_breaks();
   breaks.setText(text.getAlias(), status);
 

@@ -24,6 +24,16 @@ TEST_CASE("a glossary finds whole words in any case, and the longest of overlapp
   CHECK(found("en route").empty());
 }
 
+TEST_CASE("a glossary's heading orders its columns, and a spreadsheet's quotes are not text") {
+  const Scratch scratch;
+  const Glossary glossary(
+      scratch.write("terms.tsv", "\"German\"\t\"English\"\n\"5\"\" Nagel\"\t\"a\" or \"b\"\n"), "",
+      {"en", "de"});
+  REQUIRE(glossary.entries().size() == 1);
+  CHECK(glossary.entries()[0].source == "\"a\" or \"b\"");
+  CHECK(glossary.entries()[0].target == "5\" Nagel");
+}
+
 TEST_CASE("a glossary that could be misread is refused, with the line") {
   const Scratch scratch;
   const auto why = [&](std::string_view text) {

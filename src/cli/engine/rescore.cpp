@@ -37,7 +37,7 @@ std::array<std::vector<std::string>, 2> read_some_pairs(AlignedReader& input) {
 }
 
 std::string format_score(const PairScore& score, const RescoreArguments& arguments, double alpha) {
-  const double log_prob = score.tokens > 0 ? score.log_prob : -INFINITY;
+  const double log_prob = score.tokens > 0 ? score.log_prob : -HUGE_VAL;
   if (!arguments.json) return fmt::format("{:.4f}\n", log_prob);
   const nlohmann::ordered_json json{{"log_prob", log_prob},
                                     {"tokens", score.tokens},

@@ -169,7 +169,8 @@ void convert(const Path& folder, const std::string& name, const Path& out) {
     for (const std::string& part : link.theirs)
       parts.push_back(read_tensor(file, part, link.shape));
     const Tensor joined = at::cat(parts);
-    weights[link.ours] = link.model_axis ? joined.index_select(*link.model_axis, columns) : joined;
+    weights[link.ours] =
+        link.model_axis ? joined.index_select(link.model_axis.value(), columns) : joined;
   }
   save_model({out, config, tokenizers}, weights);
 }

@@ -17,7 +17,7 @@ class LatentAttention final : public Attention {
   LatentAttention(const Scope& scope, const ModelOptions& options, Site site)
       : heads_(options, site),
         latent_(options.latent_width > 0 ? options.latent_width : (options.d_model + 3) / 4),
-        rotary_(2 * std::max(1, options.key_width() / 4)),
+        rotary_(int64_t{2} * std::max(1, options.key_width() / 4)),
         query_(scope / "query", options.d_model, (heads_.count * rotary_) + heads_.key_width),
         down_(scope / "down", options.d_model, rotary_ + latent_),
         gain_(scope.add("gain", {latent_}, Role::gain)),

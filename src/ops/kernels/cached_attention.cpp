@@ -43,6 +43,7 @@ HWY_INLINE void four_dots(const float* query, const std::array<const float*, 4>&
   Vector sums[4] = {all(0), all(0), all(0), all(0)};  // NOLINT(*-c-arrays)
   sweep(size, [&](auto place) HWY_ATTR {
     HWY_UNROLL(4) for (int i = 0; i < 4; ++i) {
+      // NOLINTNEXTLINE(*-c-arrays)
       sums[i] = hn::MulAdd(place.load(query), place.load(keys[i] + first), sums[i]);
     }
   });
