@@ -16,7 +16,9 @@ source:
 
 build:
   script:
-    - cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib
+    - >-
+      cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH=$PREFIX
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib
     - cmake --build conda-build --parallel $CPU_COUNT
     - cmake --install conda-build --strip
 
