@@ -20,9 +20,9 @@ training:
   schedule: linear
   warmup_steps: 100
   batch_tokens: 2048
-  max_steps: 1800
+  max_steps: 1400
   checkpoint_steps: 500
-  valid_steps: 1800
+  valid_steps: 1400
 decoding:
   beam: 21
   length_penalty: 0.3

@@ -16,9 +16,10 @@ source:
 
 build:
   script:
+    # The prefix has an iconv.h of its own, which does not go with the C library's iconv.
     - >-
       cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH=$PREFIX
-      -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib -DIconv_IS_BUILT_IN=OFF
     - cmake --build conda-build --parallel $CPU_COUNT
     - cmake --install conda-build --strip
 
