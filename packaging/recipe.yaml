@@ -50,8 +50,9 @@ requirements:
     - openssl 3.*
     - libhwy 1.4.*
   run:
-    # These do not ask for themselves.
-    - libsentencepiece 0.2.1.*
+    # cxx-compiler does not ask for its run-time libraries.
+    - libgcc >=15
+    - libstdcxx >=15
 
 tests:
   - script:
