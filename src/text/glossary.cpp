@@ -12,12 +12,14 @@ namespace {
 
 // A spreadsheet may put a cell in quotes, and then doubles those inside it.
 std::string read_cell(std::string_view cell) {
-  const std::string text = normalize(cell);
+  std::string text = normalize(cell);
   if (text.size() < 2 || text.front() != '"' || text.back() != '"') return text;
   std::string inner;
   for (size_t i = 1; i + 1 < text.size(); ++i) {
     inner += text[i];
-    if (text[i] == '"' && (++i + 1 >= text.size() || text[i] != '"')) return text;
+    if (text[i] != '"') continue;
+    ++i;
+    if (i + 1 >= text.size() || text[i] != '"') return text;
   }
   return normalize(inner);
 }
