@@ -6,9 +6,10 @@ function(tolk_target target)
 endfunction()
 
 # tolk_layer(FOLDER LIBRARY...): makes src/FOLDER the library tolk_FOLDER, which may use only the
-# libraries named. Each layer's tests link that layer alone, so the linker enforces the order.
+# libraries named. Each layer's tests link that layer alone, so the linker enforces the order, as
+# scripts/check-layers does for headers.
 function(tolk_layer folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
   add_library(tolk_${folder} STATIC ${sources})
   tolk_target(tolk_${folder})
   target_link_libraries(tolk_${folder} PUBLIC ${ARGN})

@@ -32,7 +32,7 @@ target_compile_definitions(test_support PRIVATE TOLK_SOURCE_DIR="${PROJECT_SOURC
                            TOLK_PROGRAM="$<TARGET_FILE:tolk>")
 target_link_libraries(test_support PUBLIC tolk_base ZLIB::ZLIB Catch2::Catch2)
 
-foreach(layer base config text metrics formats corpus pages hub recipe experiment decode train analysis)
+foreach(layer base config text metrics html corpus store search translate train sweeps heads)
   tolk_tests(${layer} tolk_${layer} test_support)
 endforeach()
 tolk_tests(cli test_support nlohmann_json::nlohmann_json)
@@ -51,7 +51,7 @@ add_custom_target(fuzzers)
 foreach(name config corpus safetensors)
   add_executable(${name}_fuzzer EXCLUDE_FROM_ALL fuzz/${name}_fuzzer.cpp)
   target_include_directories(${name}_fuzzer PRIVATE .)
-  target_link_libraries(${name}_fuzzer PRIVATE tolk_formats tolk_hub_files -fsanitize=fuzzer)
+  target_link_libraries(${name}_fuzzer PRIVATE tolk_store_folders -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name}_fuzzer)
 endforeach()
 
@@ -66,10 +66,10 @@ endfunction()
 
 # These show the Python tests the inside of a training run, and of a model.
 tolk_tool(probe peers/probe.cpp tolk_train)
-tolk_tool(logits_probe peers/logits_probe.cpp tolk_decode)
+tolk_tool(logits_probe peers/logits_probe.cpp tolk_translate)
 
-tolk_tool(attention_benchmark benchmarks/attention.cpp tolk_hub)
+tolk_tool(attention_benchmark benchmarks/attention.cpp tolk_model)
 find_package(dnnl QUIET)
 if(dnnl_FOUND)
-  tolk_tool(products_benchmark benchmarks/products.cpp tolk_hub DNNL::dnnl)
+  tolk_tool(products_benchmark benchmarks/products.cpp tolk_model DNNL::dnnl)
 endif()

@@ -1,8 +1,8 @@
 #include "tolk/translator.h"
 
 #include "base/error.h"
-#include "decode/text_translator.h"
 #include "text/unicode.h"
+#include "translate/text_translator.h"
 
 namespace tolk {
 namespace {

@@ -6,7 +6,7 @@
 namespace tolk::cli {
 
 // Each adds one command to `tolk`, with a callback that runs it.
-void add_data(CLI::App& app);
+CLI::App& add_data(CLI::App& app);  // returns `data`, for its engine commands
 void add_experiment(CLI::App& app);
 void add_info(CLI::App& app);
 void add_score(CLI::App& app);
@@ -29,6 +29,9 @@ constexpr EngineCommand kReport{"report", "Write an HTML page on runs or a sweep
 constexpr EngineCommand kInspect{"inspect", "Show a sentence's attention on an HTML page"};
 constexpr EngineCommand kHeads{"heads", "Measure what each attention head does"};
 constexpr EngineCommand kPrune{"prune", "Remove the least important attention heads"};
+// Under `data`. The plan that it reports on counts the parameters of a model.
+constexpr EngineCommand kDataCheck{"check",
+                                   "Show what training would keep of a corpus, and what not"};
 
 constexpr std::array kEngineCommands{kTrain,  kTranslate, kEvaluate, kRescore, kServe, kImport,
                                      kExport, kReport,    kInspect,  kHeads,   kPrune};
@@ -44,5 +47,6 @@ void add_report(CLI::App& app);
 void add_inspect(CLI::App& app);
 void add_heads(CLI::App& app);
 void add_prune(CLI::App& app);
+void add_data_check(CLI::App& app);
 
 }  // namespace tolk::cli

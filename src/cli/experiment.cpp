@@ -1,11 +1,12 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 #include "config/presets.h"
-#include "experiment/results.h"
-#include "experiment/runner.h"
+#include "sweeps/results.h"
+#include "sweeps/runner.h"
 
 namespace tolk::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include "cli/commands.h"
 #include "config/fields.h"
-#include "hub/model_folder.h"
+#include "store/model_folder.h"
 namespace tolk::cli {
 namespace {
 

@@ -26,12 +26,15 @@ namespace {
 int main(int argc, char** argv) {
   using namespace tolk::cli;
   return run_program(argc, argv, [&](CLI::App& app) {
-    for (const auto& [name, summary] : kEngineCommands) {
-      app.add_subcommand(name, summary)->preparse_callback([=](size_t) { hand_to_engine(argv); });
-    }
+    const auto add_engine_command = [&](CLI::App& parent, const EngineCommand& command) {
+      parent.add_subcommand(command.name, command.summary)->preparse_callback([=](size_t) {
+        hand_to_engine(argv);
+      });
+    };
+    for (const EngineCommand& command : kEngineCommands) add_engine_command(app, command);
     add_score(app);
     add_experiment(app);
-    add_data(app);
+    add_engine_command(add_data(app), kDataCheck);
     add_info(app);
     add_tokenize(app);
   });

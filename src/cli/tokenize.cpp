@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/program.h"
-#include "hub/model_folder.h"
+#include "store/model_folder.h"
 #include "text/lines.h"
 
 namespace tolk::cli {

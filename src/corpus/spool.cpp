@@ -1,7 +1,7 @@
 #include "corpus/spool.h"
 
 #include "base/log.h"
-#include "formats/pairs.h"
+#include "corpus/readers/pairs.h"
 #include "text/unicode.h"
 
 namespace tolk {

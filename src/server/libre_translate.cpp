@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/sha256.h"
-#include "pages/page.h"
+#include "html/page.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -63,7 +63,7 @@ void LibreTranslate::add_routes(HttpServer& server) {
   server.post("/languages", list);
   server.get("/health",
              [](const auto& /*fields*/) { return nlohmann::ordered_json{{"status", "ok"}}; });
-  server.page("/", pages::application(
+  server.page("/", html::application(
                        "Translate", "translate",
                        {{"languages", languages()}, {"needs_key", !options_.api_key.empty()}}));
   for (const auto& [path, task] :

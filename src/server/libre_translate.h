@@ -1,8 +1,8 @@
 #pragma once
 
-#include "decode/search_queue.h"
 #include "server/http.h"
 #include "text/languages.h"
+#include "translate/search_queue.h"
 
 namespace tolk {
 

@@ -1,6 +1,6 @@
 #include "train/batch_loss.h"
 
-#include "decode/packing.h"
+#include "search/packing.h"
 
 namespace tolk {
 

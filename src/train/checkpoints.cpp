@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "base/error.h"
-#include "hub/safetensors.h"
+#include "store/safetensors.h"
 
 namespace tolk {
 

@@ -6,8 +6,8 @@
 #include "corpus/batches.h"
 #include "ops/adam.h"
 #include "ops/backend.h"
-#include "recipe/model_size.h"
 #include "train/batch_loss.h"
+#include "train/plan/model_size.h"
 
 namespace tolk {
 

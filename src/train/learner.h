@@ -5,7 +5,7 @@
 #include "corpus/encoded_corpus.h"
 #include "model/transformer.h"
 #include "train/optimizer.h"
-#include "train/ranks.h"
+#include "train/parallel/ranks.h"
 
 namespace tolk {
 

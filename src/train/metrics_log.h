@@ -1,8 +1,8 @@
 #pragma once
 
+#include "store/run_folder.h"
 #include "train/checkpoints.h"
 #include "train/event_log.h"
-#include "train/run_folder.h"
 
 namespace tolk {
 

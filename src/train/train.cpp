@@ -3,12 +3,13 @@
 #include <ATen/Parallel.h>
 
 #include "base/error.h"
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "config/config.h"
 #include "corpus/datasets.h"
-#include "hub/stored_model.h"
-#include "recipe/model_size.h"
+#include "store/stored_model.h"
+#include "train/plan/model_size.h"
 #include "train/trainer.h"
 
 namespace tolk {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hub/runtime.h"
-#include "recipe/plan.h"
+#include "ops/runtime.h"
+#include "train/plan/plan.h"
 
 namespace tolk {
 

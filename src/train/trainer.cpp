@@ -8,7 +8,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/progress.h"
-#include "hub/stored_model.h"
+#include "store/stored_model.h"
 #include "train/schedule.h"
 
 namespace tolk {

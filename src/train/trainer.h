@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/clock.h"
+#include "store/run_folder.h"
 #include "train/metrics_log.h"
-#include "train/run_folder.h"
-#include "train/team.h"
-#include "train/time_budget.h"
+#include "train/parallel/coordinator.h"
+#include "train/plan/time_budget.h"
 
 namespace tolk {
 

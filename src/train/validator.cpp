@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "decode/pair_scores.h"
-#include "decode/text_translator.h"
 #include "metrics/summary.h"
+#include "translate/pair_scores.h"
+#include "translate/text_translator.h"
 
 namespace tolk {
 

@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/clock.h"
-#include "hub/runtime.h"
+#include "base/heap.h"
 #include "model/decoding_state.h"
 #include "model/transformer.h"
+#include "ops/runtime.h"
 
 namespace tolk {
 namespace {

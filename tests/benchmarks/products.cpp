@@ -6,7 +6,8 @@
 #include <dnnl.hpp>
 
 #include "base/clock.h"
-#include "hub/runtime.h"
+#include "base/heap.h"
+#include "ops/runtime.h"
 #include "ops/weights.h"
 
 namespace tolk {

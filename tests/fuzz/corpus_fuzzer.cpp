@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/error.h"
-#include "formats/pairs.h"
+#include "corpus/readers/pairs.h"
 #include "fuzz/memory_file.h"
 #include "text/unicode.h"
 

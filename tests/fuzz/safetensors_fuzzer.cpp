@@ -1,7 +1,7 @@
 // Any bytes as a weights file are refused, or every tensor's bytes can be read.
 #include "base/error.h"
 #include "fuzz/memory_file.h"
-#include "hub/safetensors_header.h"
+#include "store/safetensors_header.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

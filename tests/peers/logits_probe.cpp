@@ -1,7 +1,7 @@
 // logits_probe MODEL SOURCES TARGETS OUT: writes a model's logits along the targets.
-#include "decode/text_translator.h"
-#include "hub/safetensors.h"
+#include "store/safetensors.h"
 #include "text/lines.h"
+#include "translate/text_translator.h"
 
 int main(int argc, char** argv) try {
   using namespace tolk;

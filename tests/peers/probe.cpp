@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "config/config.h"
-#include "decode/packing.h"
-#include "hub/safetensors.h"
 #include "ops/backend.h"
+#include "search/packing.h"
+#include "store/safetensors.h"
 #include "train/learner.h"
 #include "train/schedule.h"
 

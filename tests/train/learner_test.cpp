@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "config/config.h"
-#include "recipe/model_size.h"
 #include "support/files.h"
 #include "support/tensors.h"
 #include "train/checkpoints.h"
+#include "train/plan/model_size.h"
 #include "train/schedule.h"
 
 namespace tolk::test {

@@ -1,8 +1,8 @@
 #include "cli/engine/arguments.h"
 
 #include "base/error.h"
+#include "cli/engine/request_arguments.h"
 #include "cli/program.h"
-#include "cli/request_arguments.h"
 #include "text/lines.h"
 
 namespace tolk::cli {

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "decode/text_translator.h"
+#include "translate/text_translator.h"
 
 // Arguments that several commands share.
 namespace tolk::cli {

@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/new_folder.h"
 #include "cli/commands.h"
-#include "hub/marian/marian.h"
-#include "hub/stored_model.h"
+#include "convert/marian.h"
+#include "store/stored_model.h"
 
 namespace tolk::cli {
 namespace {

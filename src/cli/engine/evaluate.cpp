@@ -4,9 +4,9 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
-#include "decode/pair_scores.h"
 #include "metrics/summary.h"
-#include "train/run_folder.h"
+#include "store/run_folder.h"
+#include "translate/pair_scores.h"
 
 namespace tolk::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/heads.h"
+#include "heads/heads.h"
 
 #include <fmt/format.h>
 

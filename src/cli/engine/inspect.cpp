@@ -1,14 +1,14 @@
-#include "analysis/inspect.h"
+#include "heads/inspect.h"
 
 #include <memory>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "analysis/heads.h"
 #include "base/error.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
+#include "heads/heads.h"
 #include "server/http.h"
 #include "text/unicode.h"
 
@@ -37,7 +37,7 @@ void show_attention(const InspectArguments& arguments) {
   const TextTranslator translator = arguments.translator.load_for_test_set();
   const auto view =
       inspect(translator, arguments.text.empty() ? "Type a sentence here." : arguments.text, {});
-  std::optional<pages::Table> measures;
+  std::optional<html::Table> measures;
   if (!arguments.test_set.source.empty()) {
     const Study study(translator, arguments.translator.model,
                       arguments.test_set.read(arguments.translator.setup.encoding));

@@ -1,13 +1,14 @@
+#include "base/heap.h"
 #include "cli/commands.h"
 #include "cli/program.h"
-#include "hub/runtime.h"
 
 int main(int argc, char** argv) {
   using namespace tolk::cli;
   tolk::keep_freed_memory();
   return run_program(argc, argv, [](CLI::App& app) {
-    for (const auto add : {add_train, add_translate, add_evaluate, add_rescore, add_serve,
-                           add_import, add_export, add_report, add_inspect, add_heads, add_prune}) {
+    for (const auto add :
+         {add_train, add_translate, add_evaluate, add_rescore, add_serve, add_import, add_export,
+          add_report, add_inspect, add_heads, add_prune, add_data_check}) {
       add(app);
     }
   });

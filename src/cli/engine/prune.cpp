@@ -1,4 +1,4 @@
-#include "analysis/prune.h"
+#include "heads/prune.h"
 
 #include <memory>
 
@@ -7,8 +7,8 @@
 #include "base/new_folder.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
-#include "hub/stored_model.h"
-#include "recipe/fine_tuning.h"
+#include "store/stored_model.h"
+#include "train/plan/fine_tuning.h"
 #include "train/train.h"
 
 namespace tolk::cli {

@@ -1,4 +1,4 @@
-#include "experiment/report.h"
+#include "sweeps/report.h"
 
 #include <memory>
 
@@ -9,11 +9,11 @@
 #include "cli/engine/arguments.h"
 #include "cli/program.h"
 #include "config/config.h"
-#include "decode/pair_scores.h"
-#include "experiment/results.h"
-#include "experiment/runner.h"
-#include "hub/model_folder.h"
-#include "train/run_folder.h"
+#include "store/model_folder.h"
+#include "store/run_folder.h"
+#include "sweeps/results.h"
+#include "sweeps/runner.h"
+#include "translate/pair_scores.h"
 
 namespace tolk::cli {
 namespace {

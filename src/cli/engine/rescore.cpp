@@ -5,9 +5,9 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
-#include "decode/pair_scores.h"
 #include "text/lines.h"
 #include "text/unicode.h"
+#include "translate/pair_scores.h"
 
 namespace tolk::cli {
 namespace {

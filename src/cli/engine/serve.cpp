@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
-#include "cli/request_arguments.h"
+#include "cli/engine/request_arguments.h"
 #include "server/libre_translate.h"
 
 namespace tolk::cli {

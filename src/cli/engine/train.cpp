@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/engine/request_arguments.h"
 #include "cli/program.h"
-#include "cli/request_arguments.h"
 #include "config/config.h"
 
 namespace tolk::cli {

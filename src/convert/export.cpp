@@ -1,0 +1,128 @@
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/error.h"
+#include "config/layout.h"
+#include "convert/layout.h"
+#include "convert/marian.h"
+#include "store/safetensors.h"
+#include "store/stored_model.h"
+
+namespace tolk::marian {
+namespace {
+
+void check_architecture(const ModelFolder& folder) {
+  const ModelOptions& model = folder.config.model;
+  std::set<std::string> misfits;
+  if (model.norm != NormPlacement::post) misfits.insert("model.norm=pre");
+  if (model.positions != Positions::sinusoidal) {
+    misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
+  }
+  if (model.heads * model.key_width() != model.d_model) misfits.insert("model.d_k");
+  if (model.value_width() != model.key_width()) misfits.insert("model.d_v");
+  if (!model.scale_scores) misfits.insert("model.scale_scores=false");
+  if (!model.pruned_heads.empty()) misfits.insert("model.pruned_heads");
+  for (const Site site : sites_of(model)) {
+    if (mechanism_at(model, site) == Mechanism::standard) continue;
+    misfits.insert(site.place == Place::encoder
+                       ? "model.encoder_attention=" + model.encoder_attention
+                       : "model.decoder_attention=" + model.decoder_attention);
+  }
+  if (!misfits.empty()) {
+    refuse("{}: Hugging Face's MarianMT cannot hold {}", folder.path, fmt::join(misfits, ", "));
+  }
+}
+
+void write_json(const Path& file, const nlohmann::ordered_json& json) {
+  write_file(file, json.dump(2) + '\n');
+}
+
+void write_vocabulary(const Path& file, const Tokenizer& tokenizer) {
+  nlohmann::json ids;
+  for (Token token = 0; token < tokenizer.size(); ++token) {
+    ids[token == Tokenizer::kStart ? kPadPiece : tokenizer.piece(token)] = token;
+  }
+  write_file(file, ids.dump(2) + '\n');
+}
+
+void write_tokenizer(const ModelFolder& folder, const Path& out) {
+  const Tokenizers& tokenizers = folder.tokenizers;
+  write_file(out / "source.spm", tokenizers.source().serialized());
+  write_file(out / "target.spm", tokenizers.target().serialized());
+  write_vocabulary(out / "vocab.json", tokenizers.source());
+  if (!tokenizers.is_joint()) write_vocabulary(out / "target_vocab.json", tokenizers.target());
+  write_json(out / "tokenizer_config.json",
+             {{"tokenizer_class", "MarianTokenizer"},
+              {"source_lang", folder.config.src_lang},
+              {"target_lang", folder.config.tgt_lang},
+              {"separate_vocabs", !tokenizers.is_joint()},
+              {"model_max_length", folder.config.model.max_positions}});
+}
+
+void write_configs(const ModelFolder& folder, const Path& out) {
+  const ModelOptions& model = folder.config.model;
+  const nlohmann::ordered_json marks{{"decoder_start_token_id", Tokenizer::kStart},
+                                     {"pad_token_id", Tokenizer::kStart},
+                                     {"eos_token_id", Tokenizer::kEnd},
+                                     {"forced_eos_token_id", Tokenizer::kEnd}};
+  nlohmann::ordered_json config{
+      {"model_type", "marian"},
+      {"architectures", {"MarianMTModel"}},
+      {"vocab_size", folder.tokenizers.source().size()},
+      {"decoder_vocab_size", folder.tokenizers.target().size()},
+      {"d_model", model.d_model},
+      {"encoder_layers", model.encoder_layers},
+      {"decoder_layers", model.decoder_layers},
+      {"encoder_attention_heads", model.heads},
+      {"decoder_attention_heads", model.heads},
+      {"encoder_ffn_dim", model.d_ff},
+      {"decoder_ffn_dim", model.d_ff},
+      {"activation_function", name_of(model.activation)},
+      {"dropout", model.dropout},
+      {"max_position_embeddings", model.max_positions},
+      {"scale_embedding", true},
+      {"share_encoder_decoder_embeddings", model.tied_embeddings == Tying::all},
+      {"tie_word_embeddings", model.tied_embeddings != Tying::none}};
+  config.update(marks);
+  write_json(out / "config.json", config);
+  nlohmann::ordered_json generation{{"num_beams", folder.config.decoding.beam},
+                                    {"max_length", model.max_positions},
+                                    {"min_length", 2},  // with the start mark
+                                    {"suppress_tokens", {Tokenizer::kUnknown, Tokenizer::kStart}}};
+  generation.update(marks);
+  write_json(out / "generation_config.json", generation);
+}
+
+}  // namespace
+
+void export_model(const ModelFolder& folder, const Path& out) {
+  check_architecture(folder);
+  const ModelOptions& model = folder.config.model;
+  const NamedTensors ours = load_model(folder, at::kCPU).weights();
+  const Tensor columns = column_order(model.d_model);
+  NamedTensors theirs;
+  for (const Link& link : layer_links(model)) {
+    const Tensor& joined = ours.at(link.ours);
+    const auto parts = (link.model_axis ? joined.index_select(*link.model_axis, columns) : joined)
+                           .chunk(std::ssize(link.theirs));
+    for (size_t i = 0; i < parts.size(); ++i) theirs[link.theirs[i]] = parts[i];
+  }
+  const auto table = [&](const char* name) { return ours.at(name).index_select(1, columns); };
+  if (model.tied_embeddings == Tying::all) {
+    theirs["model.shared.weight"] = table("output");
+  } else {
+    const bool tied = model.tied_embeddings == Tying::target;
+    theirs["model.encoder.embed_tokens.weight"] = table("encoder.embedding");
+    theirs["model.decoder.embed_tokens.weight"] = table(tied ? "output" : "decoder.embedding");
+    if (!tied) theirs["lm_head.weight"] = table("output");
+  }
+  theirs["final_logits_bias"] = model.output_bias ? ours.at("output_bias").unsqueeze(0)
+                                                  : at::zeros({1, ours.at("output").size(0)});
+  write_safetensors(out / "model.safetensors", theirs, {{"format", "pt"}});
+  write_tokenizer(folder, out);
+  write_configs(folder, out);
+}
+
+}  // namespace tolk::marian

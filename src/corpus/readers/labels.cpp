@@ -1,0 +1,97 @@
+#include "corpus/readers/labels.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <regex>
+
+#include "base/error.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+std::string folded(std::string_view label) { return fold_case(normalize(label)); }
+
+int side_named_by(const std::string& label) {
+  static const std::map<std::string, int> sides{
+      {"src", 0}, {"source", 0}, {"source text", 0}, {"source_text", 0}, {"tgt", 1},
+      {"trg", 1}, {"target", 1}, {"target text", 1}, {"target_text", 1}, {"translation", 1}};
+  const auto found = sides.find(folded(label));
+  return found == sides.end() ? -1 : found->second;
+}
+
+// "de" for text_de, and "german" for "German sentence".
+std::string without_filler(const std::string& label) {
+  constexpr size_t kLongestHeading = 64;
+  if (label.size() > kLongestHeading) return label;
+  static const std::regex filler(
+      "^(text|sentence|segment|source|target)[-_ ]|[-_ ](text|sentence|segment|source|target)$");
+  return std::regex_replace(folded(label), filler, "");
+}
+
+// `fit` rates a label for a side; 0 is no fit.
+std::optional<Sides> best_fits(const Labels& labels, const std::string& place, const auto& fit) {
+  Sides sides{};
+  std::optional<Sides> rivals;
+  for (const int side : {0, 1}) {
+    std::vector<int> fits;
+    for (const std::string& label : labels) fits.push_back(fit(label, side));
+    const auto best = std::ranges::max_element(fits);
+    if (best == fits.end() || *best == 0) return std::nullopt;
+    sides.at(side) = best - fits.begin();
+    if (const auto rival = std::find(best + 1, fits.end(), *best); rival != fits.end()) {
+      rivals = {sides.at(side), static_cast<size_t>(rival - fits.begin())};
+    }
+  }
+  if (sides[0] == sides[1]) return std::nullopt;
+  if (rivals) {
+    refuse("{}: '{}' and '{}' fit equally well; choose with --columns", place,
+           normalize(labels[rivals->front()]), normalize(labels[rivals->back()]));
+  }
+  return sides;
+}
+
+}  // namespace
+
+Labels named_columns(const CorpusOptions& corpus) {
+  const std::string& columns = corpus.columns;
+  if (columns.empty()) return {};
+  const size_t comma = columns.find(',');
+  Labels named{folded(columns.substr(0, comma)), folded(columns.substr(comma + 1))};
+  if (std::ranges::count(columns, ',') != 1 || named[0] == named[1] ||
+      std::ranges::count(named, "") > 0) {
+    refuse("{}: columns must be two names or numbers, as in en,de or 2,3, not '{}'", corpus.file,
+           columns);
+  }
+  return named;
+}
+
+std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
+                                const Languages& languages, const std::string& place) {
+  if (!named.empty()) {
+    return best_fits(labels, place,
+                     [&](const auto& label, int side) { return folded(label) == named[side]; });
+  }
+  const auto language_fit = [&](const std::string& label, int side) {
+    return language_match(without_filler(label), side == 0 ? languages.source : languages.target);
+  };
+  if (const auto by_language = best_fits(labels, place, language_fit)) return by_language;
+  const auto by_role = best_fits(
+      labels, place, [](const auto& label, int side) { return side_named_by(label) == side; });
+  if (!by_role) return std::nullopt;
+  // In "English, Translation, Source" the last is where the pair was found.
+  for (const std::string& label : labels) {
+    if (language_fit(label, 0) + language_fit(label, 1) == 0) continue;
+    refuse("{}: cannot tell source and target among ({}); choose with --columns", place,
+           list_labels(labels));
+  }
+  return by_role;
+}
+
+std::string list_labels(const Labels& labels) {
+  return normalize(fmt::format("{}", fmt::join(labels, ", ")).substr(0, 200));
+}
+
+}  // namespace tolk

@@ -1,0 +1,116 @@
+#include "heads/prune.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/log.h"
+
+namespace tolk {
+namespace {
+
+// `gates` with up to `count` more closed. Heads are compared by their sensitivity as it is: scaled
+// within each layer, it would hide the layers that matter little as a whole.
+HeadGates close_least_important(const Study& study, const HeadGates& gates, int count) {
+  const std::vector<HeadPlace> heads = all_heads(study.model.options());
+  const std::vector<double> importance = sensitivities(study, gates);
+  std::vector<size_t> order(heads.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return importance[i]; });
+  HeadGates closed;
+  for (const auto& [site, values] : gates) closed[site] = values.clone();
+  for (const size_t i : order) {
+    const Tensor& values = closed[heads[i].site];
+    if (count == 0 || !can_be_pruned(mechanism_at(study.model.options(), heads[i].site))) continue;
+    if (values[heads[i].index].item<float>() == 0 || values.sum().item<float>() == 1) continue;
+    values[heads[i].index] = 0;
+    --count;
+  }
+  return closed;
+}
+
+int count_removable(const ModelOptions& options) {
+  int count = 0;
+  for (const Site site : sites_of(options)) {
+    if (can_be_pruned(mechanism_at(options, site)))
+      count += static_cast<int>(heads_at(options, site).size()) - 1;
+  }
+  return count;
+}
+
+// `tensor` is blocks along `axis`, each with all heads side by side at one of these widths.
+Tensor keep_heads(const Tensor& tensor, int64_t axis, const std::vector<int64_t>& widths,
+                  const Tensor& gates) {
+  std::vector<Tensor> kept;
+  kept.reserve(widths.size());
+  for (const int64_t width : widths) kept.push_back(gates.repeat_interleave(width));
+  return tensor.index_select(axis, at::cat(kept).nonzero().flatten());
+}
+
+}  // namespace
+
+HeadGates choose_heads(const Study& study, const PruningGoal& goal) {
+  const auto total = static_cast<int>(all_heads(study.model.options()).size());
+  const int removable = count_removable(study.model.options());
+  const int wanted = goal.share ? static_cast<int>(std::lround(*goal.share * total)) : removable;
+  if (wanted > removable || removable == 0) {
+    refuse(
+        "at most {} of this model's {} heads can go: each layer keeps one, and routed, latent and "
+        "delta layers keep all",
+        removable, total);
+  }
+  HeadGates gates = study.open_gates();
+  const double whole = study.bleu(gates);
+  log::info("With all {} heads: BLEU {:.2f}", total, whole);
+  for (int gone = 0, step = std::max(1, total / 20); gone < wanted && step > 0;) {
+    step = std::min(step, wanted - gone);
+    HeadGates trial = close_least_important(study, gates, step);
+    const double bleu = study.bleu(trial);
+    const bool is_too_much = goal.max_loss && whole - bleu > *goal.max_loss;
+    log::info("Without {} ({:.0f}%): BLEU {:.2f}{}", gone + step, 100.0 * (gone + step) / total,
+              bleu, is_too_much ? ", too low" : "");
+    if (is_too_much) {
+      step /= 2;
+    } else {
+      gates = std::move(trial);
+      gone += step;
+    }
+  }
+  return gates;
+}
+
+std::pair<ModelOptions, NamedTensors> remove_heads(const Transformer& model,
+                                                   const HeadGates& gates) {
+  ModelOptions options = model.options();
+  for (const HeadPlace& head : all_heads(model.options())) {
+    if (gates.at(head.site)[head.index].item<float>() != 0) continue;
+    options.pruned_heads += (options.pruned_heads.empty() ? "" : " ") + head.name();
+  }
+  NamedTensors weights = model.weights();
+  const int64_t d_k = options.key_width();
+  const int64_t d_v = options.value_width();
+  for (const auto& [site, values] : gates) {
+    if (!can_be_pruned(mechanism_at(options, site))) continue;
+    const bool is_cross = site.place == Place::cross;
+    const std::string layer =
+        fmt::format("{}.{}.{}_attention.", site.place == Place::encoder ? "encoder" : "decoder",
+                    site.layer, is_cross ? "cross" : "self");
+    const auto cut = [&](const std::string& name, int64_t axis,
+                         const std::vector<int64_t>& widths) {
+      Tensor& tensor = weights.at(layer + name);
+      tensor = keep_heads(tensor, axis, widths, values);
+    };
+    for (const std::string part : {".weight", ".bias"}) {
+      if (is_cross) {
+        cut("query" + part, 0, {d_k});
+        cut("key_value" + part, 0, {d_k, d_v});
+      } else {
+        cut("query_key_value" + part, 0, {d_k, d_k, d_v});
+      }
+    }
+    cut("output.weight", 1, {d_v});
+  }
+  return {options, weights};
+}
+
+}  // namespace tolk

@@ -1,0 +1,96 @@
+#include "heads/study.h"
+
+#include <torch/csrc/autograd/autograd.h>
+
+#include <ranges>
+
+#include "base/error.h"
+#include "metrics/summary.h"
+#include "search/packing.h"
+#include "store/stored_model.h"
+
+namespace tolk {
+
+Study::Study(TextTranslator loaded, const Path& folder,
+             const std::vector<std::vector<std::string>>& text)
+    : translator(std::move(loaded)),
+      model(load_model(open_model_folder(folder), translator.ensemble().device())),
+      sources(text.at(0)),
+      references(text.at(1)) {
+  // The weights of every head are kept for a whole pass, and they grow with the square of this.
+  const int longest = std::min(translator.ensemble().max_length(), 256);
+  const Tokenizers& tokenizers = translator.tokenizers();
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const std::pair pair(tokenizers.source().encode(sources[i]),
+                         tokenizers.target().encode(references[i]));
+    const auto fits = [&](const Tokens& side) {
+      return !side.empty() && std::ssize(side) <= longest;
+    };
+    if (fits(pair.first) && fits(pair.second)) pairs.push_back(pair);
+  }
+  if (pairs.empty()) refuse("no pair of lines has from 1 to {} subwords on both sides", longest);
+  std::ranges::stable_sort(
+      pairs, {}, [](const auto& pair) { return std::max(pair.first.size(), pair.second.size()); });
+}
+
+std::vector<Study::Batch> Study::batches() const {
+  constexpr size_t kTokensPerPass = 1024;
+  std::vector<Batch> all;
+  for (const auto& [source, target] : pairs) {
+    if (all.empty() ||
+        all.back().sources.size() * std::max(source.size(), target.size()) >= kTokensPerPass)
+      all.emplace_back();
+    all.back().sources.emplace_back(source);
+    all.back().targets.emplace_back(target);
+  }
+  return all;
+}
+
+double Study::bleu(const HeadGates& gates) const {
+  HeadGates closed;  // a gate takes time, even at 1
+  for (const auto& [site, values] : gates) {
+    if (values.ne(1).any().item<bool>()) closed[site] = values;
+  }
+  return summarize(translator.with_gates(closed).translate(sources), references,
+                   translator.config().tgt_lang)
+      .bleu;
+}
+
+HeadGates Study::open_gates() const {
+  HeadGates gates;
+  for (const Site site : sites_of(model.options())) {
+    gates[site] = at::ones({std::ssize(heads_at(model.options(), site))}, model.device());
+  }
+  return gates;
+}
+
+std::vector<HeadPlace> all_heads(const ModelOptions& options) {
+  std::vector<HeadPlace> heads;
+  for (const Site site : sites_of(options)) {
+    int index = 0;
+    for (const int number : heads_at(options, site)) heads.push_back({site, index++, number});
+  }
+  return heads;
+}
+
+// Each sentence has gates of its own, so one backward pass gives all their gradients.
+std::vector<double> sensitivities(const Study& study, const HeadGates& gates) {
+  const Transformer& model = study.model;
+  Tensor total = at::zeros({std::ssize(all_heads(model.options()))}, at::kDouble);
+  for (const auto& [sources, targets] : study.batches()) {
+    Hooks hooks;
+    std::vector<Tensor> inputs;
+    for (const auto& [site, values] : gates) {
+      inputs.push_back(hooks.gates[site] =
+                           values.repeat({std::ssize(sources), 1}).requires_grad_());
+    }
+    const Tensor states = whole_pass(model, sources, targets, Mode::inference, &hooks);
+    const Tensor loss =
+        model.loss(states, pack(targets, Mark::end, model.device()).tokens, {}).objective;
+    total += at::cat(torch::autograd::grad({loss}, inputs), 1).abs().sum(0).cpu();
+  }
+  total /= std::ssize(study.pairs);
+  return {total.const_data_ptr<double>(), total.const_data_ptr<double>() + total.numel()};
+}
+
+}  // namespace tolk

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "translate/text_translator.h"
+
+namespace tolk {
+
+// A model, in both the forms that its heads are studied in, and the text that they are studied on.
+struct Study {
+  // Pairs for one pass.
+  struct Batch {
+    std::vector<std::span<const Token>> sources;
+    std::vector<std::span<const Token>> targets;
+  };
+
+  TextTranslator translator;
+  Transformer model;  // with gradients
+  std::vector<std::string> sources;
+  std::vector<std::string> references;
+  std::vector<std::pair<Tokens, Tokens>> pairs;  // those that the model can hold, short ones first
+
+  // `text` is the sources and the references.
+  Study(TextTranslator loaded, const Path& folder,
+        const std::vector<std::vector<std::string>>& text);
+
+  std::vector<Batch> batches() const;
+  double bleu(const HeadGates& gates) const;
+  // 1 for each head.
+  HeadGates open_gates() const;
+};
+
+// Where a head's gate is.
+struct HeadPlace {
+  Site site;
+  int index;   // among the site's heads
+  int number;  // before any pruning
+
+  std::string name() const { return site.name(number); }
+};
+
+std::vector<HeadPlace> all_heads(const ModelOptions& options);
+
+// For each of all_heads(): the mean over the pairs of |∂loss/∂gate| (Michel et al. 2019).
+std::vector<double> sensitivities(const Study& study, const HeadGates& gates);
+
+}  // namespace tolk

@@ -1,0 +1,70 @@
+#include "html/page.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+namespace tolk::html {
+namespace {
+
+std::string_view asset(const std::string& name) {
+  static const std::map<std::string, std::string_view> assets{
+#include "assets.inc"
+  };
+  return assets.at(name);
+}
+
+std::string replace_characters(std::string_view text,
+                               const std::map<char, std::string_view>& forms) {
+  std::string result;
+  for (const char& character : text) {
+    const auto form = forms.find(character);
+    result += form == forms.end() ? std::string_view(&character, 1) : form->second;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string escape(std::string_view text) {
+  return replace_characters(
+      text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}});
+}
+
+std::string page(std::string_view title, std::string_view body) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>tolk: {0}</title>
+<style>
+{1}</style>
+</head>
+<body>
+<main>
+<h1><span>tolk</span> {0}</h1>
+{2}
+</main>
+</body>
+</html>
+)",
+                     escape(title), asset("page.css"), body);
+}
+
+std::string application(std::string_view title, const std::string& name,
+                        const nlohmann::ordered_json& data) {
+  // Without a literal <, no text can end the element.
+  const std::string json = replace_characters(
+      data.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace),
+      {{'<', "\\u003c"}});
+  return page(
+      title,
+      fmt::format(
+          "{}<script id=\"data\" type=\"application/json\">{}</script>\n<script>\n{}</script>",
+          asset(name + ".html"), json, asset(name + ".js")));
+}
+
+}  // namespace tolk::html

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <c10/core/Device.h>
+
+#include "base/runtime_options.h"
+
+namespace tolk {
+
+// Sets LibTorch's threads up for this process, and checks that the device is there.
+c10::Device start_runtime(const RuntimeOptions& options);
+
+}  // namespace tolk

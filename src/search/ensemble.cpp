@@ -1,0 +1,52 @@
+#include "search/ensemble.h"
+
+#include "search/packing.h"
+
+namespace tolk {
+namespace {
+
+// Logits of the mean of the probabilities.
+Tensor combine(const std::vector<Tensor>& logits) {
+  return logits.size() == 1 ? logits.front() : at::stack(logits).log_softmax(2).logsumexp(0);
+}
+
+}  // namespace
+
+int Ensemble::max_length() const {
+  int positions = std::numeric_limits<int>::max();
+  for (const auto& model : models) positions = std::min(positions, model->options().max_positions);
+  return positions - 1;
+}
+
+Tensor Ensemble::logits_along(const std::vector<std::span<const Token>>& sources,
+                              const std::vector<std::span<const Token>>& targets) const {
+  Hooks hooks{gates, {}, {}};
+  std::vector<Tensor> logits;
+  logits.reserve(models.size());
+  for (const auto& model : models) {
+    logits.push_back(model->logits(whole_pass(*model, sources, targets, Mode::inference, &hooks)));
+  }
+  return combine(logits);
+}
+
+Tensor EnsembleScorer::step(std::span<const Tokens> joining, const Tokens& latest) {
+  const at::Device device = ensemble_.device();
+  const Tensor tokens = index_tensor(std::vector<int64_t>(latest.begin(), latest.end()), device);
+  std::vector<Tensor> logits;
+  for (const auto& model : ensemble_.models) {
+    std::optional<Encoded> encoded;
+    if (!joining.empty()) {
+      encoded = model->encode(pack({joining.begin(), joining.end()}, Mark::end, device),
+                              Mode::inference, &hooks_);
+    }
+    logits.push_back(model->logits(model->decode_step(tokens, encoded ? &*encoded : nullptr,
+                                                      states_[logits.size()], &hooks_)));
+  }
+  return combine(logits);
+}
+
+void EnsembleScorer::select(std::span<const int> parents) {
+  for (DecodingState& state : states_) state.select(parents);
+}
+
+}  // namespace tolk

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/decoding_state.h"
+#include "model/transformer.h"
+#include "search/scorer.h"
+
+namespace tolk {
+
+// One model, or several with the same subwords, whose probabilities are averaged.
+struct Ensemble {
+  std::vector<std::shared_ptr<const Transformer>> models;
+  HeadGates gates{};
+
+  at::Device device() const { return models.front()->device(); }
+  // The most tokens of a sentence, besides its mark.
+  int max_length() const;
+  // For the tokens of each target and its end mark: [tokens, vocabulary].
+  Tensor logits_along(const std::vector<std::span<const Token>>& sources,
+                      const std::vector<std::span<const Token>>& targets) const;
+};
+
+// An ensemble and its caches, as a search sees them.
+class EnsembleScorer final : public Scorer {
+ public:
+  explicit EnsembleScorer(const Ensemble& ensemble)
+      : ensemble_(ensemble), hooks_{ensemble.gates, {}, {}}, states_(ensemble.models.size()) {}
+
+  Tensor step(std::span<const Tokens> joining, const Tokens& latest) override;
+  void select(std::span<const int> parents) override;
+  int max_length() const override { return ensemble_.max_length(); }
+
+ private:
+  const Ensemble& ensemble_;
+  Hooks hooks_;
+  std::vector<DecodingState> states_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,76 @@
+#include "store/model_folder.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "config/config.h"
+#include "store/safetensors_header.h"
+
+namespace tolk {
+namespace {
+
+constexpr const char* kConfigFile = "config.yaml";
+
+ModelConfig read_model_config(const Path& file) {
+  const Settings settings = read_settings(file);
+  const auto version = std::ranges::find(settings, "format_version", &Setting::key);
+  if (version == settings.end()) {
+    refuse(
+        "{}: has no format_version, so this is no model. A run has one after its first checkpoint",
+        file);
+  }
+  // The version first: a newer format is likely to have keys that are unknown here.
+  ModelConfig config;
+  apply_settings({*version}, fields_of(config));
+  if (config.format_version > kFormatVersion) {
+    refuse("{}: format_version {} is newer than the {} that this tolk reads; upgrade tolk",
+           version->origin, config.format_version, kFormatVersion);
+  }
+  apply_settings(settings, fields_of(config));
+  check_model(config.model, settings);
+  return config;
+}
+
+}  // namespace
+
+int64_t ModelFolder::count_parameters() const {
+  int64_t count = 0;
+  for (const TensorEntry& entry : SafetensorsFile(weights_file()).header.entries) {
+    if (entry.name.ends_with(kScaleSuffix)) continue;
+    count += std::reduce(entry.shape.begin(), entry.shape.end(), int64_t{1}, std::multiplies());
+  }
+  return count;
+}
+
+ModelFolder open_model_folder(const Path& path) {
+  const Path folder = fs::exists(path / "model" / kConfigFile) ? path / "model" : path;
+  if (!fs::exists(folder / kConfigFile)) {
+    refuse("{}: not found, so {} is neither a model nor a run folder", folder / kConfigFile, path);
+  }
+  ModelConfig config = read_model_config(folder / kConfigFile);
+  const Tokenizers::Files files = Tokenizers::read_files(folder);
+  if (checksum(files) != config.tokenizer_sha256) {
+    refuse("{}: damaged, or from another model; restore what these weights were trained with",
+           folder / fmt::format("{}", fmt::join(files | std::views::keys, " or ")));
+  }
+  Tokenizers tokenizers = Tokenizers::from_files(files, folder);
+  if (config.model.tied_embeddings == Tying::all &&
+      tokenizers.source().size() != tokenizers.target().size()) {
+    refuse("{}: ties the embeddings of two vocabularies", folder / kConfigFile);
+  }
+  return {folder, std::move(config), std::move(tokenizers)};
+}
+
+void write_description(ModelFolder folder) {
+  folder.config.format_version = kFormatVersion;
+  folder.config.tokenizer_sha256 = checksum(folder.tokenizers.files());
+  folder.tokenizers.save(folder.path);
+  write_file_if_changed(folder.path / kConfigFile, to_yaml(folder.config));
+}
+
+}  // namespace tolk

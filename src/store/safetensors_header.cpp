@@ -1,0 +1,109 @@
+#include "store/safetensors_header.h"
+
+#include <algorithm>
+#include <bit>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+
+namespace tolk {
+namespace {
+
+using Json = nlohmann::json;
+
+static_assert(std::endian::native == std::endian::little, "safetensors is little-endian");
+
+constexpr const char* kMetadataKey = "__metadata__";
+
+[[noreturn]] void refuse_file(const fs::path& file, std::string_view cause) {
+  refuse("{}: not a whole safetensors file ({}); restore it from a copy", file, cause);
+}
+
+TensorEntry parse_entry(const std::string& name, const Json& json, const fs::path& file) {
+  static const std::map<std::string, uint64_t> element_bytes{
+      {"F32", 4}, {"F16", 2}, {"BF16", 2}, {"I8", 1}};
+  TensorEntry entry{.name = name, .type = json.at("dtype"), .shape = {}, .begin = 0, .end = 0};
+  if (!element_bytes.contains(entry.type)) refuse_file(file, "a tensor is neither float nor int8");
+  const auto count = [&](const Json& number) {
+    if (!number.is_number_unsigned() || number > INT64_MAX) refuse_file(file, "a size is wrong");
+    return number.get<int64_t>();
+  };
+  entry.begin = count(json.at("data_offsets").at(0));
+  entry.end = count(json.at("data_offsets").at(1));
+  uint64_t bytes = element_bytes.at(entry.type);
+  for (const Json& size : json.at("shape")) {
+    entry.shape.push_back(count(size));
+    if (__builtin_mul_overflow(bytes, entry.shape.back(), &bytes)) refuse_file(file, "too large");
+  }
+  if (entry.end < entry.begin || entry.end - entry.begin != bytes) {
+    refuse_file(file, "a tensor's shape does not match its bytes");
+  }
+  return entry;
+}
+
+}  // namespace
+
+SafetensorsHeader read_header(std::istream& stream, uint64_t file_size, const fs::path& file) {
+  uint64_t size = 0;
+  stream.read(reinterpret_cast<char*>(&size), sizeof(size));
+  if (!stream || size > file_size - sizeof(size)) refuse_file(file, "the header is cut short");
+  if (size > kMaxHeaderBytes) refuse_file(file, "the header is over 16 MiB");
+  std::string text(size, ' ');
+  stream.read(text.data(), static_cast<std::streamsize>(size));
+
+  SafetensorsHeader header;
+  try {
+    const Json json = Json::parse(text, [&](int depth, Json::parse_event_t, Json&) {
+      if (depth > 3) refuse_file(file, "the header is nested too deeply");
+      return true;
+    });
+    for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) {
+      if (name == kMetadataKey) {
+        header.metadata = value.get<Metadata>();
+      } else {
+        header.entries.push_back(parse_entry(name, value, file));
+      }
+    }
+  } catch (const Json::exception&) {
+    refuse_file(file, "the header is damaged");
+  }
+
+  std::ranges::sort(header.entries, {},
+                    [](const auto& entry) { return std::pair(entry.begin, entry.end); });
+  uint64_t next = 0;
+  for (const TensorEntry& entry : header.entries) {
+    if (entry.begin != std::exchange(next, entry.end)) refuse_file(file, "tensors overlap");
+  }
+  const uint64_t present = file_size - sizeof(size) - size;
+  if (next != present) refuse_file(file, fmt::format("{} bytes of tensors, not {}", present, next));
+  return header;
+}
+
+SafetensorsFile::SafetensorsFile(fs::path file)
+    : path(std::move(file)), stream(path, std::ios::binary) {
+  if (!fs::is_regular_file(path) || !stream) refuse("{}: missing or unreadable", path);
+  // The size of what was opened: a trainer may replace the file at any time.
+  const std::streamoff size = stream.seekg(0, std::ios::end).tellg();
+  header = read_header(stream.seekg(0), size, path);
+  first_byte = stream.tellg();
+}
+
+const TensorEntry* SafetensorsFile::find(const std::string& name) const {
+  const auto entry = std::ranges::find(header.entries, name, &TensorEntry::name);
+  return entry == header.entries.end() ? nullptr : &*entry;
+}
+
+std::string serialize(const SafetensorsHeader& header) {
+  Json json = Json::object();
+  if (!header.metadata.empty()) json[kMetadataKey] = header.metadata;
+  for (const TensorEntry& entry : header.entries) {
+    json[entry.name] = {
+        {"dtype", entry.type}, {"shape", entry.shape}, {"data_offsets", {entry.begin, entry.end}}};
+  }
+  std::string text = json.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the tensors
+  const uint64_t size = text.size();
+  return std::string(reinterpret_cast<const char*>(&size), sizeof(size)) + text;
+}
+
+}  // namespace tolk

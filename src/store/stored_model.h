@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/transformer.h"
+#include "store/model_folder.h"
+
+namespace tolk {
+
+// Weights that are stored in int8 can be loaded into any storage.
+Transformer load_model(const ModelFolder& folder, at::Device device,
+                       ops::Storage storage = ops::Storage::trainable);
+bool is_stored_in_int8(const ModelFolder& folder);
+
+void save_model(const ModelFolder& folder, const NamedTensors& weights);
+// The model's weights, with its matrices as int8 and their scales beside them.
+NamedTensors in_int8(const Transformer& model);
+
+}  // namespace tolk

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sweeps/comparison.h"
+
+namespace tolk {
+
+// One self-contained page. With an empty test set it has the curves alone.
+std::string report_page(const Comparison& comparison);
+
+}  // namespace tolk

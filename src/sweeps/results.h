@@ -1,0 +1,38 @@
+#pragma once
+
+#include "html/table.h"
+#include "sweeps/comparison.h"
+
+namespace tolk {
+
+// A comparison's figures, in each form that they are shown in.
+class Results {
+ public:
+  explicit Results(Comparison comparison)
+      : comparison_(std::move(comparison)), standings_(rank(comparison_)) {}
+
+  // What write() left in a sweep's folder, or nothing if this is none.
+  static std::optional<Comparison> read(const Path& folder);
+  // results.md, results.csv and results.json
+  void write(const Path& folder) const;
+
+  html::Table table() const;
+  html::Table length_table() const;
+  std::string markdown() const;
+
+  const Comparison& comparison() const { return comparison_; }
+  const std::vector<std::optional<Standing>>& standings() const { return standings_; }
+
+ private:
+  std::string json(const Path& folder) const;
+
+  Comparison comparison_;
+  std::vector<std::optional<Standing>> standings_;
+};
+
+// In a sweep's folder.
+inline Path test_source_file(const Path& folder) { return folder / "test.src"; }
+inline Path test_reference_file(const Path& folder) { return folder / "test.ref"; }
+inline Path translations_file(const Path& run) { return run.string() + ".out"; }
+
+}  // namespace tolk

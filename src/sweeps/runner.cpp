@@ -1,0 +1,231 @@
+#include "sweeps/runner.h"
+
+#include <fcntl.h>
+
+#include <atomic>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/log.h"
+#include "base/machine.h"
+#include "base/process.h"
+#include "base/sha256.h"
+#include "config/config.h"
+#include "corpus/datasets.h"
+#include "corpus/training_data.h"
+#include "store/model_folder.h"
+#include "sweeps/results.h"
+#include "text/lines.h"
+
+namespace tolk {
+namespace {
+
+struct Job {
+  size_t variant;
+  Settings settings;
+  Path run;
+  std::optional<Trial> trial{};
+  std::string error{};
+
+  Path beside_run(const char* suffix) const { return run.string() + suffix; }
+};
+
+// Throws the command's own error message.
+void run_command(std::vector<std::string> arguments, const Path& out, const Job& job,
+                 const RuntimeOptions& runtime) {
+  arguments.insert(arguments.end(),
+                   {"--device", runtime.device, "--threads", std::to_string(runtime.threads)});
+  const Path log = job.beside_run(".log");
+  const int status = run_own_program(arguments, out, log);
+  if (status == 0) return;
+  const std::string messages = read_file(log);
+  constexpr std::string_view kMark = "error: ";
+  const size_t at = messages.rfind(kMark);
+  if (status < 0 || at == std::string::npos) fail("{} ended with status {}", arguments[0], status);
+  fail("{}", messages.substr(at + kMark.size(), messages.size() - at - kMark.size() - 1));
+}
+
+// The keys that were asked for alone, as a model that is fine-tuned brings the others.
+std::string config_text(const Settings& settings) {
+  Config config = resolve(settings);
+  std::vector<Field> fields = fields_of(config);
+  std::erase_if(fields, [&](const Field& field) {
+    return std::ranges::count(settings, field.key, &Setting::key) == 0;
+  });
+  return to_yaml(fields);
+}
+
+Trial carry_out(const Job& job, const Path& folder, const RuntimeOptions& runtime) {
+  fs::create_directories(job.run.parent_path());
+  const Path config = job.beside_run(".yaml");
+  write_file(config, config_text(job.settings));
+  run_command({"train", config, "--out", job.run}, "/dev/null", job, runtime);
+
+  const Path source = test_source_file(folder);
+  const Path reference = test_reference_file(folder);
+  Sha256 inputs;
+  for (const Path& file : {open_model_folder(job.run).weights_file(), config, source, reference}) {
+    inputs.add(read_file(file));
+  }
+  const std::string checksum = inputs.finish();
+  const Path file = job.beside_run(".json");
+  const auto read = [&] {
+    return nlohmann::json::parse(fs::exists(file) ? read_file(file) : "", nullptr, false);
+  };
+  auto scores = read();
+  if (!scores.is_object() || scores["inputs_sha256"] != checksum ||
+      !fs::exists(translations_file(job.run))) {
+    run_command({"evaluate", job.run, "--src", source, "--ref", reference, "-o",
+                 translations_file(job.run), "--json", "--perplexity"},
+                file, job, runtime);
+    scores = read();
+    scores["inputs_sha256"] = checksum;
+    write_file(file, scores.dump() + '\n');
+  }
+  log::info("{}: BLEU {:.2f}", job.run.lexically_relative(folder), scores["bleu"].get<double>());
+  return {job.run, read_aligned({translations_file(job.run), reference}).front(),
+          scores["perplexity"].is_null() ? INFINITY : scores["perplexity"].get<double>()};
+}
+
+// All that decides which pairs are held out.
+std::string holding_out(const Settings& settings) {
+  Config config = resolve(settings);
+  std::vector<Field> fields = fields_of(config);
+  std::erase_if(fields, [](const Field& field) {
+    return !field.key.starts_with("data.") && field.key != "training.seed";
+  });
+  return to_yaml(fields);
+}
+
+// Otherwise a run would train on the sentences that it is tested on.
+void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
+  for (const Job& job : jobs) {
+    Settings of_data = job.settings;  // what else is wrong with it fails only itself
+    std::erase_if(of_data, [](const Setting& setting) {
+      return !setting.key.starts_with("data.") && setting.key != "training.seed";
+    });
+    if (holding_out(of_data) == holding_out(base)) continue;
+    refuse(
+        "{} has another seed or corpus than the base, and would hold out other pairs; give the "
+        "sweep test.src and test.ref, or the base data.valid",
+        job.run.parent_path().filename() / job.run.filename());
+  }
+}
+
+TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs) {
+  const Config base = resolve(sweep.variants.front().settings);
+  TestSet test;
+  if (sweep.test_source.empty()) {
+    if (!locate_data(base.data).valid.is_given() && base.data.hold_out > 0)
+      check_same_held_out(sweep.variants.front().settings, jobs);
+    test = validation_set(base);
+  } else {
+    const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
+    test = {files[0], files[1], locate_data(base.data).tgt_lang};
+  }
+  if (test.sources.empty())
+    refuse(
+        "the sweep has nothing to test on; give it test.src and test.ref, or the base a validation "
+        "set");
+  test.length_limits = sweep.length_limits;
+  return test;
+}
+
+void write_lines(const Path& file, const metrics::Lines& lines) {
+  std::string text;
+  for (std::string line : lines) {
+    std::ranges::replace(line, '\n', ' ');  // a table's cell may have one
+    text += line + '\n';
+  }
+  write_file_if_changed(file, text);
+}
+
+File take_folder(const Path& folder, const TestSet& test) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) refuse("{}: cannot make this folder: {}", folder, error.message());
+  File lock(folder, O_RDONLY | O_DIRECTORY);
+  if (!lock.try_lock()) refuse("{}: another experiment is using this folder", folder);
+  const Path marker = folder / ".tolk-sweep";
+  if (!fs::is_empty(folder) && !fs::exists(marker)) {
+    refuse("{}: holds files that are not a sweep's; choose a new or empty folder for --out",
+           folder);
+  }
+  File(marker, O_WRONLY | O_CREAT).sync();
+  remove_partial_files(folder);
+  write_lines(test_source_file(folder), test.sources);
+  write_lines(test_reference_file(folder), test.references);
+  return lock;
+}
+
+std::vector<Job> list_jobs(const Sweep& sweep, const Path& folder) {
+  std::vector<Job> jobs;
+  for (size_t i = 0; i < sweep.variants.size(); ++i) {
+    const auto& [name, settings, seeds] = sweep.variants[i];
+    const Path home = folder / "runs" / name;
+    if (seeds.empty()) jobs.push_back({i, settings, home / "run"});
+    for (const int seed : seeds) {
+      jobs.push_back({i, settings, home / fmt::format("seed-{}", seed)});
+      jobs.back().settings.push_back(from_command_line("training.seed", std::to_string(seed)));
+    }
+  }
+  return jobs;
+}
+
+}  // namespace
+
+TestSet validation_set(const Config& config) {
+  const DataOptions data = locate_data(config.data);
+  TestSet test{{}, {}, data.tgt_lang};
+  for (const auto& [source, target] : data.valid.is_given()
+                                          ? read_validation_text(data)
+                                          : TrainingText(data, config.training.seed).valid()) {
+    test.sources.push_back(source);
+    test.references.push_back(target);
+  }
+  return test;
+}
+
+Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOptions runtime,
+                     int jobs) {
+  const Path folder = fs::absolute(relative_folder);
+  std::vector<Job> all = list_jobs(sweep, folder);
+  Comparison comparison{test_set_of(sweep, all), {}};
+  const File lock = take_folder(folder, comparison.test);
+  if (runtime.threads == 0) runtime.threads = std::max(1, usable_cores() / jobs);
+
+  const InterruptGuard guard;
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < all.size() && !InterruptGuard::interrupted(); i = next++) {
+      Job& job = all[i];
+      log::info("Run {} of {}: {}", i + 1, all.size(), job.run);
+      try {
+        job.trial = carry_out(job, folder, runtime);
+      } catch (const std::exception& error) {
+        job.error = error.what();
+        if (!InterruptGuard::interrupted()) log::warn("{} failed: {}", job.run, job.error);
+      }
+    }
+  };
+  std::vector<std::thread> workers(jobs);
+  for (std::thread& worker : workers) worker = std::thread(work);
+  for (std::thread& worker : workers) worker.join();
+  if (InterruptGuard::interrupted()) fail("interrupted; the same command goes on from here");
+
+  for (const Sweep::Variant& variant : sweep.variants)
+    comparison.contenders.push_back({variant.name});
+  for (Job& job : all) {
+    Contender& contender = comparison.contenders[job.variant];
+    if (job.trial) {
+      contender.trials.push_back(std::move(*job.trial));
+    } else if (contender.error.empty()) {
+      contender.error = fmt::format("{}: {}", job.run.filename(), job.error);
+    }
+  }
+  return comparison;
+}
+
+}  // namespace tolk

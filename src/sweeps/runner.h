@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/runtime_options.h"
+#include "sweeps/comparison.h"
+#include "sweeps/sweep.h"
+
+namespace tolk {
+
+// Trains and evaluates what is not yet done, `jobs` runs at a time. Each is a process of its own,
+// so that not even a crash ends the others. Fails if a signal stops it.
+Comparison run_sweep(const Sweep& sweep, const Path& folder, RuntimeOptions runtime, int jobs);
+
+// The validation set of a configuration, be it given or held out. It may be empty.
+TestSet validation_set(const Config& config);
+
+}  // namespace tolk

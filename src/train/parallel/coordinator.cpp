@@ -1,0 +1,96 @@
+#include "train/parallel/coordinator.h"
+
+#include <ATen/Parallel.h>
+
+#include <ranges>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "config/config.h"
+#include "corpus/datasets.h"
+
+namespace tolk {
+namespace {
+
+// These go from rank 0 to the others, and return what rank 0 gave.
+std::map<std::string, std::string> share(Ranks& ranks,
+                                         const std::map<std::string, std::string>& texts) {
+  std::vector<std::string> flat;
+  for (const auto& [name, text] : texts) flat.insert(flat.end(), {name, text});
+  ranks.broadcast(flat);
+  std::map<std::string, std::string> shared;
+  for (size_t i = 0; i < flat.size(); i += 2) shared[flat[i]] = flat[i + 1];
+  return shared;
+}
+
+StepOrder share(Ranks& ranks, StepOrder order) {
+  std::vector<std::string> bytes{std::string(reinterpret_cast<const char*>(&order), sizeof(order))};
+  ranks.broadcast(bytes);
+  std::string_view received = bytes.front();
+  return take_value<StepOrder>(received);
+}
+
+// At the start, and again after each checkpoint: unlike CPUs round the same update differently.
+void share_state_if_due(Ranks& ranks, const Learner& learner, int step, int checkpoint_steps,
+                        bool& has_shared) {
+  if (std::exchange(has_shared, true) && (step - 1) % checkpoint_steps != 0) return;
+  const NamedTensors state = learner.state();
+  const auto tensors = state | std::views::values;
+  ranks.broadcast(std::vector<Tensor>(tensors.begin(), tensors.end()));
+}
+
+}  // namespace
+
+Leader::Leader(Ranks& ranks, Config config, const TrainingData& data)
+    : ranks_(ranks), checkpoint_steps_(config.training.checkpoint_steps) {
+  std::map<std::string, std::string> settings;
+  for (const Field& field : fields_of(config)) settings[field.key] = field.get();
+  share(ranks, settings);
+  share(ranks, data.tokenizers.files());
+  share(ranks, {{"fingerprint", data.fingerprint}});
+}
+
+void Leader::order(const StepOrder& order, const Learner& learner) {
+  if (ranks_.count() == 1) return;
+  share(ranks_, order);
+  share_state_if_due(ranks_, learner, order.step, checkpoint_steps_, has_ordered_);
+}
+
+void Leader::dismiss() { share(ranks_, StepOrder()); }
+
+void dismiss_unbriefed(Ranks& ranks) { share(ranks, std::map<std::string, std::string>()); }
+
+void follow(Ranks& ranks, const Request& request, at::Device device) {
+  const auto receive = [&] { return share(ranks, std::map<std::string, std::string>()); };
+  Settings settings;
+  for (const auto& [key, value] : receive()) settings.push_back(from_command_line(key, value));
+  if (settings.empty()) return;
+  Config config = resolve(settings);
+  const Tokenizers tokenizers = Tokenizers::from_files(receive(), "rank 0");
+  const std::string fingerprint = receive().at("fingerprint");
+
+  // This host may have to fetch a data set for itself.
+  if (const DataOptions asked = request.config().data;
+      !asked.dataset.empty() && !config.data.dataset.empty()) {
+    config.data = locate_data(asked);
+  }
+  const int threads = at::get_num_threads();
+  const TrainingData data = TrainingText(config.data, config.training.seed)
+                                .encode(tokenizers, config.model.max_positions, threads);
+  if (data.fingerprint != fingerprint) {
+    refuse("rank {} reads other data than rank 0: {}. Give every host the same files", ranks.rank(),
+           describe_change(fingerprint, data.fingerprint));
+  }
+
+  const InterruptGuard guard;
+  Learner learner({config.model, tokenizers.sizes(), random_weights(device)}, config.training,
+                  &ranks);
+  BatchStream batches(data, config, threads);
+  bool has_state = false;
+  for (StepOrder order; (order = share(ranks, StepOrder())).step > 0;) {
+    share_state_if_due(ranks, learner, order.step, config.training.checkpoint_steps, has_state);
+    learner.update(batches.next(order.position, order.step), order.step, order.rate);
+  }
+}
+
+}  // namespace tolk

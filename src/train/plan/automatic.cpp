@@ -1,0 +1,178 @@
+#include "train/plan/automatic.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "config/config.h"
+#include "train/plan/model_size.h"
+
+namespace tolk {
+namespace {
+
+struct Size {
+  int layers;
+  int d_model;
+  int d_ff;
+  int heads;
+};
+
+constexpr std::array<Size, 7> kSizes{{{2, 128, 256, 4},
+                                      {3, 128, 256, 4},
+                                      {4, 128, 256, 4},
+                                      {6, 128, 256, 4},
+                                      {6, 192, 512, 4},
+                                      {6, 256, 1024, 4},
+                                      {6, 512, 2048, 8}}};
+
+constexpr double kBytesPerToken = 4.1;
+// Training's share of the rate of a large matrix product, with Muon and validation counted in.
+constexpr double kUsefulShare = 0.6;
+constexpr double kMaxEpochs = 150;
+
+int rounded(double value, int unit) {
+  return unit * static_cast<int>(std::clamp(std::round(value / unit), 1.0, 1e9 / unit));
+}
+
+double corpus_tokens(const CorpusSize& corpus) { return corpus.target_bytes / kBytesPerToken; }
+
+// The target tokens that the run will train on.
+double planned_tokens(const Config& config, const CorpusSize& corpus, std::optional<double> flops) {
+  const double epoch = corpus_tokens(corpus);
+  if (!flops) return epoch * std::clamp(12e6 / epoch, 3.0, 40.0);
+  return std::min(kUsefulShare * *flops / (6 * count_parameters(config)), kMaxEpochs * epoch);
+}
+
+// A piece is worth having if the run will meet it often, so a short run gets fewer.
+int vocabulary_for(const CorpusSize& corpus, double tokens) {
+  constexpr int kBytesAndMarks = 259;
+  const double share_read = std::min(1.0, tokens / 8 / corpus_tokens(corpus));
+  const double merges = 1.85 * std::sqrt(share_read * (corpus.source_bytes + corpus.target_bytes));
+  return kBytesAndMarks + corpus.characters + rounded(std::clamp(merges, 500.0, 32'000.0), 100);
+}
+
+Config with_size(Config config, const Size& size, const CorpusSize& corpus,
+                 std::optional<double> flops) {
+  config.model.encoder_layers = config.model.decoder_layers = size.layers;
+  config.model.d_model = size.d_model;
+  config.model.d_ff = size.d_ff;
+  config.model.heads = size.heads;
+  config.tokenizer.vocab_size = vocabulary_for(corpus, planned_tokens(config, corpus, flops));
+  return config;
+}
+
+// A larger model needs more text to learn from, and more tokens for each parameter to catch up.
+bool can_be_trained(Config config, const CorpusSize& corpus, std::optional<double> flops) {
+  const double tokens = planned_tokens(config, corpus, flops);
+  config.tokenizer.vocab_size = 0;
+  const double in_layers = count_parameters(config);
+  return in_layers <= 8 * corpus_tokens(corpus) &&
+         tokens >= 2 * in_layers * std::sqrt(in_layers / 1e6);
+}
+
+double dropout_for(double epochs) {
+  if (epochs < 6) return 0;
+  if (epochs < 32) return 0.1;
+  return epochs < 64 ? 0.15 : 0.3;
+}
+
+// The warm-up, checkpoints and validations of a run of about `steps`.
+void space_out(TrainingOptions& training, double steps) {
+  training.warmup_steps = rounded(std::min(steps / 10, 1000.0), 1);
+  training.checkpoint_steps = rounded(std::min(steps / 3.6, 1000.0), 50);
+  training.valid_steps =
+      training.checkpoint_steps * rounded(steps / 10 / training.checkpoint_steps, 1);
+}
+
+}  // namespace
+
+Config automatic_base() {
+  Config config;
+  config.data.hold_out = 500;
+  config.model.d_model = kSizes.front().d_model;
+  config.model.d_ff = kSizes.front().d_ff;
+  config.model.heads = kSizes.front().heads;
+  config.model.norm = NormPlacement::pre;
+  config.training.optimizer = OptimizerKind::muon;
+  config.training.schedule = Schedule::linear;
+  config.training.weight_decay = 0.2;
+  config.training.max_steps = 1'000'000'000;
+  config.decoding.length_penalty = 1.25;
+  return config;
+}
+
+Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
+                     std::optional<double> flops) {
+  // Each choice rests on those before it, as the user may have overridden them.
+  const auto keep_settings = [&] {
+    const DataOptions located = config.data;
+    config = resolve(settings, config);
+    config.data = located;
+  };
+  const Config base = config;
+  config = with_size(base, kSizes.front(), corpus, flops);
+  for (const Size& size : kSizes) {
+    const Config larger = with_size(base, size, corpus, flops);
+    if (can_be_trained(larger, corpus, flops)) config = larger;
+  }
+  keep_settings();
+  if (config.model.key_width() % 2 == 0) config.model.positions = Positions::rotary;
+  keep_settings();
+
+  TrainingOptions& training = config.training;
+  const double tokens = planned_tokens(config, corpus, flops);
+  training.batch_tokens = rounded(std::min(std::sqrt(tokens), 25'000.0), 512);
+  // With a time, this is only a limit: the calibration settles the steps.
+  keep_settings();
+  training.max_steps =
+      rounded((flops ? kMaxEpochs * corpus_tokens(corpus) : tokens) / training.batch_tokens, 10);
+  keep_settings();
+
+  const double steps = std::min<double>(flops ? tokens / training.batch_tokens : training.max_steps,
+                                        training.max_steps);
+  const double epochs = steps * training.batch_tokens / corpus_tokens(corpus);
+  config.model.dropout = dropout_for(epochs);
+  config.model.word_dropout = epochs < 16 ? 0 : 0.1;
+  const double rate = training.optimizer == OptimizerKind::muon ? 0.008 : 0.003;
+  training.learning_rate = std::round(1e4 * rate * std::sqrt(128.0 / config.model.d_model)) / 1e4;
+  space_out(training, steps);
+  keep_settings();
+  return config;
+}
+
+Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
+                          std::optional<double> flops) {
+  constexpr double kEpochs = 5;
+  TrainingOptions& training = config.training;
+  const auto keep_settings = [&] { training = resolve(settings, config).training; };
+  const double most_tokens = kEpochs * corpus_tokens(corpus);
+  const double tokens = std::min(most_tokens, planned_tokens(config, corpus, flops));
+  training.batch_tokens = rounded(std::min(std::sqrt(tokens), 25'000.0), 512);
+  keep_settings();
+  training.max_steps = rounded((flops ? most_tokens : tokens) / training.batch_tokens, 10);
+  keep_settings();
+  training.optimizer = OptimizerKind::adam;
+  training.weight_decay = 0;
+  training.learning_rate = std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
+  space_out(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
+  keep_settings();
+  return config;
+}
+
+std::string describe_recipe(Config config) {
+  static const std::set<std::string_view> chosen{
+      "vocab_size",   "encoder_layers", "decoder_layers", "d_model",   "d_ff",
+      "heads",        "dropout",        "norm",           "positions", "word_dropout",
+      "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
+  std::string text;
+  for (const Field& field : fields_of(config)) {
+    if (!chosen.contains(field.key.substr(field.key.find('.') + 1))) continue;
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", field.key, field.get());
+  }
+  return text;
+}
+
+}  // namespace tolk

@@ -1,0 +1,64 @@
+#include "train/plan/fine_tuning.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "config/config.h"
+
+namespace tolk {
+
+Config adopt_model(Config config, const Settings& settings, const ModelFolder& model) {
+  Config adopted = config;
+  adopted.model = model.config.model;
+  adopted.decoding = model.config.decoding;
+  adopted.tokenizer.vocab_size = model.tokenizers.target().size();
+  adopted.tokenizer.joint = model.tokenizers.is_joint();
+  if (config.data.src_lang.empty()) adopted.data.src_lang = model.config.src_lang;
+  if (config.data.tgt_lang.empty()) adopted.data.tgt_lang = model.config.tgt_lang;
+
+  std::vector<std::string> ignored;
+  const std::vector<Field> asked = fields_of(config);
+  const std::vector<Field> taken = fields_of(adopted);
+  for (size_t i = 0; i < asked.size(); ++i) {
+    const std::string& key = asked[i].key;
+    const auto last = std::ranges::find(settings.rbegin(), settings.rend(), key, &Setting::key);
+    if (last == settings.rend() || asked[i].get() == taken[i].get()) continue;
+    if (key.starts_with("decoding.") || key.ends_with("dropout")) {
+      taken[i].set(asked[i].get());
+    } else if (last->origin == kCommandLine && key.starts_with("model.")) {
+      refuse("{} has {}={}, which fine-tuning cannot change to {}", model.path, key, taken[i].get(),
+             asked[i].get());
+    } else if (!key.starts_with("data.")) {
+      ignored.push_back(fmt::format("{}={}", key, taken[i].get()));
+    }
+  }
+  if (!ignored.empty()) log::info("Keeping the model's own {}", fmt::join(ignored, " "));
+  return resolve({}, adopted);
+}
+
+Settings further_training(const Path& run, int steps) {
+  if (!fs::exists(run / "metrics.jsonl")) {
+    refuse("{}: not a run's folder, so its corpus is unknown; fine-tune with `tolk train --init`",
+           run);
+  }
+  Settings settings = read_settings(run / "config.yaml");
+  const Config config = resolve(settings);
+  std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
+  const auto set = [&](const char* key, const auto& value) {
+    settings.push_back(from_command_line(std::string("training.") + key, fmt::format("{}", value)));
+  };
+  set("learning_rate", config.peak_learning_rate() / 2);
+  set("schedule", "linear");
+  set("warmup_steps", steps / 10);
+  for (const char* key : {"max_steps", "valid_steps", "checkpoint_steps"}) set(key, steps);
+  set("two_way_steps", 0);
+  set("moving_average", 0);
+  set("time", "");
+  return settings;
+}
+
+}  // namespace tolk

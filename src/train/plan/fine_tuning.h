@@ -1,0 +1,16 @@
+#pragma once
+
+#include "config/settings.h"
+#include "store/model_folder.h"
+
+namespace tolk {
+
+// `config` with the architecture of the model that it starts from, and with that model's languages
+// and decoding where `settings` name none. Refuses an override of the architecture.
+Config adopt_model(Config config, const Settings& settings, const ModelFolder& model);
+
+// Settings for a short new run on the corpus of `run`, by its recipe at half the rate. Refuses a
+// model folder, which does not know its corpus.
+Settings further_training(const Path& run, int steps);
+
+}  // namespace tolk

@@ -1,0 +1,39 @@
+#include "train/plan/plan.h"
+
+#include "base/log.h"
+#include "config/config.h"
+#include "corpus/datasets.h"
+#include "train/plan/automatic.h"
+#include "train/plan/fine_tuning.h"
+#include "train/plan/model_size.h"
+
+namespace tolk {
+
+Config Request::config() const {
+  return resolve(settings, automatic ? automatic_base() : Config());
+}
+
+Plan plan_run(const Request& request, const Resources& resources) {
+  Config config = request.config();
+  std::optional<ModelFolder> start;
+  if (!config.training.init.empty()) start = open_model_folder(config.training.init);
+  const bool may_shorten = config.training.micro_batch_tokens == 0;
+  // At once, and not after minutes of reading.
+  if (Config trial = config; !start) fit_to_memory(trial, resources.memory, may_shorten);
+  config.data = locate_data(config.data);
+  if (start) config = adopt_model(config, request.settings, *start);
+
+  TrainingText text(config.data, config.training.seed);
+  if (request.automatic) {
+    const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;
+    config = start ? choose_fine_tuning(config, request.settings, text.size(), flops)
+                   : choose_recipe(config, request.settings, text.size(), flops);
+    log::info("Chose {}", describe_recipe(config));
+  }
+  fit_to_memory(config, resources.memory, may_shorten);
+  const Tokenizers tokenizers = start ? start->tokenizers : text.learn_tokenizers(config.tokenizer);
+  config.tokenizer.vocab_size = std::max(tokenizers.source().size(), tokenizers.target().size());
+  return {config, text.encode(tokenizers, config.model.max_positions, resources.threads)};
+}
+
+}  // namespace tolk

@@ -1,0 +1,148 @@
+#include "train/plan/time_budget.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "corpus/batches.h"
+#include "train/learner.h"
+#include "train/plan/model_size.h"
+#include "train/validator.h"
+
+namespace tolk {
+namespace {
+
+constexpr double kExitSeconds = 0.5;
+constexpr double kCalibrationShare = 0.015;
+constexpr double kMaxCalibrationSeconds = 8;
+constexpr double kValidationShare = 0.1;
+constexpr double kSlack = 1.03;         // steps may be this much slower than measured
+constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are not measured
+constexpr int kLeastValidationSentences = 16;
+
+Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
+  return {config.model, data.tokenizers.sizes(), random_weights(device)};
+}
+
+// An untrained model never stops by itself, so it is held to about a trained one's length.
+double time_validation_sentence(Config config, const TrainingData& data, at::Device device) {
+  config.training.valid_sentences = kLeastValidationSentences;
+  config.decoding.max_extra_tokens = std::min(config.decoding.max_extra_tokens, 5);
+  const Validator validator(data, config);
+  const Transformer model = throwaway_model(config, data, device);
+  const Stopwatch clock;
+  validator.run(model.weights(), [] { return false; });
+  return clock.seconds() /
+         static_cast<double>(std::clamp<size_t>(data.valid.size(), 1, kLeastValidationSentences));
+}
+
+// Seconds for one update, measured for about `seconds` on a model that is then thrown away.
+double time_step(const Config& config, const TrainingData& data, Workers workers, double seconds) {
+  const at::Device device = workers.device;
+  Learner learner(throwaway_model(config, data, device), config.training);
+  // A batch of many passes could take minutes, so part of one stands for it.
+  TrainingOptions options = config.training;
+  options.batch_tokens = std::clamp(options.batch_tokens / workers.ranks, 1,
+                                    2 * pass_tokens(options, device.is_cpu()));
+  const Epoch epoch(data.train, data.weights, options, Random(0));
+  const double parts =
+      static_cast<double>(epoch.size()) /
+      static_cast<double>(Epoch(data.train, data.weights, config.training, Random(0)).size());
+  int steps = 0;
+  const auto step = [&] { learner.update(epoch.batch(data.train, steps % epoch.size()), 1, 1e-6); };
+  step();  // the first one pays for memory and caches
+  const Stopwatch clock;
+  std::vector<double> times;
+  do {
+    const Stopwatch one;
+    ++steps;
+    step();
+    times.push_back(one.seconds());
+  } while (clock.seconds() < seconds);
+  // A quick step counts, as the plan can be shortened later but never lengthened.
+  std::ranges::sort(times);
+  return parts / workers.ranks * times[times.size() / 4] * (workers.ranks > 1 ? kExchangeSlack : 1);
+}
+
+int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
+
+}  // namespace
+
+TimeBudget::TimeBudget(const TrainingOptions& options, double closing_seconds)
+    : closing_seconds_(closing_seconds) {
+  if (!options.time.empty()) deadline_ = parse_duration(options.time) - kExitSeconds;
+}
+
+void TimeBudget::start(int step) {
+  started_at_ = process_seconds();
+  first_step_ = step;
+}
+
+int TimeBudget::affordable_steps(int step) const {
+  const double used = process_seconds() - started_at_;
+  const double left = deadline_ - closing_seconds_ - process_seconds();
+  if (left > used) return std::numeric_limits<int>::max();  // too early to judge the pace
+  return step + to_steps(left * (step - first_step_) / used);
+}
+
+bool TimeBudget::is_spent() const { return process_seconds() > deadline_; }
+
+std::optional<double> affordable_flops(const TrainingOptions& options, at::Device device,
+                                       int ranks) {
+  if (options.time.empty()) return std::nullopt;
+  constexpr int64_t kSide = 1024;
+  const Tensor matrix = at::ones({kSide, kSide}, device);
+  double fastest = std::numeric_limits<double>::infinity();
+  // Long enough to outlast a moment in which the machine is busy.
+  const double seconds = std::min(1.0, parse_duration(options.time) / 100);
+  for (const Stopwatch all; all.seconds() < seconds || std::isinf(fastest);) {
+    const Stopwatch clock;
+    matrix.mm(matrix)[0][0].item();  // waits for a GPU
+    fastest = std::min(fastest, clock.seconds());
+  }
+  return 2.0 * ranks * std::pow(kSide, 3) / fastest *
+         std::max(parse_duration(options.time) - process_seconds(), 1.0);
+}
+
+TimeBudget fit_to_time(Config& config, const TrainingData& data, Workers workers, WorkDone done) {
+  TrainingOptions& options = config.training;
+  if (options.time.empty()) return {};
+  const double budget = parse_duration(options.time) - done.seconds;
+  const double step_seconds =
+      kSlack * time_step(config, data, workers,
+                         std::min(kCalibrationShare * budget, kMaxCalibrationSeconds));
+  const double sentence_seconds = time_validation_sentence(config, data, workers.device);
+  const double left = budget - process_seconds() - kExitSeconds;
+
+  const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;
+  const double closing_validations = options.average_checkpoints > 1 ? 2 : 1;
+  const double most_steps = std::min<double>(options.max_steps, std::max(left, 0.0) / step_seconds);
+  const double validations = closing_validations + std::floor(most_steps / valid_steps);
+  int sentences = static_cast<int>(data.valid.size());
+  if (options.valid_sentences > 0) sentences = std::min(sentences, options.valid_sentences);
+  const double spare = std::max(kValidationShare * left, left - (most_steps * step_seconds));
+  const int affordable =
+      std::max(to_steps(spare / validations / sentence_seconds), kLeastValidationSentences);
+  // Not in mid-run, where the new scores could not be compared with the best so far.
+  if (affordable < sentences && done.steps == 0) {
+    log::info("Validating on {} of {} sentences, to stay within the time", affordable, sentences);
+    options.valid_sentences = sentences = affordable;
+  }
+
+  const double validation_seconds = sentences * sentence_seconds;
+  const double saving_seconds = 2 * std::min(step_seconds, 10.0);
+  const double closing_seconds = (closing_validations * validation_seconds) + saving_seconds;
+  const double on_the_way = most_steps < valid_steps ? 0 : validation_seconds / valid_steps;
+  const int steps = to_steps((left - closing_seconds) / (step_seconds + on_the_way));
+  options.max_steps = std::clamp(done.steps + steps, 1, options.max_steps);
+  log::info("Planned {} steps of about {:.2f} s to fit in {}", options.max_steps, step_seconds,
+            options.time);
+  if (options.warmup_steps >= options.max_steps) {
+    log::warn("the run will end within its {} warm-up steps; lower training.warmup_steps",
+              options.warmup_steps);
+  }
+  return {options, closing_seconds};
+}
+
+}  // namespace tolk

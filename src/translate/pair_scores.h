@@ -1,0 +1,21 @@
+#pragma once
+
+#include "search/ensemble.h"
+#include "text/tokenizers.h"
+
+namespace tolk {
+
+struct PairScore {
+  double log_prob = 0;
+  int64_t tokens = 0;  // of the target, with its end mark; 0 if the model cannot hold the pair
+};
+
+// How likely the model finds each target, given its source.
+std::vector<PairScore> score_pairs(const Ensemble& ensemble, const Tokenizers& tokenizers,
+                                   std::span<const std::string> sources,
+                                   std::span<const std::string> targets);
+
+// The mean of -log p over the tokens of all the pairs.
+double cross_entropy(std::span<const PairScore> scores);
+
+}  // namespace tolk

@@ -1,0 +1,249 @@
+#include <fmt/ranges.h>
+
+#include <catch2/generators/catch_generators.hpp>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "base/random.h"
+#include "corpus/readers/pairs.h"
+#include "support/files.h"
+#include "support/refusal.h"
+#include "text/unicode.h"
+
+namespace tolk::test {
+namespace {
+
+using Lines = std::vector<std::string>;
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+// "source|target" for each sound pair, and "!" for each with a flaw.
+Lines read(const std::string& name, const std::string& bytes, CorpusOptions corpus = {},
+           const Languages& languages = {"en", "de"}) {
+  const Scratch scratch;
+  corpus.file = scratch.write(name, bytes);
+  Lines pairs;
+  read_pairs(corpus, languages, "", [&](const RawPair& pair) {
+    pairs.push_back(pair.flaw == Flaw::none ? normalize(pair.source) + "|" + normalize(pair.target)
+                                            : "!");
+  });
+  return pairs;
+}
+
+std::string why_not(const std::string& name, const std::string& bytes,
+                    const CorpusOptions& corpus = {}, const Languages& languages = {"en", "de"}) {
+  return refusal([&] { read(name, bytes, corpus, languages); });
+}
+
+std::string replaced(const std::string& text, const char* pattern, const char* replacement) {
+  return std::regex_replace(text, std::regex(pattern), replacement);
+}
+
+std::string variant(const std::string& language, const std::string& segment) {
+  return fmt::format(R"(<tuv xml:lang="{}"><seg>{}</seg></tuv>)", language, segment);
+}
+
+std::string memory(const Lines& units, const std::string& prologue = "") {
+  return fmt::format("{}<tmx><header/><body>\n<tu>{}</tu>\n</body></tmx>", prologue,
+                     fmt::join(units, "</tu>\n<tu>"));
+}
+
+std::string utf16(const std::string& text) {
+  std::string bytes;
+  for (const char32_t unit : to_code_points(text)) {
+    bytes += {static_cast<char>(unit & 0xFF), static_cast<char>(unit >> 8)};
+  }
+  return bytes;
+}
+
+Pairs awkward_pairs(Random& random) {
+  const Lines parts{"a", "Tür", " ",  "\"", ",", ";",   "<",
+                    "&", "\\",  "好", "{",  "'", "]]>", "\u2028"};
+  const auto text = [&] {
+    std::string all = parts[random.below(parts.size())] + "x";
+    for (uint64_t n = random.below(8); n > 0; --n) all += parts[random.below(parts.size())];
+    return all;
+  };
+  Pairs pairs(1 + random.below(6));
+  for (auto& pair : pairs) pair = {text(), text()};
+  return pairs;
+}
+
+// The same corpus in every format, by file name.
+std::map<std::string, std::string> written(const Pairs& pairs, Random& random) {
+  const char delimiter = random.below(2) == 0 ? ',' : ';';
+  const auto cell = [](const std::string& text) {
+    return '"' + replaced(replaced(text, "\"", "\"\""), " ", "\r\n") + '"';
+  };
+  const auto escaped = [](const std::string& text) {
+    return replaced(replaced(replaced(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  };
+  std::map<std::string, std::string> files{{"a.csv", fmt::format("de{}en\r\n", delimiter)}};
+  Lines units;
+  for (const auto& [source, target] : pairs) {
+    files["a.tsv"] += fmt::format("{}\t{}\n", source, target);
+    files["a.csv"] += fmt::format("{}{}{}\r\n", cell(target), delimiter, cell(source));
+    files["a.jsonl"] += nlohmann::json{{"en", source}, {"de", target}}.dump() + '\n';
+    units.push_back(variant("de", escaped(target)) + variant("en", escaped(source)));
+  }
+  files["a.tmx"] = memory(units);
+  return files;
+}
+
+}  // namespace
+
+TEST_CASE("C4: in TSV quotes are text, and columns go by header or option") {
+  CHECK(read("a.tsv", "\"Hi\t\"Hallo\n\nso\"\tso\"\t\n") == Lines{"\"Hi|\"Hallo", "so\"|so\""});
+  const std::string table = "7\tHund\tdog\tchien\n8\tTür\tdoor\t\n";
+  const Lines expected{"dog|Hund", "door|Tür"};
+  const std::string title = GENERATE("", "My corpus\t\t\t\n\n", "Exported\tin May\n");
+  const std::string header =
+      GENERATE("id\tde\ten\tfr\n", "Nr\tDeutsch\tEnglish (US)\tNote\n", "id\tDE_de\t en-GB \tfr\n",
+               "id\tTarget\tSource\tx\n", "id\ttext_de\tEnglish sentence\t\n");
+  CHECK(read("a.tsv", title + header + table) == expected);
+  CHECK(read("a.tsv", title + header + table, {.columns = "3,2"}) == expected);
+  CHECK(read("a.tsv", title + "n\tB\tA\tC\n" + table, {.columns = "a,b"}) == expected);
+  CHECK(read("a.tsv", "n\tB\tA\n" + table, {.columns = "3,2", .skip_lines = 1}) == expected);
+  CHECK(read("a.tsv", "Corpus\tMay\nde\ten\nes\tit\n") == Lines{"it|es"});
+  CHECK(read("a.tsv", "1\ta\tb\n2\tc\td\te\n3\tf\tg\n", {.columns = "2,3"}) ==
+        Lines{"a|b", "!", "f|g"});
+  CHECK(read("a.tsv", "English\tEnglisch\n") == Lines{"English|Englisch"});
+  CHECK(read("a.tsv", "a\tb\nc\td\ne\tf\tg\nh\n") == Lines{"a|b", "c|d", "!", "h|"});
+}
+
+TEST_CASE("C4: a table that could be read in two ways is refused") {
+  CHECK_THAT(why_not("a.tsv", "1\tdog\tHund\n"), has("a.tsv:1") && has("--columns"));
+  CHECK_THAT(why_not("a.tsv", "en\tde\tde\na\tb\tc\n"), has("equally well"));
+  CHECK_THAT(why_not("a.tsv", "en\tfr\na\tb\n"), has("(en, fr)"));
+  CHECK_THAT(why_not("a.tsv", "de\ten\na\tb\n", {}, {}), has("--langs"));
+  CHECK_THAT(why_not("a.tsv", "a\tb\n", {.columns = "x,y"}), has("no header has"));
+  CHECK_THAT(why_not("a.tsv", "a\tb\n", {.columns = "1"}), has("two names or numbers"));
+  CHECK_THAT(why_not("a.tsv", "en\tde\n1\tdog\tHund\n2\tdoor\tTür\n"), has("most rows have 3"));
+  CHECK_THAT(why_not("a.tsv", "Übersetzung\tEnglish\nHund\tdog\n"), has("--columns"));
+  CHECK_THAT(why_not("a.tsv", "English\tTranslation\tSource\na\tb\twiki\n"), has("cannot tell"));
+  CHECK_THAT(why_not("a.tsv", "\"de\"\t\"en\"\n\"a\"\t\"b\"\n"), has("--format csv"));
+  CHECK_THAT(why_not("a.tsv", "a,b\nc,d\n"), has("one cell each"));
+  CHECK_THAT(why_not("a.txt", "a b\n"), has("--format"));
+}
+
+TEST_CASE("T4: half a character in UTF-16 costs one row") {
+  const std::string half("\x3D\xD8");
+  CHECK(read("a.tsv", utf16("\uFEFFx\ty") + half + utf16("\nc\td\n")) == Lines{"!", "c|d"});
+}
+
+TEST_CASE("C5: CSV as spreadsheets write it") {
+  const Lines expected{"Yes, \"you\"|Ja; du", "two lines|zwei, Zeilen"};
+  CHECK(read("a.csv", GENERATE("\"Yes, \"\"you\"\"\",Ja; du\n\"two\nlines\",\"zwei, Zeilen\"\n",
+                               "\uFEFFen;de\r\n\"Yes, \"\"you\"\"\";\"Ja; "
+                               "du\"\r\n\"two\nlines\";zwei, Zeilen\r\n;\r\n",
+                               "sep=|\nYes, \"you\"|Ja; du\ntwo lines|zwei, Zeilen",
+                               "Corpus,,\nid,en,de\n1, \"Yes, \"\"you\"\"\" ,Ja; du\n2,two "
+                               "lines,\"zwei, Zeilen\"")) == expected);
+  CHECK(read("a.csv", "Well, yes;Na, ja\n") == Lines{"Well, yes|Na, ja"});
+  CHECK(read("a.csv", "\"No\" he said;Nein\n") == Lines{"\"No\" he said|Nein"});
+  CHECK_THAT(why_not("a.csv", "a,b\n\"c,d\ne,f\n"), has("a.csv:2") && has("quote"));
+  CHECK_THAT(why_not("a.csv", "a,b\n\"c,d\n\"e,f\ng,h\n"), has("a.csv:2") && has("quote"));
+}
+
+TEST_CASE("C6: a translation memory is read by language") {
+  const std::string tmx =
+      memory({variant("fr", "chien") + variant("DE", "Der\n <hi>Hund</hi>") +
+                  variant("en-US", "The <bpt i='1'>&lt;b&gt;</bpt>dog<ept i='1'>&lt;/b&gt;</ept>"),
+              variant("en-US", "alone") + variant("fr", "seul"),
+              "<note>x</note>" + variant("en-GB", "colour") +
+                  variant("en", "a<ph>&lt;br/></ph>b &amp; c") +
+                  R"(<tuv lang="de"><prop>p</prop><seg><![CDATA[<Tür>]]></seg></tuv>)"},
+             R"(<?xml version="1.0" encoding="UTF-16"?><!DOCTYPE tmx SYSTEM "tmx14.dtd">)");
+  const Lines expected{"The dog|Der Hund", "!", "a b & c|<Tür>"};
+  CHECK(read("a.tmx", tmx) == expected);
+  CHECK(read("a.tmx", utf16("\uFEFF" + tmx)) == expected);
+  CHECK(read("a.xml.gz", gzipped(utf16(tmx))) == expected);
+  CHECK(read("a.tmx", replaced(replaced(tmx, "UTF-16", "ISO-8859-1"), "ü", "\xFC")) == expected);
+  CHECK(read("a.tmx", tmx, {}, {"en-GB", "en"}) == Lines{"!", "!", "colour|a b & c"});
+  CHECK_THAT(why_not("a.tmx", replaced(tmx, "ü", "\xFC")), has("a.tmx:5") && has("--encoding"));
+  CHECK_THAT(why_not("a.tmx", tmx, {}, {"en", "sv"}), has("DE, ") && has("--langs"));
+  CHECK(read("a.tmx", memory({variant("en", "так,<ph/>мир<ph/>!") + variant("de", "好<ph/>好")})) ==
+        Lines{"так, мир!|好好"});
+  CHECK_THAT(why_not("a.tmx", replaced(tmx, "\"en\"", "\"en-AU\"")), has("en-AU, en-GB"));
+  CHECK_THAT(why_not("a.tmx", tmx, {}, {}), has("--langs"));
+  CHECK_THAT(why_not("a.tmx", tmx.substr(0, tmx.size() - 9)), has("not valid XML"));
+}
+
+TEST_CASE("C6: no external entity is read, and none grows without bound") {
+  const Scratch scratch;
+  const std::string other = scratch.write("other", "<!ENTITY e 'from the other file'>");
+  const Lines unit{variant("en", "&e;") + variant("de", "b")};
+  CHECK_THAT(why_not("a.tmx", memory(unit, "<!DOCTYPE tmx [<!ENTITY e SYSTEM '" + other + "'>]>")),
+             has("never read"));
+  CHECK_THAT(why_not("a.tmx", memory(unit, "<!DOCTYPE tmx SYSTEM '" + other + "'>")),
+             has("not declared"));
+  std::string entities = "<!ENTITY e0 'ha'><!ENTITY e '&e40;'>";
+  for (int i = 1; i <= 40; ++i) entities += fmt::format("<!ENTITY e{0} '&e{1};&e{1};'>", i, i - 1);
+  CHECK_THAT(why_not("a.tmx", memory(unit, "<!DOCTYPE tmx [" + entities + "]>")), has("a.tmx:2"));
+}
+
+TEST_CASE("C7: JSON Lines, nested or flat") {
+  const std::string lines = R"({"id": 1, "translation": {"de": "T\u00fcr", "en": "door"}}
+
+{"en": "two\nlines", "de": "zwei", "score": 0.5}
+{"source": "a", "target": "b"}
+{"en": "alone", "de": null}
+{"en": "cut)";
+  CHECK(read(GENERATE("a.jsonl", "a.json"), lines) ==
+        Lines{"door|Tür", "two lines|zwei", "a|b", "!", "!"});
+  CHECK(read("a.jsonl", R"({"q": "a", "r": "b"})", {.columns = "r,q"}) == Lines{"b|a"});
+  CHECK_THAT(why_not("a.jsonl", R"({"q": "a", "r": "b"})"), has("(q, r)"));
+}
+
+TEST_CASE("any text comes out of every format as it went in; C8: but not out of half a gzip") {
+  Random random(1);
+  for (int trial = 0; trial < 100; ++trial) {
+    const Pairs pairs = awkward_pairs(random);
+    Lines expected;
+    for (const auto& [one, other] : pairs)
+      expected.push_back(normalize(one) + "|" + normalize(other));
+    for (const auto& [name, bytes] : written(pairs, random)) {
+      CAPTURE(bytes);
+      REQUIRE(read(name, bytes) == expected);
+      const std::string packed = gzipped(bytes);
+      REQUIRE(read(name + ".gz", packed) == expected);
+      const size_t kept = 2 + random.below(packed.size() - 2);
+      CHECK_THAT(why_not(name + ".gz", packed.substr(0, kept)), has("cut short"));
+    }
+  }
+}
+
+TEST_CASE("a damaged file is read or refused, and nothing else happens") {
+  constexpr std::string_view kLikely = "<>/&\"\t,;\n{}[]\\\xFF";
+  Random random(2);
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    for (auto [name, bytes] : written(awkward_pairs(random), random)) {
+      bytes[random.below(bytes.size())] = kLikely[random.below(kLikely.size())];
+      CAPTURE(bytes);
+      try {
+        const Lines pairs = read(name, bytes);
+        REQUIRE(pairs.size() <= 1 + static_cast<size_t>(std::ranges::count(bytes, '\n')));
+      } catch (const InputError&) {
+        ++refused;
+      }
+    }
+  }
+  CHECK(refused > 100);
+}
+
+TEST_CASE("input past the limits on length and nesting is refused") {
+  const std::string huge(5 << 20, 'a');
+  std::string endless_cell = "a,b\n\"";
+  std::string nest = "<tmx>";
+  for (int i = 0; i < 1 << 20; ++i) endless_cell += "a\n";
+  for (int i = 0; i < 40; ++i) nest += "<hi>";
+  CHECK_THAT(why_not("a.tsv", huge), has("longer than"));
+  CHECK_THAT(why_not("a.csv", endless_cell + "\",b\n"), has("a.csv:2"));
+  CHECK_THAT(why_not("a.tmx", nest), has("nested over 32"));
+  CHECK_THAT(why_not("a.tmx", memory({variant("en", huge)})), has("over 1 MiB"));
+  CHECK_THAT(why_not("a.tmx", memory({variant(huge, "a")})), has("over 4 MiB"));
+  const std::string deep = std::string(200'000, '[') + std::string(200'000, ']');
+  CHECK(read("a.jsonl", R"({"en": "a", "de": "b", "x": )" + deep + "}") == Lines{"!"});
+}
+
+}  // namespace tolk::test

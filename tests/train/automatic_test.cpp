@@ -1,0 +1,58 @@
+#include "train/plan/automatic.h"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "support/refusal.h"
+#include "train/plan/model_size.h"
+
+namespace tolk::test {
+namespace {
+
+constexpr double kLaptopMinute = 60 * 170e9;
+
+Config recipe(double pairs, std::optional<double> flops, const Settings& settings = {},
+              int characters = 100) {
+  return choose_recipe(automatic_base(), settings, {60 * pairs, 70 * pairs, characters}, flops);
+}
+
+}  // namespace
+
+TEST_CASE("more time or more text never gives a smaller model, and more epochs more dropout") {
+  const double pairs = GENERATE(20, 2000, 29'000, 1e6, 36e6);
+  double parameters = 0;
+  for (const double minutes : {0.1, 3.0, 10.0, 60.0, 1e4, 1e7}) {
+    const Config config = recipe(pairs, minutes * kLaptopMinute);
+    CHECK(count_parameters(config) >= std::exchange(parameters, count_parameters(config)));
+    CHECK(count_parameters(recipe(10 * pairs, minutes * kLaptopMinute)) >= parameters);
+    CHECK(config.training.warmup_steps < config.training.max_steps);
+  }
+  CHECK(recipe(2000, 30 * kLaptopMinute).model.dropout == 0.3);
+  CHECK(recipe(1e6, 30 * kLaptopMinute).model.dropout == 0);
+  CHECK(recipe(36e6, std::nullopt).model.d_model == 512);
+}
+
+TEST_CASE("the vocabulary has room for every character") {
+  CHECK(recipe(2000, kLaptopMinute, {}, 4000).tokenizer.vocab_size > 4000 + 259 + 400);
+}
+
+TEST_CASE("what the user sets is kept, and the rest follows from it") {
+  const Config config =
+      recipe(29'000, std::nullopt,
+             {parse_override("model.d_model=64"), parse_override("training.max_steps=200")});
+  CHECK(config.model.d_model == 64);
+  CHECK(config.training.max_steps == 200);
+  CHECK(config.training.warmup_steps == 20);
+  CHECK(config.model.dropout == 0);
+}
+
+TEST_CASE("Y4: passes shrink to fit the memory, and a model that cannot fit is refused") {
+  Config config;
+  fit_to_memory(config, 8e9, true);
+  CHECK(pass_tokens(config.training, true) == 2048);
+  fit_to_memory(config, 1e9, true);
+  CHECK(pass_tokens(config.training, true) == 512);
+  CHECK_THAT(refusal([&] { fit_to_memory(config, 0.5e9, true); }), has("needs about 0.8 GB"));
+}
+
+}  // namespace tolk::test

@@ -1,0 +1,93 @@
+#include "translate/text_translator.h"
+
+#include <fmt/format.h>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include "support/sample.h"
+#include "support/tensors.h"
+#include "text/unicode.h"
+
+namespace tolk::test {
+namespace {
+
+// A translator whose model writes one piece over and over, up to the length of its source.
+TextTranslator stuck_on(std::string_view piece, int max_source_tokens = 250) {
+  ModelConfig config;
+  config.model = odd_model();
+  config.decoding = {.beam = 1, .max_extra_tokens = 0, .max_source_tokens = max_source_tokens};
+  const Tokenizers tokenizers(sample_tokenizer());
+  auto model = std::make_shared<Transformer>(config.model, tokenizers.sizes(), noisy_weights(1));
+  NamedTensors weights = model->weights();
+  weights.at("decoder.2.after_feed_forward.gain").zero_();
+  weights.at("decoder.2.after_feed_forward.bias").fill_(1);
+  weights.at("output")[sample_tokenizer().token(piece)].fill_(1);
+  return {{{model}}, tokenizers, config};
+}
+
+std::string translate(const TextTranslator& translator, const std::string& line) {
+  return translator.translate(std::vector{line}).front();
+}
+
+}  // namespace
+
+TEST_CASE("D1: blank lines come out empty and punctuation is copied, in place") {
+  const std::vector<std::string> lines{"", "der", " \t\u00A0", "?!  ...", "der", "«—»"};
+  CHECK(stuck_on("<0x41>").translate(lines) ==
+        std::vector<std::string>{"", "A", "", "?!  ...", "A", "«—»"});
+}
+
+TEST_CASE("D6, D7: whatever bytes a model writes, the result is one line of text") {
+  const std::string piece =
+      GENERATE("<0x0A>", "<0x0D>", "<0xC3>", "<0x80>", "<0x00>", "▁", "<unk>");
+  CAPTURE(piece);
+  const std::string text = translate(stuck_on(piece), "der Hund schläft");
+  CHECK_FALSE(is_blank(text));
+  CHECK(is_valid_utf8(text));
+  CHECK(text.find_first_of(std::string("\n\r\0", 3)) == std::string::npos);
+  CHECK(text.find("⁇") == std::string::npos);
+}
+
+TEST_CASE("D2: sentences are translated apart, and joined as their script has it") {
+  const TextTranslator echo = stuck_on("▁");
+  const std::string line = "Der Hund läuft. Wer liest?";
+  const std::vector<Part> parts = echo.cut({line}, 1);
+  REQUIRE(parts.size() == 2);
+  CHECK(sample_tokenizer().decode(parts[1].query.source) == "Wer liest?");
+  CHECK(parts[1].first_word == 3);
+  CHECK(translate(echo, line) == line);
+  CHECK(translate(echo, "狗在跑。猫坐着！") == "狗在跑。猫坐着！");
+}
+
+TEST_CASE("the n best of a line are the best sums over its sentences") {
+  const TextTranslator translator = stuck_on("<0x41>");
+  const std::vector<Line> lines{{"Der Hund läuft. Wer liest?"}};
+  const auto part = [](char letter, const std::vector<double>& scores) {
+    Found found;
+    for (const double score : scores)
+      found.hypotheses.push_back({sample_tokenizer().encode(std::string(1, letter++)), score});
+    return found;
+  };
+  const std::vector<Found> found{part('a', {-1, -1.5, -4, -5}), part('p', {-1, -3, -3.2, -9})};
+  std::string ranked;
+  for (const Translation& one :
+       translator.join(lines[0], translator.cut(lines[0], 4), found, {.count = 4}).translations) {
+    ranked += fmt::format("{} {:.1f}, ", one.text, one.score);
+  }
+  CHECK(ranked == "a p -2.0, b p -2.5, a q -4.0, a r -4.2, ");
+}
+
+TEST_CASE("a line longer than the model can read is translated in parts, with nothing left out") {
+  // With one token out for each token in, the output's length shows how much was read.
+  std::string line;
+  for (int i = 0; i < 60; ++i) line += "der Zebrastreifen ";
+  const std::string text = translate(stuck_on("<0x41>"), line);
+  CHECK(std::ranges::count(text, 'A') == std::ssize(sample_tokenizer().encode(line)));
+  CHECK(std::ranges::count(text, ' ') > 3);
+
+  // A model that writes only spaces hands back each part, which shows where the cuts fall.
+  CHECK(translate(stuck_on("▁", 40), line) == normalize(line));
+  CHECK(translate(stuck_on("▁", 8), "好好好好好") == "好好 好好 好");
+}
+
+}  // namespace tolk::test
