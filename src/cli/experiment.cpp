@@ -27,7 +27,7 @@ void experiment(const ExperimentArguments& arguments) {
   const Results results(run_sweep(sweep, folder, arguments.runtime, arguments.jobs));
   results.write(folder);
   fmt::print("{}", results.markdown());
-  const auto failed = std::ranges::count_if(results.comparison().contenders,
+  const auto failed = std::ranges::count_if(results.comparison().systems,
                                             [](const auto& one) { return !one.error.empty(); });
   if (failed > 0)
     fail("{} of the {} variants failed; the table says why", failed, sweep.variants.size());

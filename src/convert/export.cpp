@@ -63,10 +63,10 @@ void write_tokenizer(const ModelFolder& folder, const Path& out) {
 
 void write_configs(const ModelFolder& folder, const Path& out) {
   const ModelOptions& model = folder.config.model;
-  const nlohmann::ordered_json marks{{"decoder_start_token_id", Tokenizer::kStart},
-                                     {"pad_token_id", Tokenizer::kStart},
-                                     {"eos_token_id", Tokenizer::kEnd},
-                                     {"forced_eos_token_id", Tokenizer::kEnd}};
+  const nlohmann::ordered_json special_ids{{"decoder_start_token_id", Tokenizer::kStart},
+                                           {"pad_token_id", Tokenizer::kStart},
+                                           {"eos_token_id", Tokenizer::kEnd},
+                                           {"forced_eos_token_id", Tokenizer::kEnd}};
   nlohmann::ordered_json config{
       {"model_type", "marian"},
       {"architectures", {"MarianMTModel"}},
@@ -85,13 +85,13 @@ void write_configs(const ModelFolder& folder, const Path& out) {
       {"scale_embedding", true},
       {"share_encoder_decoder_embeddings", model.tied_embeddings == Tying::all},
       {"tie_word_embeddings", model.tied_embeddings != Tying::none}};
-  config.update(marks);
+  config.update(special_ids);
   write_json(out / "config.json", config);
   nlohmann::ordered_json generation{{"num_beams", folder.config.decoding.beam},
                                     {"max_length", model.max_positions},
                                     {"min_length", 2},  // with the start mark
                                     {"suppress_tokens", {Tokenizer::kUnknown, Tokenizer::kStart}}};
-  generation.update(marks);
+  generation.update(special_ids);
   write_json(out / "generation_config.json", generation);
 }
 

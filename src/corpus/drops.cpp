@@ -51,4 +51,9 @@ std::string Drops::describe() const {
   return parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string describe_kept(const std::string& reason, int64_t count) {
+  return fmt::format("{} {} {} kept {}", count, reason == kDuplicate ? "duplicate" : "untranslated",
+                     count == 1 ? "pair was" : "pairs were", reason.substr(reason.find('(')));
+}
+
 }  // namespace tolk

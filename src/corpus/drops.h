@@ -40,4 +40,7 @@ struct Drops {
   std::string describe() const;  // "2 with an empty side, 1 too long"
 };
 
+// For pairs that an option would drop: "22 duplicate pairs were kept (data.drop_duplicates)".
+std::string describe_kept(const std::string& reason, int64_t count);
+
 }  // namespace tolk

@@ -25,12 +25,12 @@ std::vector<bool> find_repeats(const Spool& text) {
 
 }  // namespace
 
-void filter_text(Spool& text, const DataOptions& data, Drops& drops, Drops& doubts) {
+void filter_text(Spool& text, const DataOptions& data, Drops& drops, Drops& warnings) {
   const std::vector<bool> repeats = find_repeats(text);
   size_t index = 0;
   text.remove_if([&](const PairView& pair) {
     const auto judge = [&](bool applies, bool is_dropped, const char* reason) {
-      if (applies) (is_dropped ? drops : doubts).count(reason, pair);
+      if (applies) (is_dropped ? drops : warnings).count(reason, pair);
       return applies && is_dropped;
     };
     return judge(repeats[index++], data.drop_duplicates, kDuplicate) ||

@@ -7,8 +7,8 @@
 namespace tolk {
 
 // Duplicates and untranslated pairs go into `drops` if the options say so, and otherwise stay and
-// are counted in `doubts`.
-void filter_text(Spool& text, const DataOptions& data, Drops& drops, Drops& doubts);
+// are counted in `warnings`.
+void filter_text(Spool& text, const DataOptions& data, Drops& drops, Drops& warnings);
 
 // Moves up to `count` pairs out of `text`. Other pairs with the same sources go too, as they would
 // leak, but never more than a tenth of the text.

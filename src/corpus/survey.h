@@ -19,7 +19,7 @@ struct Survey {
   std::string target_checksum;
   ParallelText held_out;
   Drops drops;
-  Drops doubts;  // kept, though an option would drop them
+  Drops warnings;  // kept, though an option would drop them
 };
 
 // Fills in the counts and the checksums.

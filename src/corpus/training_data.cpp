@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Drops, reasons)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TextPair, source, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CorpusSize, source_bytes, target_bytes, characters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, pairs, size, source_checksum, target_checksum, held_out,
-                                   drops, doubts)
+                                   drops, warnings)
 
 namespace {
 
@@ -53,9 +53,9 @@ TrainingText::TrainingText(DataOptions data, int seed)
 
 const Spool& TrainingText::text() {
   if (!text_) {
-    survey_.drops = survey_.doubts = {};
+    survey_.drops = survey_.warnings = {};
     text_.emplace(data_, cache_.folder(), survey_.drops);
-    filter_text(*text_, data_, survey_.drops, survey_.doubts);
+    filter_text(*text_, data_, survey_.drops, survey_.warnings);
     survey_.held_out = hold_out(*text_, data_.hold_out, seed_, survey_.drops);
   }
   return *text_;
@@ -107,8 +107,8 @@ TrainingData TrainingText::encode(const Tokenizers& tokenizers, int max_position
     if (corpus.part_size(weights.size()) == 0) log::warn("{}: no pair is left of it", part.name());
     weights.push_back(part.weight);
   }
-  return {tokenizers,    corpus, weights,        valid_,         sources,
-          fingerprint(), drops,  survey_.doubts, cache_.folder()};
+  return {tokenizers,    corpus, weights,          valid_,         sources,
+          fingerprint(), drops,  survey_.warnings, cache_.folder()};
 }
 
 void TrainingText::refuse_empty(const Drops& drops) const {

@@ -16,7 +16,7 @@ struct TrainingData {
   SourceIndex sources;
   std::string fingerprint;
   Drops drops;
-  Drops doubts;
+  Drops warnings;
   Path scratch;  // for temporary files of the corpus's size
 };
 

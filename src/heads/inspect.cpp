@@ -66,7 +66,7 @@ nlohmann::ordered_json inspect(const TextTranslator& translator, const std::stri
                           translator.ensemble().max_length()}));
   }
   Hooks hooks{parse_gates(gates, model), {}, {}};
-  const std::vector<Found> found = translator.with_gates(hooks.gates).search({&query, 1});
+  const std::vector<SearchResult> found = translator.with_gates(hooks.gates).search({&query, 1});
   const std::string translation =
       translator.join({text}, parts, found, {}).translations.front().text;
   const Tokens& target = found.front().hypotheses.front().tokens;

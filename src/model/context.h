@@ -46,8 +46,8 @@ struct Context {
   // In a decoding step, where the input is one token for each row: all that came before.
   DecodingState* state = nullptr;
   Hooks* hooks = nullptr;
-  // With rotary positions: each token's angles, as ops::rotate takes them.
-  Tensor turns{};
+  // With rotary positions: each token's angles, as ops::rope takes them.
+  Tensor rope_angles{};
 
   // Where to leave a site's attention weights, if they are wanted.
   Tensor* wanted_weights(Site site) const;

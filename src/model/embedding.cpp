@@ -12,7 +12,7 @@ Tensor sinusoids(int64_t positions, int64_t width) {
   return at::stack({angles.sin(), angles.cos()}, 2).flatten(1).slice(1, 0, width).to(at::kFloat);
 }
 
-Tensor rotary_turns(int64_t positions, int64_t width) {
+Tensor rope_table(int64_t positions, int64_t width) {
   const auto sine_cosine = sinusoids(positions, width).unflatten(1, {-1, 2}).unbind(2);
   return at::cat({sine_cosine[1], sine_cosine[0]}, 1);
 }
@@ -25,7 +25,7 @@ Embedding::Embedding(const Scope& scope, const ModelOptions& options, ops::Share
   } else if (options.positions == Positions::learned) {
     positions_ = scope.add("positions", {longest, options.d_model}, Role::table);
   } else if (options.positions == Positions::rotary) {
-    turns_ = rotary_turns(longest, options.key_width()).to(table_->options());
+    rope_table_ = rope_table(longest, options.key_width()).to(table_->options());
   }
 }
 
@@ -39,8 +39,8 @@ Tensor Embedding::operator()(const Tensor& tokens, const Context& context) const
   return ops::dropout(x, context.dropout);
 }
 
-Tensor Embedding::turns(const Tensor& positions) const {
-  return turns_.defined() ? at::embedding(turns_, positions) : Tensor();
+Tensor Embedding::rope_angles(const Tensor& positions) const {
+  return rope_table_.defined() ? at::embedding(rope_table_, positions) : Tensor();
 }
 
 }  // namespace tolk

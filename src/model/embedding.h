@@ -10,8 +10,8 @@ namespace tolk {
 // [positions, width]: sin(pos / 10000^(2i / width)) in column 2i, and the cosine in column 2i + 1.
 Tensor sinusoids(int64_t positions, int64_t width);
 
-// The same angles, as ops::rotate takes them.
-Tensor rotary_turns(int64_t positions, int64_t width);
+// The same angles, as ops::rope takes them.
+Tensor rope_table(int64_t positions, int64_t width);
 
 class Embedding {
  public:
@@ -21,13 +21,13 @@ class Embedding {
   // [tokens] -> [tokens, d_model]
   Tensor operator()(const Tensor& tokens, const Context& context) const;
 
-  // [tokens] -> [tokens, d_k] for Context::turns, or nothing unless positions are rotary.
-  Tensor turns(const Tensor& positions) const;
+  // [tokens] -> [tokens, d_k] for Context::rope_angles, or nothing unless positions are rotary.
+  Tensor rope_angles(const Tensor& positions) const;
 
  private:
   ops::SharedWeights table_;
-  Tensor positions_;  // [max_positions, d_model], if they are added
-  Tensor turns_;      // [max_positions, d_k], if they are rotary
+  Tensor positions_;   // [max_positions, d_model], if they are added
+  Tensor rope_table_;  // [max_positions, d_k], if they are rotary
 };
 
 }  // namespace tolk

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "model/decoding_state.h"
-#include "ops/rotate.h"
+#include "ops/rope.h"
 
 namespace tolk {
 
@@ -26,7 +26,8 @@ SelfAttention::SelfAttention(const Scope& scope, const ModelOptions& options, Si
 
 Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
   Tensor projected = projection_(x);
-  if (context.turns.defined()) projected = ops::rotate(projected, context.turns, 2 * heads_.count);
+  if (context.rope_angles.defined())
+    projected = ops::rope(projected, context.rope_angles, 2 * heads_.count);
   const auto parts =
       projected.split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
   const ops::AttentionInputs inputs{heads_.prepare(parts[0]), parts[1], parts[2], heads_.count};

@@ -23,7 +23,7 @@ class Stack {
 
   // [tokens] -> [tokens, d_model]
   Tensor operator()(const Tensor& tokens, Context context) const {
-    context.turns = embedding_.turns(context.positions);
+    context.rope_angles = embedding_.rope_angles(context.positions);
     const Tensor embedded = embedding_(tokens, context);
     Stream x{embedded, after_embedding_ ? ops::layer_norm(embedded, *after_embedding_) : embedded};
     for (const Layer& layer : layers_) x = layer(std::move(x), context);

@@ -43,7 +43,7 @@ Quantized quantize(const Tensor& matrix) {
                             .view(at::kInt)
                             .bitwise_and(~0xFF)
                             .view(at::kFloat);
-  return {.steps = (matrix / scales.unsqueeze(1)).round_().to(at::kChar), .scales = scales};
+  return {.values = (matrix / scales.unsqueeze(1)).round_().to(at::kChar), .scales = scales};
 }
 
 }  // namespace tolk::ops

@@ -41,10 +41,10 @@ class Packer {
 
 // Each row is rounded to whole multiples of its own scale. Doing it again changes nothing.
 struct Quantized {
-  Tensor steps;   // [outputs, inputs], from -63 to 63
+  Tensor values;  // [outputs, inputs], from -63 to 63
   Tensor scales;  // [outputs]
 
-  Tensor to_float() const { return steps.to(at::kFloat).mul_(scales.unsqueeze(1)); }
+  Tensor to_float() const { return values.to(at::kFloat).mul_(scales.unsqueeze(1)); }
 };
 
 Quantized quantize(const Tensor& matrix);

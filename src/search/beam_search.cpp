@@ -14,27 +14,27 @@ class BeamSearch final : public Search {
         count_(count),
         beam_(std::max(options.beam, count)),
         alpha_(options.length_penalty),
-        kindest_(length_penalty(constraints_.max_length() + 1, alpha_)),
-        of_source_(length_penalty(constraints_.source_length() + 1, alpha_)) {
+        max_length_penalty_(length_penalty(constraints_.max_length() + 1, alpha_)),
+        source_length_penalty_(length_penalty(constraints_.source_length() + 1, alpha_)) {
     live_ = {constraints_.start()};
   }
 
   int tokens_to_rank() const override {
-    constexpr int kForbiddenMarks = 3;  // the start, unknown and an early end
+    constexpr int kBannedSpecialTokens = 3;  // the start, unknown and an early end
     size_t repeats = 0;
-    for (const Partial& partial : live_) {
+    for (const PartialHypothesis& partial : live_) {
       repeats = std::max(repeats, constraints_.repeats(partial).size());
     }
-    return beam_ + kForbiddenMarks + static_cast<int>(repeats);
+    return beam_ + kBannedSpecialTokens + static_cast<int>(repeats);
   }
 
   // There is a beam for each number of term tokens that are still missing (Hokamp and Liu 2017), or
   // the likelier hypotheses without the terms would crowd out those with them.
   void advance(StepScores& scores, int first_row, std::vector<int>& parents) override {
     std::vector<int> taken(constraints_.start().coverage.missing + 1);
-    std::vector<Partial> next;
+    std::vector<PartialHypothesis> next;
     for (const auto& [beam, token, log_prob] : candidates(scores, first_row)) {
-      const Partial& partial = live_[beam];
+      const PartialHypothesis& partial = live_[beam];
       std::optional<Coverage> coverage = constraints_.after(partial, token);
       if (!coverage || taken[coverage->missing]++ >= beam_) continue;
       const Tokens& tokens = partial.tokens;
@@ -42,13 +42,13 @@ class BeamSearch final : public Search {
                             coverage->missing < partial.coverage.missing;
       const double given = partial.given_log_prob + (is_given ? log_prob - partial.log_prob : 0);
       // Going on can only lower a log-probability, and at best earns the longest length's divisor.
-      if (score(log_prob, given, kindest_) <= score_to_beat()) continue;
+      if (score(log_prob, given, max_length_penalty_) <= score_to_beat()) continue;
       if (token == Tokenizer::kEnd) {
         finish({tokens, score(log_prob, given, length_penalty(tokens.size() + 1, alpha_))});
         continue;
       }
-      Partial& longer = next.emplace_back(Tokens(tokens.size() + 1, token), log_prob,
-                                          std::move(*coverage), given);
+      PartialHypothesis& longer = next.emplace_back(Tokens(tokens.size() + 1, token), log_prob,
+                                                    std::move(*coverage), given);
       std::ranges::copy(tokens, longer.tokens.begin());
       parents.push_back(first_row + beam);
     }
@@ -70,7 +70,7 @@ class BeamSearch final : public Search {
     std::vector<Candidate> all;
     all.reserve(live_.size() * ranks);
     for (int beam = 0; beam < std::ssize(live_); ++beam) {
-      const Partial& partial = live_[beam];
+      const PartialHypothesis& partial = live_[beam];
       const int row = first_row + beam;
       const auto add = [&](Token token, double log_prob) {
         if (std::isfinite(log_prob)) all.push_back({beam, token, partial.log_prob + log_prob});
@@ -96,7 +96,7 @@ class BeamSearch final : public Search {
   // What is given has a fixed divisor. Otherwise, padding would pay by making an unlikely term
   // cheap.
   double score(double log_prob, double given, double divisor) const {
-    return ((log_prob - given) / divisor) + (given / of_source_);
+    return ((log_prob - given) / divisor) + (given / source_length_penalty_);
   }
 
   double score_to_beat() const { return best_.size() < count_ ? -HUGE_VAL : best_.back().score; }
@@ -112,8 +112,8 @@ class BeamSearch final : public Search {
   size_t count_;
   int beam_;
   double alpha_;
-  double kindest_;
-  double of_source_;
+  double max_length_penalty_;
+  double source_length_penalty_;
   std::vector<Hypothesis> best_;
 };
 

@@ -48,20 +48,20 @@ Constraints::Constraints(const Query& query, const DecodingOptions& options, int
   min_length_ = std::min<size_t>(options.min_output_tokens, max_length_);
 }
 
-Partial Constraints::start() const {
-  Partial partial;
+PartialHypothesis Constraints::start() const {
+  PartialHypothesis partial;
   partial.coverage.met.resize(terms_.size());
   partial.coverage.missing = term_tokens_;
   return partial;
 }
 
-std::optional<Token> Constraints::forced(const Partial& partial) const {
+std::optional<Token> Constraints::forced(const PartialHypothesis& partial) const {
   const size_t length = partial.tokens.size();
   if (length < prefix_.size()) return prefix_[length];
   return length == max_length_ ? std::optional(Tokenizer::kEnd) : std::nullopt;
 }
 
-Tokens Constraints::wanted(const Partial& partial) const {
+Tokens Constraints::wanted(const PartialHypothesis& partial) const {
   Tokens tokens;
   for (size_t i = 0; i < terms_.size(); ++i) {
     if (partial.coverage.met[i]) continue;
@@ -72,7 +72,7 @@ Tokens Constraints::wanted(const Partial& partial) const {
   return tokens;
 }
 
-Tokens Constraints::repeats(const Partial& partial) const {
+Tokens Constraints::repeats(const PartialHypothesis& partial) const {
   const std::span tokens(partial.tokens);
   Tokens banned;
   for (size_t at = 0; ngram_ > 0 && at + ngram_ <= tokens.size(); ++at) {
@@ -83,7 +83,7 @@ Tokens Constraints::repeats(const Partial& partial) const {
   return banned;
 }
 
-std::optional<Coverage> Constraints::after(const Partial& partial, Token token) const {
+std::optional<Coverage> Constraints::after(const PartialHypothesis& partial, Token token) const {
   const size_t length = partial.tokens.size();
   if (token == Tokenizer::kStart || token == Tokenizer::kUnknown) return std::nullopt;
   if (token == Tokenizer::kEnd && (length < min_length_ || partial.coverage.missing > 0)) {

@@ -28,7 +28,7 @@ struct Coverage {
 };
 
 // The start of a translation.
-struct Partial {
+struct PartialHypothesis {
   Tokens tokens;
   double log_prob = 0;
   Coverage coverage;
@@ -44,16 +44,16 @@ class Constraints {
   size_t max_length() const { return max_length_; }
   size_t source_length() const { return source_length_; }
   size_t prefix_length() const { return prefix_.size(); }
-  Partial start() const;
+  PartialHypothesis start() const;
 
   // The only choice, inside the prefix and at the limit.
-  std::optional<Token> forced(const Partial& partial) const;
+  std::optional<Token> forced(const PartialHypothesis& partial) const;
   // Those that would bring a term nearer. They go before the ban on repeats.
-  Tokens wanted(const Partial& partial) const;
+  Tokens wanted(const PartialHypothesis& partial) const;
   // Those that would repeat an n-gram.
-  Tokens repeats(const Partial& partial) const;
+  Tokens repeats(const PartialHypothesis& partial) const;
   // Nothing if `token` may not follow, repeats aside.
-  std::optional<Coverage> after(const Partial& partial, Token token) const;
+  std::optional<Coverage> after(const PartialHypothesis& partial, Token token) const;
 
  private:
   bool holds_unmet_term(size_t term, const Coverage& coverage) const;

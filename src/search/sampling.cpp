@@ -25,11 +25,11 @@ class Sampling final : public Search {
   int tokens_to_rank() const override { return 1; }
 
   void advance(StepScores& scores, int first_row, std::vector<int>& parents) override {
-    std::vector<Partial> next;
+    std::vector<PartialHypothesis> next;
     std::vector<int> unfinished;
     for (int i = 0; i < std::ssize(unfinished_); ++i) {
       const int beam = live_.front().tokens.empty() ? 0 : i;  // all start from one row
-      Partial partial = live_[beam];
+      PartialHypothesis partial = live_[beam];
       const int row = first_row + beam;
       if (!std::isfinite(scores.log_prob_at(row, 0))) {
         samples_.clear();
@@ -58,7 +58,7 @@ class Sampling final : public Search {
 
  private:
   // A token that may not come gives way to the whole of a missing term, and else to another draw.
-  Token choose(const Partial& partial, std::span<const float> all_logits, int sample) {
+  Token choose(const PartialHypothesis& partial, std::span<const float> all_logits, int sample) {
     if (const auto forced = constraints_.forced(partial)) return *forced;
     if (is_in_term_[sample] && !partial.coverage.just_met) return towards_term(partial);
     is_in_term_[sample] = false;
@@ -76,7 +76,7 @@ class Sampling final : public Search {
     return Tokenizer::kEnd;
   }
 
-  Token towards_term(const Partial& partial) const {
+  Token towards_term(const PartialHypothesis& partial) const {
     return std::ranges::min(constraints_.wanted(partial), {}, [&](Token token) {
       const auto coverage = constraints_.after(partial, token);
       return coverage ? coverage->missing : std::numeric_limits<size_t>::max();

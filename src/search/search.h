@@ -20,7 +20,7 @@ class Search {
   virtual ~Search() = default;
 
   // Consecutive rows of the scorer. There are none once it has finished.
-  const std::vector<Partial>& live() const { return live_; }
+  const std::vector<PartialHypothesis>& live() const { return live_; }
   // How many of a row's best tokens the next step may look at.
   virtual int tokens_to_rank() const = 0;
   // Takes one step, and appends the rows that the new live ones continue.
@@ -29,7 +29,7 @@ class Search {
   virtual std::vector<Hypothesis> results() const = 0;
 
  protected:
-  std::vector<Partial> live_;
+  std::vector<PartialHypothesis> live_;
 };
 
 // The best `count`, best first.

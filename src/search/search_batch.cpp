@@ -8,7 +8,7 @@ bool SearchBatch::has_room() const {
   return joining_.empty() ? 4 * places_ <= 3 * most : places_ < most;
 }
 
-void SearchBatch::add(const Query& query, std::function<void(Found)> done) {
+void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done) {
   Constraints constraints(query, options_, scorer_.max_length());
   const size_t places = (constraints.start().coverage.missing + 1) *
                         ((query.count + options_.beam - 1) / options_.beam);
@@ -27,7 +27,7 @@ void SearchBatch::step() {
   int to_rank = 1;
   for (const Running& one : running_) {
     to_rank = std::max(to_rank, one.search->tokens_to_rank());
-    for (const Partial& partial : one.search->live()) {
+    for (const PartialHypothesis& partial : one.search->live()) {
       latest.push_back(partial.tokens.empty() ? Tokenizer::kStart : partial.tokens.back());
     }
   }

@@ -5,7 +5,7 @@
 
 namespace tolk {
 
-struct Found {
+struct SearchResult {
   std::vector<Hypothesis> hypotheses;
   int steps = 0;  // of the decoder
 };
@@ -19,13 +19,13 @@ class SearchBatch {
   size_t size() const { return running_.size(); }
   bool has_room() const;
   // `done` is called from the step() that finishes it.
-  void add(const Query& query, std::function<void(Found)> done);
+  void add(const Query& query, std::function<void(SearchResult)> done);
   void step();
 
  private:
   struct Running {
     std::unique_ptr<Search> search;
-    std::function<void(Found)> done;
+    std::function<void(SearchResult)> done;
     size_t places;  // as many as it may have beams
     int steps = 0;
   };

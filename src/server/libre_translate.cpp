@@ -50,10 +50,10 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
   if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
   if (own.source.empty()) own.source = kUndetermined;
   if (const auto& vocabulary = translator.tokenizers().source().vocabulary()) {
-    for (const std::string& mark : vocabulary->language_marks())
-      marks_.emplace(canonical_language(mark.substr(2, mark.size() - 4)), mark + ' ');
+    for (const std::string& tag : vocabulary->language_tags())
+      tags_.emplace(canonical_language(tag.substr(2, tag.size() - 4)), tag + ' ');
   }
-  if (marks_.empty()) marks_[own.target.empty() ? kUndetermined : own.target] = "";
+  if (tags_.empty()) tags_[own.target.empty() ? kUndetermined : own.target] = "";
 }
 
 void LibreTranslate::add_routes(HttpServer& server) {
@@ -76,7 +76,7 @@ void LibreTranslate::add_routes(HttpServer& server) {
 }
 
 nlohmann::ordered_json LibreTranslate::languages() const {
-  const auto codes = marks_ | std::views::keys;
+  const auto codes = tags_ | std::views::keys;
   const auto entry = [](const std::string& code, const std::vector<std::string>& targets) {
     return nlohmann::ordered_json{
         {"code", code}, {"name", language_name(code)}, {"targets", targets}};
@@ -93,7 +93,7 @@ nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields) {
   check_key(fields);
   const std::vector<std::string> texts = texts_of(fields);
   const std::string source = text_field(fields, "source");
-  const std::string mark = mark_for(source, text_field(fields, "target"));
+  const std::string tag = tag_for(source, text_field(fields, "target"));
   if (const std::string format = text_field(fields, "format");
       !format.empty() && format != "text") {
     refuse("tolk translates plain text only, so format must be text");
@@ -101,7 +101,7 @@ nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields) {
   const int alternatives = alternatives_of(fields);
 
   auto reply = nlohmann::ordered_json{{"translatedText", nlohmann::ordered_json::array()}};
-  for (const auto& ranked : translate_texts(texts, mark, 1 + alternatives)) {
+  for (const auto& ranked : translate_texts(texts, tag, 1 + alternatives)) {
     reply["translatedText"].push_back(ranked.front());
     // Nothing is detected, as there is one source language; hence no confidence.
     if (source == "auto")
@@ -124,22 +124,22 @@ void LibreTranslate::check_key(const nlohmann::json& fields) const {
   }
 }
 
-std::string LibreTranslate::mark_for(const std::string& source, const std::string& target) const {
+std::string LibreTranslate::tag_for(const std::string& source, const std::string& target) const {
   if (source.empty() || target.empty())
     refuse("{} is missing; it is a language code", source.empty() ? "source" : "target");
   if (source == "auto" || serves(options_.languages.source, source)) {
-    if (const auto exact = marks_.find(canonical_language(target)); exact != marks_.end())
+    if (const auto exact = tags_.find(canonical_language(target)); exact != tags_.end())
       return exact->second;
-    for (const auto& [code, mark] : marks_) {
-      if (serves(code, target)) return mark;
+    for (const auto& [code, tag] : tags_) {
+      if (serves(code, target)) return tag;
     }
   }
   refuse("{:.20} to {:.20} is not supported; this model translates {} to {}", source, target,
-         options_.languages.source, fmt::join(marks_ | std::views::keys, ", "));
+         options_.languages.source, fmt::join(tags_ | std::views::keys, ", "));
 }
 
 std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
-    const std::vector<std::string>& texts, const std::string& mark, int count) {
+    const std::vector<std::string>& texts, const std::string& tag, int count) {
   struct CutLine {
     Line line;
     std::vector<Part> parts;
@@ -157,7 +157,7 @@ std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
         line.text.pop_back();
         ending.insert(0, "\r");
       }
-      if (has_words(line.text)) line.text.insert(0, mark);
+      if (has_words(line.text)) line.text.insert(0, tag);
       lines.push_back({line, translator_.cut(line, count), i, ending});
       size += std::max<size_t>(1, lines.back().parts.size() * count);
       if (size > options_.queue_size) {

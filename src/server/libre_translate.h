@@ -25,14 +25,14 @@ class LibreTranslate {
   nlohmann::ordered_json translate(const nlohmann::json& fields);
   void check_key(const nlohmann::json& fields) const;
   // What a line needs before it to go into that language.
-  std::string mark_for(const std::string& source, const std::string& target) const;
+  std::string tag_for(const std::string& source, const std::string& target) const;
   // For each text, `count` translations or fewer.
   std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
-                                                        const std::string& mark, int count);
+                                                        const std::string& tag, int count);
 
   const TextTranslator& translator_;
   ServiceOptions options_;
-  std::map<std::string, std::string> marks_;  // by target language
+  std::map<std::string, std::string> tags_;  // by target language
   SearchQueue queue_;
 };
 

@@ -40,7 +40,7 @@ NamedTensors in_int8(const Transformer& model) {
     // Those that Storage::int8 rounds.
     if (!parameter.name.ends_with(".weight") && parameter.role != Role::embedding) continue;
     const ops::Quantized rounded = ops::quantize(parameter.value.detach());
-    weights[parameter.name] = rounded.steps;
+    weights[parameter.name] = rounded.values;
     weights[parameter.name + kScaleSuffix] = rounded.scales;
   }
   return weights;

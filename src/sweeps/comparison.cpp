@@ -30,37 +30,37 @@ int count_words(const std::string& line) {
 }
 
 // The trials are scored on the same resampled test sets, so their mean can be resampled too.
-Standing measure(const Contender& contender, const TestSet& test, metrics::Bootstrap& mean) {
+SystemScores measure(const System& system, const TestSet& test, metrics::Bootstrap& mean) {
   using namespace metrics;
   const std::span<const Lines> references(&test.references, 1);
   const Metric words = bleu({.tokenizer = default_tokenizer(test.language, references)});
   const Metric characters = chrf();
   const std::vector<LengthBucket> buckets = length_buckets(test);
-  const double share = 1 / static_cast<double>(contender.trials.size());
-  Standing standing;
-  standing.parameters = open_model_folder(contender.trials.front().run).count_parameters();
-  standing.bleu_by_length.resize(buckets.size());
+  const double share = 1 / static_cast<double>(system.trials.size());
+  SystemScores system_score;
+  system_score.parameters = open_model_folder(system.trials.front().run).count_parameters();
+  system_score.bleu_by_length.resize(buckets.size());
   mean = {0, std::vector<double>(kResamples)};
-  for (const Trial& trial : contender.trials) {
+  for (const Trial& trial : system.trials) {
     const std::vector<Counts> segments = count_segments(words, trial.translations, references);
     const Bootstrap scores = bootstrap(words, segments, kResamples, kResamplingSeed);
-    standing.bleu_by_trial.push_back(scores.observed);
+    system_score.bleu_by_trial.push_back(scores.observed);
     mean.observed += share * scores.observed;
     for (int i = 0; i < kResamples; ++i) mean.resampled[i] += share * scores.resampled[i];
     for (size_t i = 0; i < buckets.size(); ++i) {
       Counts sum(segments.front().size());
       for (const size_t line : buckets[i].lines) add(sum, segments[line]);
-      standing.bleu_by_length[i] += share * words.score(sum);
+      system_score.bleu_by_length[i] += share * words.score(sum);
     }
-    standing.chrf +=
+    system_score.chrf +=
         share * characters.score(total(count_segments(characters, trial.translations, references)));
-    standing.perplexity += share * trial.perplexity;
+    system_score.perplexity += share * trial.perplexity;
     const Curve seconds = read_curve(trial.run, "train_seconds");
-    if (!seconds.empty()) standing.train_seconds += share * seconds.back().second;
+    if (!seconds.empty()) system_score.train_seconds += share * seconds.back().second;
   }
-  standing.bleu = mean.observed;
-  standing.bleu_interval = confidence_interval(mean).half_width;
-  return standing;
+  system_score.bleu = mean.observed;
+  system_score.bleu_interval = confidence_interval(mean).half_width;
+  return system_score;
 }
 
 }  // namespace
@@ -90,16 +90,17 @@ std::vector<LengthBucket> length_buckets(const TestSet& test) {
   return buckets;
 }
 
-std::vector<std::optional<Standing>> rank(const Comparison& comparison) {
-  std::vector<std::optional<Standing>> standings(comparison.contenders.size());
-  std::vector<metrics::Bootstrap> scores(standings.size());
-  for (size_t i = 0; i < standings.size(); ++i) {
-    if (comparison.contenders[i].trials.empty()) continue;
-    Standing standing = measure(comparison.contenders[i], comparison.test, scores[i]);
-    if (i > 0 && standings[0]) standing.p_value = metrics::bootstrap_p_value(scores[0], scores[i]);
-    standings[i] = std::move(standing);
+std::vector<std::optional<SystemScores>> rank(const Comparison& comparison) {
+  std::vector<std::optional<SystemScores>> system_scores(comparison.systems.size());
+  std::vector<metrics::Bootstrap> scores(system_scores.size());
+  for (size_t i = 0; i < system_scores.size(); ++i) {
+    if (comparison.systems[i].trials.empty()) continue;
+    SystemScores system_score = measure(comparison.systems[i], comparison.test, scores[i]);
+    if (i > 0 && system_scores[0])
+      system_score.p_value = metrics::bootstrap_p_value(scores[0], scores[i]);
+    system_scores[i] = std::move(system_score);
   }
-  return standings;
+  return system_scores;
 }
 
 }  // namespace tolk

@@ -22,16 +22,16 @@ struct Trial {
 };
 
 // Runs that differ in their seed alone.
-struct Contender {
+struct System {
   std::string name;
   std::vector<Trial> trials{};
   std::string error{};  // of those that failed
 };
 
-// The first contender is the base.
+// The first system is the base.
 struct Comparison {
   TestSet test;
-  std::vector<Contender> contenders;
+  std::vector<System> systems;
 };
 
 struct LengthBucket {
@@ -42,8 +42,8 @@ struct LengthBucket {
 // Those that have lines. Without limits, they are the quartiles.
 std::vector<LengthBucket> length_buckets(const TestSet& test);
 
-// Means over a contender's trials.
-struct Standing {
+// Means over a system's trials.
+struct SystemScores {
   int64_t parameters = 0;
   double perplexity = 0;
   double bleu = 0;
@@ -55,7 +55,7 @@ struct Standing {
   std::vector<double> bleu_by_length;
 };
 
-// Nothing for a contender without trials.
-std::vector<std::optional<Standing>> rank(const Comparison& comparison);
+// Nothing for a system without trials.
+std::vector<std::optional<SystemScores>> rank(const Comparison& comparison);
 
 }  // namespace tolk

@@ -16,10 +16,10 @@ std::string curves(const Comparison& comparison) {
        {std::pair("loss", "Training loss"), std::pair("learning_rate", "Learning rate"),
         std::pair("valid_loss", "Validation loss"), std::pair("valid_bleu", "Validation BLEU")}) {
     html::Chart chart{title, "step"};
-    for (size_t i = 0; i < comparison.contenders.size(); ++i) {
-      const Contender& contender = comparison.contenders[i];
-      for (const Trial& trial : contender.trials)
-        chart.series.push_back({contender.name, i, read_curve(trial.run, field)});
+    for (size_t i = 0; i < comparison.systems.size(); ++i) {
+      const System& system = comparison.systems[i];
+      for (const Trial& trial : system.trials)
+        chart.series.push_back({system.name, i, read_curve(trial.run, field)});
     }
     html += chart.html();
   }
@@ -31,12 +31,12 @@ std::string length_chart(const Results& results) {
   html::Chart chart{"BLEU by sentence length", "source words"};
   for (const LengthBucket& bucket : length_buckets(comparison.test))
     chart.categories.push_back(bucket.name);
-  for (size_t i = 0; i < comparison.contenders.size(); ++i) {
-    const auto& standing = results.standings()[i];
-    if (!standing) continue;
+  for (size_t i = 0; i < comparison.systems.size(); ++i) {
+    const auto& system_score = results.system_scores()[i];
+    if (!system_score) continue;
     Curve points;
-    for (const double bleu : standing->bleu_by_length) points.emplace_back(points.size(), bleu);
-    chart.series.push_back({comparison.contenders[i].name, i, points});
+    for (const double bleu : system_score->bleu_by_length) points.emplace_back(points.size(), bleu);
+    chart.series.push_back({comparison.systems[i].name, i, points});
   }
   return chart.html();
 }
@@ -56,9 +56,9 @@ std::string samples(const Comparison& comparison) {
     html += R"(<dl class="card sample">)" +
             row("source", fmt::format("Line {}", line + 1), test.sources[line]) +
             row("reference", "Reference", test.references[line]);
-    for (const Contender& contender : comparison.contenders) {
-      if (!contender.trials.empty())
-        html += row("output", contender.name, contender.trials.front().translations[line]);
+    for (const System& system : comparison.systems) {
+      if (!system.trials.empty())
+        html += row("output", system.name, system.trials.front().translations[line]);
     }
     html += "</dl>\n";
   }
@@ -69,8 +69,8 @@ std::string samples(const Comparison& comparison) {
 
 std::string report_page(const Comparison& comparison) {
   std::vector<std::string> names;
-  names.reserve(comparison.contenders.size());
-  for (const Contender& contender : comparison.contenders) names.push_back(contender.name);
+  names.reserve(comparison.systems.size());
+  for (const System& system : comparison.systems) names.push_back(system.name);
   const std::string training = fmt::format(R"(<h2>Training</h2>{}<div class="charts">{}</div>)",
                                            html::legend(names), curves(comparison));
   if (comparison.test.sources.empty()) return html::page("Report", training);

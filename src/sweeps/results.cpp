@@ -12,13 +12,13 @@ namespace tolk {
 html::Table Results::table() const {
   html::Table table{{"Variant", "Parameters", "Perplexity", "BLEU", "95% interval", "BLEU by seed",
                      "chrF", "p", "Training seconds"}};
-  const auto& contenders = comparison_.contenders;
+  const auto& systems = comparison_.systems;
   const bool has_errors =
-      std::ranges::any_of(contenders, [](const auto& one) { return !one.error.empty(); });
+      std::ranges::any_of(systems, [](const auto& one) { return !one.error.empty(); });
   if (has_errors) table.headings.emplace_back("Error");
-  for (size_t i = 0; i < contenders.size(); ++i) {
-    std::vector<std::string> row{contenders[i].name};
-    if (const auto& s = standings_[i]) {
+  for (size_t i = 0; i < systems.size(); ++i) {
+    std::vector<std::string> row{systems[i].name};
+    if (const auto& s = system_scores_[i]) {
       row.insert(
           row.end(),
           {std::to_string(s->parameters), fmt::format("{:.2f}", s->perplexity),
@@ -28,7 +28,7 @@ html::Table Results::table() const {
            fmt::format("{:.0f}", s->train_seconds)});
     }
     row.resize(table.headings.size());
-    if (has_errors) row.back() = contenders[i].error;
+    if (has_errors) row.back() = systems[i].error;
     table.rows.push_back(std::move(row));
   }
   return table;
@@ -39,11 +39,12 @@ html::Table Results::length_table() const {
   for (const auto& [name, lines] : length_buckets(comparison_.test)) {
     table.headings.push_back(fmt::format("{} ({} lines)", name, lines.size()));
   }
-  for (size_t i = 0; i < standings_.size(); ++i) {
-    const std::optional<Standing>& standing = standings_[i];
-    if (!standing) continue;
-    std::vector<std::string> row{comparison_.contenders[i].name};
-    for (const double bleu : standing->bleu_by_length) row.push_back(fmt::format("{:.2f}", bleu));
+  for (size_t i = 0; i < system_scores_.size(); ++i) {
+    const std::optional<SystemScores>& system_score = system_scores_[i];
+    if (!system_score) continue;
+    std::vector<std::string> row{comparison_.systems[i].name};
+    for (const double bleu : system_score->bleu_by_length)
+      row.push_back(fmt::format("{:.2f}", bleu));
     table.rows.push_back(std::move(row));
   }
   return table;
@@ -61,10 +62,10 @@ std::string Results::json(const Path& folder) const {
   for (const auto& [name, lines] : length_buckets(comparison_.test)) {
     all["length_buckets"].push_back({{"words", name}, {"lines", lines.size()}});
   }
-  for (size_t i = 0; i < standings_.size(); ++i) {
-    const Contender& contender = comparison_.contenders[i];
-    Json row{{"name", contender.name}, {"runs", Json::array()}};
-    if (const auto& s = standings_[i]) {
+  for (size_t i = 0; i < system_scores_.size(); ++i) {
+    const System& system = comparison_.systems[i];
+    Json row{{"name", system.name}, {"runs", Json::array()}};
+    if (const auto& s = system_scores_[i]) {
       row.update({{"parameters", s->parameters},
                   {"perplexity", s->perplexity},
                   {"bleu", s->bleu},
@@ -73,13 +74,13 @@ std::string Results::json(const Path& folder) const {
                   {"p_value", s->p_value ? Json(*s->p_value) : Json()},
                   {"train_seconds", s->train_seconds},
                   {"bleu_by_length", s->bleu_by_length}});
-      for (const Trial& trial : contender.trials) {
+      for (const Trial& trial : system.trials) {
         row["runs"].push_back({{"folder", trial.run.lexically_relative(folder)},
                                {"bleu", s->bleu_by_trial[row["runs"].size()]},
                                {"perplexity", trial.perplexity}});
       }
     }
-    if (!contender.error.empty()) row["error"] = contender.error;
+    if (!system.error.empty()) row["error"] = system.error;
     all["variants"].push_back(row);
   }
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -99,14 +100,14 @@ std::optional<Comparison> Results::read(const Path& folder) {
     const auto test = read_aligned({test_source_file(folder), test_reference_file(folder)});
     Comparison comparison{{test[0], test[1], all.at("language"), all.at("length_limits")}, {}};
     for (const auto& row : all.at("variants")) {
-      Contender contender{.name = row.at("name"), .error = row.value("error", "")};
+      System system{.name = row.at("name"), .error = row.value("error", "")};
       for (const auto& trial : row.at("runs")) {
         const Path run = folder / trial.at("folder").get<std::string>();
-        contender.trials.push_back(
+        system.trials.push_back(
             {run, read_aligned({translations_file(run), test_reference_file(folder)}).front(),
              trial.at("perplexity").is_null() ? INFINITY : trial["perplexity"].get<double>()});
       }
-      comparison.contenders.push_back(std::move(contender));
+      comparison.systems.push_back(std::move(system));
     }
     return comparison;
   } catch (const nlohmann::json::exception&) {

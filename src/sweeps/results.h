@@ -9,7 +9,7 @@ namespace tolk {
 class Results {
  public:
   explicit Results(Comparison comparison)
-      : comparison_(std::move(comparison)), standings_(rank(comparison_)) {}
+      : comparison_(std::move(comparison)), system_scores_(rank(comparison_)) {}
 
   // What write() left in a sweep's folder, or nothing if this is none.
   static std::optional<Comparison> read(const Path& folder);
@@ -21,13 +21,13 @@ class Results {
   std::string markdown() const;
 
   const Comparison& comparison() const { return comparison_; }
-  const std::vector<std::optional<Standing>>& standings() const { return standings_; }
+  const std::vector<std::optional<SystemScores>>& system_scores() const { return system_scores_; }
 
  private:
   std::string json(const Path& folder) const;
 
   Comparison comparison_;
-  std::vector<std::optional<Standing>> standings_;
+  std::vector<std::optional<SystemScores>> system_scores_;
 };
 
 // In a sweep's folder.

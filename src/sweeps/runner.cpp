@@ -215,14 +215,13 @@ Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOpt
   for (std::thread& worker : workers) worker.join();
   if (InterruptGuard::interrupted()) fail("interrupted; the same command goes on from here");
 
-  for (const Sweep::Variant& variant : sweep.variants)
-    comparison.contenders.push_back({variant.name});
+  for (const Sweep::Variant& variant : sweep.variants) comparison.systems.push_back({variant.name});
   for (Job& job : all) {
-    Contender& contender = comparison.contenders[job.variant];
+    System& system = comparison.systems[job.variant];
     if (job.trial) {
-      contender.trials.push_back(std::move(*job.trial));
-    } else if (contender.error.empty()) {
-      contender.error = fmt::format("{}: {}", job.run.filename(), job.error);
+      system.trials.push_back(std::move(*job.trial));
+    } else if (system.error.empty()) {
+      system.error = fmt::format("{}: {}", job.run.filename(), job.error);
     }
   }
   return comparison;

@@ -15,8 +15,8 @@ namespace tolk {
 namespace {
 
 // SentencePiece writes a space as U+2581, so a real U+2581 travels as the non-character U+FDD0.
-constexpr std::string_view kSpaceMark = "\u2581";
-constexpr std::string_view kEscapedSpaceMark = "\uFDD0";
+constexpr std::string_view kMetaspace = "\u2581";
+constexpr std::string_view kEscapedMetaspace = "\uFDD0";
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -100,13 +100,13 @@ Tokenizer::Tokenizer(std::string serialized, const Path& origin,
 
 Tokens Tokenizer::encode(std::string_view text) const {
   if (vocabulary_) return encode_by_vocabulary(normalize(text), 0);
-  return processor_->EncodeAsIds(replace_all(normalize(text), kSpaceMark, kEscapedSpaceMark));
+  return processor_->EncodeAsIds(replace_all(normalize(text), kMetaspace, kEscapedMetaspace));
 }
 
 Tokens Tokenizer::encode_by_vocabulary(std::string_view text, double strength) const {
   Tokens tokens;
   // Anything else between such signs is a quotation.
-  if (const std::string_view mark = language_mark(text); token(mark) != kUnknown) {
+  if (const std::string_view mark = leading_language_tag(text); token(mark) != kUnknown) {
     tokens.push_back(token(mark));
     text.remove_prefix(mark.size());
   }
@@ -119,8 +119,8 @@ Tokens Tokenizer::encode_by_vocabulary(std::string_view text, double strength) c
   return tokens;
 }
 
-std::string_view Tokenizer::language_mark(std::string_view text) const {
-  if (!vocabulary_ || vocabulary_->language_marks().empty() || !text.starts_with(">>")) return {};
+std::string_view Tokenizer::leading_language_tag(std::string_view text) const {
+  if (!vocabulary_ || vocabulary_->language_tags().empty() || !text.starts_with(">>")) return {};
   const size_t end = text.find("<<");
   return end == std::string_view::npos || text.find(' ') < end ? "" : text.substr(0, end + 2);
 }
@@ -132,10 +132,10 @@ std::string Tokenizer::decode(std::span<const Token> tokens) const {
       if (token > kEnd) pieces.push_back(piece(token));
     }
     // A piece of the other language's model passes through with its space mark.
-    return normalize(replace_all(processor_->DecodePieces(pieces), kSpaceMark, " "));
+    return normalize(replace_all(processor_->DecodePieces(pieces), kMetaspace, " "));
   }
   const std::string text = processor_->DecodeIds({tokens.begin(), tokens.end()});
-  return normalize(replace_all(text, kEscapedSpaceMark, kSpaceMark));
+  return normalize(replace_all(text, kEscapedMetaspace, kMetaspace));
 }
 
 void Tokenizer::seed_sampling(uint32_t seed) const {
@@ -169,7 +169,7 @@ Token Tokenizer::token(std::string_view piece) const {
   return vocabulary_ ? vocabulary_->token(std::string(piece)) : processor_->PieceToId(piece);
 }
 
-bool Tokenizer::starts_word(Token token) const { return piece(token).starts_with(kSpaceMark); }
+bool Tokenizer::starts_word(Token token) const { return piece(token).starts_with(kMetaspace); }
 
 bool Tokenizer::starts_character(Token token) const {
   // UTF-8 continues a character with the bytes <0x80> to <0xBF>.

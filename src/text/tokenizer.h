@@ -31,7 +31,7 @@ class Tokenizer {
   // Valid UTF-8 on one line, whatever the tokens.
   std::string decode(std::span<const Token> tokens) const;
   // The >>xx<< that `text` starts with, if the model has such marks. It may be one that it lacks.
-  std::string_view language_mark(std::string_view text) const;
+  std::string_view leading_language_tag(std::string_view text) const;
 
   // SentencePiece seeds a thread's generator once, so only a new thread may call this.
   void seed_sampling(uint32_t seed) const;

@@ -17,7 +17,7 @@ Vocabulary::Vocabulary(std::string serialized, const std::filesystem::path& orig
   for (Token token = 0; token < size(); ++token) {
     const std::string& piece = pieces_[token];
     tokens_.emplace(piece, token);
-    if (piece.starts_with(">>") && piece.ends_with("<<")) language_marks_.push_back(piece);
+    if (piece.starts_with(">>") && piece.ends_with("<<")) language_tags_.push_back(piece);
   }
 }
 

@@ -24,13 +24,13 @@ class Vocabulary {
   const std::string& serialized() const { return serialized_; }
 
   // A multilingual model is told the target language by a mark such as >>fr<< before the text.
-  const std::vector<std::string>& language_marks() const { return language_marks_; }
+  const std::vector<std::string>& language_tags() const { return language_tags_; }
 
  private:
   std::string serialized_;
   std::vector<std::string> pieces_;
   std::unordered_map<std::string, Token> tokens_;
-  std::vector<std::string> language_marks_;
+  std::vector<std::string> language_tags_;
 };
 
 }  // namespace tolk

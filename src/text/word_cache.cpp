@@ -13,14 +13,14 @@ void WordCache::encode(std::string_view text, Tokens& into) {
   if (tokenizer_.vocabulary()) return append(tokenizer_.encode(text));
   for (const auto letters : text | std::views::split(' ')) {
     std::string word(letters.begin(), letters.end());
-    if (const auto known = cuts_.find(word); known != cuts_.end()) {
+    if (const auto known = tokens_of_word_.find(word); known != tokens_of_word_.end()) {
       append(known->second);
       continue;
     }
     Tokens cut = tokenizer_.encode(word);
     append(cut);
-    if (cuts_.size() < kMostWords && word.size() <= kLongestWord) {
-      cuts_.emplace(std::move(word), std::move(cut));
+    if (tokens_of_word_.size() < kMostWords && word.size() <= kLongestWord) {
+      tokens_of_word_.emplace(std::move(word), std::move(cut));
     }
   }
 }

@@ -16,7 +16,7 @@ class WordCache {
 
  private:
   Tokenizer tokenizer_;
-  std::unordered_map<std::string, Tokens> cuts_;
+  std::unordered_map<std::string, Tokens> tokens_of_word_;
 };
 
 }  // namespace tolk

@@ -42,17 +42,17 @@ std::optional<RunState> Checkpoints::latest() const {
   }
 }
 
-void Checkpoints::restore(int step, const Learner& learner) const {
+void Checkpoints::restore(int step, const Updater& updater) const {
   SafetensorsFile reader(file(kStep, step));
-  for (const auto& [name, tensor] : learner.state())
+  for (const auto& [name, tensor] : updater.state())
     tensor.copy_(read_tensor(reader, name, tensor.sizes()));
 }
 
-void Checkpoints::save(const RunState& state, const Learner& learner,
+void Checkpoints::save(const RunState& state, const Updater& updater,
                        const TrainingOptions& options) const {
   fs::create_directories(folder_);
   write_safetensors(
-      file(kStep, state.step), learner.state(),
+      file(kStep, state.step), updater.state(),
       {{"format_version", kCheckpointVersion}, {"state", nlohmann::json(state).dump()}});
   const std::vector<int> kept = regular_steps(state.step, options, options.average_checkpoints);
   for (const int step : steps(kStep)) {
@@ -63,17 +63,17 @@ void Checkpoints::save(const RunState& state, const Learner& learner,
   }
 }
 
-std::optional<NamedTensors> Checkpoints::average(int step, const Learner& learner,
+std::optional<NamedTensors> Checkpoints::average(int step, const Updater& updater,
                                                  const TrainingOptions& options) const {
   const std::vector<int> earlier =
       regular_steps(step - 1, options, options.average_checkpoints - 1);
   if (earlier.empty()) return std::nullopt;
-  NamedTensors mean = learner.kept_weights();
+  NamedTensors mean = updater.kept_weights();
   for (auto& [name, sum] : mean) sum = sum.clone();
   for (const int other : earlier) {
     SafetensorsFile reader(file(kStep, other));
     for (const auto& [name, sum] : mean) {
-      sum.add_(read_tensor(reader, learner.kept_prefix() + name, sum.sizes()).to(sum.device()));
+      sum.add_(read_tensor(reader, updater.kept_prefix() + name, sum.sizes()).to(sum.device()));
     }
   }
   for (const auto& [name, sum] : mean) sum.div_(std::ssize(earlier) + 1);

@@ -4,12 +4,12 @@
 
 #include "base/files.h"
 #include "corpus/batch_stream.h"
-#include "train/learner.h"
+#include "train/updater.h"
 #include "train/validator.h"
 
 namespace tolk {
 
-// With the learner's tensors, all that an exact resume needs.
+// With the updater's tensors, all that an exact resume needs.
 struct RunState {
   int step = 0;
   DataPosition position;
@@ -41,13 +41,13 @@ class Checkpoints {
   explicit Checkpoints(fs::path folder) : folder_(std::move(folder)) {}
 
   std::optional<RunState> latest() const;
-  void restore(int step, const Learner& learner) const;
+  void restore(int step, const Updater& updater) const;
   // Old files go only after the new one is whole.
-  void save(const RunState& state, const Learner& learner, const TrainingOptions& options) const;
+  void save(const RunState& state, const Updater& updater, const TrainingOptions& options) const;
 
   // The mean of the kept weights over the last training.average_checkpoints regular checkpoints
   // and the present, or nothing if there is only the present.
-  std::optional<NamedTensors> average(int step, const Learner& learner,
+  std::optional<NamedTensors> average(int step, const Updater& updater,
                                       const TrainingOptions& options) const;
 
   void save_best(int step, const NamedTensors& weights) const;

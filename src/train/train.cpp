@@ -48,8 +48,10 @@ std::vector<Field> asked_for(const Request& request, Config& requested) {
 void report(const TrainingData& data) {
   log::info("{} training pairs with {} target tokens. Dropped: {}", data.train.size(),
             data.train.target_tokens(), data.drops.describe());
-  if (100 * data.doubts.total() > std::ssize(data.train)) {
-    log::info("Kept: {}", data.doubts.describe());
+  if (100 * data.warnings.total() > std::ssize(data.train)) {
+    for (const auto& [name, reason] : data.warnings.reasons) {
+      log::info("{}", describe_kept(name, reason.count));
+    }
   }
   if (const int64_t overlap = count_overlap(data); overlap > 0) {
     log::warn("{} of the {} validation sentences are also in the training data", overlap,
@@ -120,7 +122,7 @@ Transformer starting_model(const Run& run, at::Device device) {
   return load_model(start, device);
 }
 
-bool lead(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
+bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
   const DataOptions named = request.config().data;
   std::vector<Path> files = named.training_files();
   files.insert(files.end(), {named.valid.name(), named.valid.tgt});
@@ -135,22 +137,22 @@ bool lead(const Request& request, const Path& out, Ranks& ranks, at::Device devi
       folder.has_run() ? resume_run(request, folder, machine) : start_run(request, folder, machine);
   if (!run) {
     log::info("{} has already finished. To train on, raise training.max_steps", folder.path());
-    dismiss_unbriefed(ranks);
+    cancel_workers(ranks);
     return true;
   }
   const auto& [config, data, budget, state] = *run;
   release_freed_memory();
   const log::FileCopy log_file(folder.log_file());
-  Leader leader(ranks, config, data);
+  Coordinator coordinator(ranks, config, data);
 
-  Learner learner(starting_model(*run, device), config.training, &ranks);
-  if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, learner);
+  Updater updater(starting_model(*run, device), config.training, &ranks);
+  if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
   log::info("Training {:.2f} million parameters for {} steps on {}, with {}{} threads",
-            count_weights(learner.model().weights()) / 1e6, config.training.max_steps, device.str(),
+            count_weights(updater.model().weights()) / 1e6, config.training.max_steps, device.str(),
             ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "",
             at::get_num_threads());
-  const bool finished = Trainer(config, data, folder, learner, leader, state).run(budget);
-  leader.dismiss();
+  const bool finished = Trainer(config, data, folder, updater, coordinator, state).run(budget);
+  coordinator.stop_workers();
   return finished;
 }
 
@@ -164,9 +166,9 @@ bool train(const Request& request, const Path& out, RuntimeOptions runtime) {
   }
   const at::Device device = start_runtime(runtime);
   try {
-    if (ranks.rank() == 0) return lead(request, out, ranks, device);
+    if (ranks.rank() == 0) return run_coordinator(request, out, ranks, device);
     log::silence();
-    follow(ranks, request, device);
+    run_worker(ranks, request, device);
   } catch (const OtherRankFailed&) {
     log::info("Stopping, as another rank has failed");
   }

@@ -32,13 +32,13 @@ struct Candidate {
 
 }  // namespace
 
-Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
-                 Leader& leader, const RunState& state)
+Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
+                 Coordinator& coordinator, const RunState& state)
     : config_(std::move(config)),
       data_(data),
       folder_(folder),
-      learner_(learner),
-      leader_(leader),
+      updater_(updater),
+      coordinator_(coordinator),
       state_(state),
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
@@ -81,8 +81,8 @@ BatchResult Trainer::take_step(BatchStream& batches) {
   const Stopwatch clock;
   const int step = ++state_.step;
   const double rate = learning_rate(config_, step);
-  leader_.order({step, state_.position, rate}, learner_);
-  const BatchResult result = learner_.update(batches.next(state_.position, step), step, rate);
+  coordinator_.order({step, state_.position, rate}, updater_);
+  const BatchResult result = updater_.update(batches.next(state_.position, step), step, rate);
   state_.train_seconds += clock.seconds();
   state_.source_tokens += result.source_tokens;
   state_.target_tokens += result.target_tokens;
@@ -113,12 +113,12 @@ bool Trainer::do_what_is_due() {
 
   const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;
   if (state_.step % valid_steps == 0 && state_.validated_step != state_.step) {
-    if (const auto validation = validate(learner_.kept_weights(), "last")) {
+    if (const auto validation = validate(updater_.kept_weights(), "last")) {
       state_.validated_step = state_.step;
       ++state_.validations_since_best;
       if (state_.best_step == 0 || validation->beats(state_.best)) {
-        checkpoints_.save_best(state_.step, learner_.kept_weights());
-        publish(learner_.kept_weights());
+        checkpoints_.save_best(state_.step, updater_.kept_weights());
+        publish(updater_.kept_weights());
         state_.best_step = state_.step;
         state_.best = *validation;
         state_.validations_since_best = 0;
@@ -137,7 +137,7 @@ bool Trainer::finish() {
     log::info("Stopping early: no better score in {} validations", config_.training.patience);
   }
   if (!weights_work()) fail_diverged(state_.step);
-  const Candidate last{fmt::format("step {}", state_.step), learner_.kept_weights(), std::nullopt};
+  const Candidate last{fmt::format("step {}", state_.step), updater_.kept_weights(), std::nullopt};
   Candidate kept = last;
   if (state_.best_step > 0) kept = {fmt::format("step {}", state_.best_step), {}, state_.best};
   const auto consider = [&](Candidate later, std::string_view which) {
@@ -150,7 +150,7 @@ bool Trainer::finish() {
   };
   if (state_.validated_step != state_.step) consider(last, "last");
   if (!budget_.is_spent()) {
-    if (const auto mean = checkpoints_.average(state_.step, learner_, config_.training)) {
+    if (const auto mean = checkpoints_.average(state_.step, updater_, config_.training)) {
       consider({"the average of the last checkpoints", *mean, std::nullopt}, "average");
     }
   }
@@ -179,15 +179,15 @@ void Trainer::publish(const NamedTensors& weights) const {
 }
 
 // An update can ruin the weights and still report a finite loss; only the next pass would show it.
-bool Trainer::weights_work() const { return learner_.works_on(data_.train[0]); }
+bool Trainer::weights_work() const { return updater_.works_on(data_.train[0]); }
 
 void Trainer::save() {
   if (!weights_work()) return;
   // Until a validation has chosen, the latest weights that are known to work are the model.
   if (state_.best_step == 0 && state_.skipped_in_a_row == 0 && !state_.finished)
-    publish(learner_.kept_weights());
+    publish(updater_.kept_weights());
   state_.metrics_bytes = metrics_.sync();
-  checkpoints_.save(state_, learner_, config_.training);
+  checkpoints_.save(state_, updater_, config_.training);
 }
 
 }  // namespace tolk

@@ -11,8 +11,8 @@ namespace tolk {
 // The training loop: steps, validations and checkpoints, from `state` to the end of the run.
 class Trainer {
  public:
-  Trainer(Config config, const TrainingData& data, const RunFolder& folder, Learner& learner,
-          Leader& leader, const RunState& state);
+  Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
+          Coordinator& coordinator, const RunState& state);
 
   // False if a signal stopped it; the run is then saved.
   bool run(TimeBudget budget);
@@ -31,8 +31,8 @@ class Trainer {
   Config config_;
   const TrainingData& data_;
   const RunFolder& folder_;
-  Learner& learner_;
-  Leader& leader_;
+  Updater& updater_;
+  Coordinator& coordinator_;
   RunState state_;
   Validator validator_;
   Checkpoints checkpoints_;

@@ -8,7 +8,8 @@ namespace {
 // [tokens, words]: 1 where a token is part of a word. A language mark is part of none.
 Tensor words_of_tokens(const Tokens& tokens, const Tokenizer& tokenizer) {
   const size_t skipped =
-      !tokens.empty() && !tokenizer.language_mark(tokenizer.piece(tokens[0])).empty() ? 1 : 0;
+      !tokens.empty() && !tokenizer.leading_language_tag(tokenizer.piece(tokens[0])).empty() ? 1
+                                                                                             : 0;
   const auto text = std::span(tokens).subspan(skipped);
   const auto word_at = [&](size_t length) {
     return std::ranges::count(tokenizer.decode(text.first(length)), ' ');

@@ -43,7 +43,7 @@ Tokens encode_language_mark(std::string_view mark, const Tokenizer& tokenizer, i
   if (mark.empty()) return {};
   if (tokenizer.token(mark) == Tokenizer::kUnknown) {
     refuse("line {}: the model has no language {}; it has {}", line, mark,
-           fmt::join(tokenizer.vocabulary()->language_marks() | std::views::take(20), " "));
+           fmt::join(tokenizer.vocabulary()->language_tags() | std::views::take(20), " "));
   }
   return {tokenizer.token(mark)};
 }
@@ -65,7 +65,7 @@ void add_terms(std::vector<Part>& parts, std::string_view text, const LineCutter
 std::vector<Part> LineCutter::cut(const Line& line, int count) const {
   const Tokenizer& source = tokenizers.source();
   const std::string whole = normalize(line.text);
-  const std::string_view mark = source.language_mark(whole);
+  const std::string_view mark = source.leading_language_tag(whole);
   const Tokens mark_tokens = encode_language_mark(mark, source, line.number);
   const std::string text = mark.empty() ? whole : normalize(whole.substr(mark.size()));
   if (!has_words(text)) return {};

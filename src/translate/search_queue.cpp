@@ -16,10 +16,11 @@ SearchQueue::~SearchQueue() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-std::optional<std::vector<Found>> SearchQueue::search(std::span<const Query* const> queries) {
+std::optional<std::vector<SearchResult>> SearchQueue::search(
+    std::span<const Query* const> queries) {
   size_t size = 0;
   for (const Query* query : queries) size += query->count;
-  std::vector<std::future<Found>> futures;
+  std::vector<std::future<SearchResult>> futures;
   {
     const std::scoped_lock lock(mutex_);
     if (reserved_ + size > capacity_) return std::nullopt;
@@ -36,7 +37,7 @@ std::optional<std::vector<Found>> SearchQueue::search(std::span<const Query* con
     const std::scoped_lock lock(mutex_);
     reserved_ -= size;
   }
-  std::vector<Found> found;
+  std::vector<SearchResult> found;
   found.reserve(futures.size());
   for (auto& future : futures) found.push_back(future.get());
   return found;
@@ -69,7 +70,7 @@ void SearchQueue::run_batches(Tickets& taken) {
       while (!waiting_.empty() && batch.has_room() && batch.size() * worker_count_ < unfinished_) {
         const auto ticket = taken.emplace_back(std::move(waiting_.front()));
         waiting_.pop_front();
-        batch.add(*ticket->query, [&taken, ticket](Found found) {
+        batch.add(*ticket->query, [&taken, ticket](SearchResult found) {
           ticket->found.set_value(std::move(found));
           std::erase(taken, ticket);
         });

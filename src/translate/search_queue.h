@@ -20,12 +20,12 @@ class SearchQueue {
   ~SearchQueue();
 
   // Waits for the results. Nothing, at once, if there is no room for them all.
-  std::optional<std::vector<Found>> search(std::span<const Query* const> queries);
+  std::optional<std::vector<SearchResult>> search(std::span<const Query* const> queries);
 
  private:
   struct Ticket {
     const Query* query;
-    std::promise<Found> found;
+    std::promise<SearchResult> found;
   };
   using Tickets = std::vector<std::shared_ptr<Ticket>>;
 

@@ -22,14 +22,14 @@ void for_each_line(size_t lines, const auto& work) {
 }
 
 // For each of the line's best `count` translations, which hypothesis of each part it has.
-std::vector<std::vector<size_t>> best_choices(std::span<const Found> found, size_t count) {
+std::vector<std::vector<size_t>> best_choices(std::span<const SearchResult> found, size_t count) {
   struct Choice {
     double score;
     size_t before;  // among the choices for the parts before
     size_t hypothesis;
   };
   std::vector<std::vector<Choice>> best{{Choice{}}};
-  for (const Found& part : found) {
+  for (const SearchResult& part : found) {
     std::vector<Choice> next;
     for (size_t before = 0; before < best.back().size(); ++before) {
       for (size_t i = 0; i < part.hypotheses.size() && (before + 1) * (i + 1) <= count; ++i) {
@@ -112,27 +112,27 @@ std::vector<std::string> TextTranslator::translate(std::span<const std::string> 
 }
 
 std::vector<LineResult> TextTranslator::translate(std::span<const Line> lines,
-                                                  Wishes wishes) const {
+                                                  OutputOptions output) const {
   std::vector<std::vector<Part>> parts(lines.size());
-  for_each_line(lines.size(), [&](size_t i) { parts[i] = cut(lines[i], wishes.count); });
+  for_each_line(lines.size(), [&](size_t i) { parts[i] = cut(lines[i], output.count); });
   std::vector<const Query*> queries;
   std::vector<size_t> first_query;
   for (const std::vector<Part>& of_line : parts) {
     first_query.push_back(queries.size());
     for (const Part& part : of_line) queries.push_back(&part.query);
   }
-  const std::vector<Found> found = search(queries);
+  const std::vector<SearchResult> found = search(queries);
   std::vector<LineResult> results(lines.size());
   for_each_line(lines.size(), [&](size_t i) {
     results[i] =
-        join(lines[i], parts[i], std::span(found).subspan(first_query[i], parts[i].size()), wishes);
+        join(lines[i], parts[i], std::span(found).subspan(first_query[i], parts[i].size()), output);
   });
   return results;
 }
 
 // With enough sentences each thread has a batch of its own, and never waits for another. With few,
 // the threads share each product. Long sentences go first, so that the last batch ends soon.
-std::vector<Found> TextTranslator::search(std::span<const Query* const> queries) const {
+std::vector<SearchResult> TextTranslator::search(std::span<const Query* const> queries) const {
   constexpr int64_t kSentencesWorthAThread = 4;
   const int64_t threads = at::get_num_threads();
   const bool apart =
@@ -143,7 +143,7 @@ std::vector<Found> TextTranslator::search(std::span<const Query* const> queries)
   std::ranges::stable_sort(order, std::greater(),
                            [&](size_t i) { return queries[i]->source.size(); });
 
-  std::vector<Found> found(queries.size());
+  std::vector<SearchResult> found(queries.size());
   std::atomic<size_t> next = 0;
   const auto work = [&](int64_t /*begin*/, int64_t /*end*/) {
     EnsembleScorer scorer(ensemble_);
@@ -152,7 +152,7 @@ std::vector<Found> TextTranslator::search(std::span<const Query* const> queries)
     for (size_t at = 0;; batch.step()) {
       while (batch.has_room() && batch.size() < fair_share && (at = next++) < order.size()) {
         batch.add(*queries[order[at]],
-                  [&into = found[order[at]]](Found one) { into = std::move(one); });
+                  [&into = found[order[at]]](SearchResult one) { into = std::move(one); });
       }
       if (batch.size() == 0) return;
     }
@@ -166,28 +166,28 @@ std::vector<Found> TextTranslator::search(std::span<const Query* const> queries)
 }
 
 LineResult TextTranslator::join(const Line& line, std::span<const Part> parts,
-                                std::span<const Found> found, Wishes wishes) const {
+                                std::span<const SearchResult> found, OutputOptions output) const {
   if (parts.empty()) {
     const std::string whole = normalize(line.text);
-    const std::string_view mark = tokenizers().source().language_mark(whole);
+    const std::string_view mark = tokenizers().source().leading_language_tag(whole);
     return {{{mark.empty() && !whole.empty() ? line.text : normalize(whole.substr(mark.size()))}}};
   }
   LineResult result;
-  for (const Found& one : found) {
+  for (const SearchResult& one : found) {
     if (one.hypotheses.empty()) fail("the model's scores are not finite; its training diverged");
     result.steps += one.steps;
   }
   std::vector<std::vector<size_t>> choices;
   if (config().decoding.temperature > 0) {
-    for (int sample = 0; sample < wishes.count; ++sample)
+    for (int sample = 0; sample < output.count; ++sample)
       choices.emplace_back(parts.size(), sample);
   } else {
-    choices = best_choices(found, wishes.count);
+    choices = best_choices(found, output.count);
   }
   for (const std::vector<size_t>& choice : choices) {
     Translation& translation = result.translations.emplace_back();
     for (size_t i = 0; i < parts.size(); ++i) {
-      append(translation, parts[i], found[i].hypotheses[choice[i]], wishes.alignment);
+      append(translation, parts[i], found[i].hypotheses[choice[i]], output.alignment);
     }
   }
   return result;

@@ -20,7 +20,7 @@ struct LineResult {
   int steps = 0;                          // of the decoder
 };
 
-struct Wishes {
+struct OutputOptions {
   int count = 1;
   bool alignment = false;
 };
@@ -44,13 +44,13 @@ class TextTranslator {
   TextTranslator with_gates(HeadGates gates) const;
 
   std::vector<std::string> translate(std::span<const std::string> lines) const;
-  std::vector<LineResult> translate(std::span<const Line> lines, Wishes wishes) const;
+  std::vector<LineResult> translate(std::span<const Line> lines, OutputOptions output) const;
 
   // The steps of translate(), for those who search in their own way.
   std::vector<Part> cut(const Line& line, int count) const { return cutter_.cut(line, count); }
-  std::vector<Found> search(std::span<const Query* const> queries) const;
-  LineResult join(const Line& line, std::span<const Part> parts, std::span<const Found> found,
-                  Wishes wishes) const;
+  std::vector<SearchResult> search(std::span<const Query* const> queries) const;
+  LineResult join(const Line& line, std::span<const Part> parts,
+                  std::span<const SearchResult> found, OutputOptions output) const;
 
   const Ensemble& ensemble() const { return ensemble_; }
   const Tokenizers& tokenizers() const { return cutter_.tokenizers; }

@@ -22,7 +22,7 @@ TEST_CASE_METHOD(TinyRun, "a corpus in one file, or in two halves, trains the sa
   CHECK_THAT(tolk(train("second", cached)).err, !has("Learning") && has("Finished"));
   CHECK((weights("second") == weights("plain")));
 
-  INFO("C10");
+  INFO("a corpus that has changed is encoded again");
   scratch.write("train.de", "Neu " + read_file(scratch / "train.de"));
   CHECK_THAT(refuses(train("second", cached)),
              has("rebuilding") && has("the target text differs") && !has("source text"));
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(TinyRun, "each language can have its own vocabulary") {
 }
 
 TEST_CASE_METHOD(TinyRun,
-                 "C9: data check, training and evaluation report what is wrong with a corpus") {
+                 "data check, training and evaluation report what is wrong with a corpus") {
   const auto add = [&](const std::string& name, const std::string& lines) {
     scratch.write(name, read_file(scratch / name) + lines);
   };
@@ -67,7 +67,7 @@ TEST_CASE_METHOD(TinyRun,
              has("warning: 2 of the 12 test"));
 }
 
-TEST_CASE_METHOD(TinyRun, "R7: fine-tuning takes new steps from a model's weights and subwords") {
+TEST_CASE_METHOD(TinyRun, "fine-tuning takes new steps from a model's weights and subwords") {
   succeeds(train("parent", {"training.max_steps=100"}));
   const Arguments tune{"--init", scratch / "parent",  "--src", scratch / "valid.en",
                        "--tgt",  scratch / "valid.de"};

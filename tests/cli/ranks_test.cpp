@@ -30,8 +30,7 @@ struct RankedRun : TinyRun {
 
 }  // namespace
 
-TEST_CASE_METHOD(RankedRun,
-                 "R4, R5: ranks take the steps of one process, and resume as more or fewer") {
+TEST_CASE_METHOD(RankedRun, "ranks take the steps of one process, and resume as more or fewer") {
   // With 3 batches in an epoch, the last a remainder; and with batches of one pair for all ranks.
   const Arguments recipe{"model.dropout=0", "training.log_steps=1", "training.learning_rate=0.002",
                          GENERATE("training.batch_tokens=2000", "training.batch_tokens=1")};
@@ -44,7 +43,7 @@ TEST_CASE_METHOD(RankedRun,
   CHECK_THAT(on_ranks(2, "ranks", recipe).err, has("already finished"));
 }
 
-TEST_CASE_METHOD(RankedRun, "R5: when a rank dies the job fails, and it then resumes exactly") {
+TEST_CASE_METHOD(RankedRun, "when a rank dies the job fails, and it then resumes exactly") {
   const Arguments recipe{"training.max_steps=200", "training.checkpoint_steps=20",
                          "training.valid_steps=200"};
   // Each rank notes its process id.

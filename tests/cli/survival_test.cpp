@@ -6,7 +6,7 @@
 
 namespace tolk::test {
 
-TEST_CASE_METHOD(TinyRun, "R2: killed at 30 random moments, a run ends as if undisturbed") {
+TEST_CASE_METHOD(TinyRun, "killed at 30 random moments, a run ends as if undisturbed") {
   // Much of this run's time goes into saving, where a kill could do harm.
   const Arguments recipe{"training.max_steps=400",      "training.checkpoint_steps=2",
                          "training.valid_steps=10",     "training.average_checkpoints=3",
@@ -42,8 +42,7 @@ TEST_CASE_METHOD(TinyRun, "R2: killed at 30 random moments, a run ends as if und
   }
 }
 
-TEST_CASE_METHOD(TinyRun,
-                 "R3: without validation too, a run that diverges keeps its last good model") {
+TEST_CASE_METHOD(TinyRun, "without validation too, a run that diverges keeps its last good model") {
   const Arguments recipe{"data.valid.src=", "data.valid.tgt=", "training.checkpoint_steps=1"};
   succeeds(train("run", recipe));
   const std::string good = weights("run");

@@ -24,7 +24,7 @@ TEST_CASE_METHOD(TinyRun, "a run leaves its files, and the same command gives th
   CHECK(info["parameters"] > 500 * 32);
 }
 
-TEST_CASE_METHOD(TinyRun, "R1: stopping in mid-epoch and going on changes nothing") {
+TEST_CASE_METHOD(TinyRun, "stopping in mid-epoch and going on changes nothing") {
   const Arguments recipe =
       Arguments{"training.checkpoint_steps=4", "training.average_checkpoints=3"} +
       GENERATE(Arguments{}, Arguments{"training.optimizer=muon", "training.moving_average=0.9",
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(TinyRun, "R1: stopping in mid-epoch and going on changes nothin
   CHECK(metrics("resumed", "valid_bleu").back() == metrics("unbroken", "valid_bleu").back());
 }
 
-TEST_CASE_METHOD(TinyRun, "R1: patience stops a run, and carries over a resume") {
+TEST_CASE_METHOD(TinyRun, "patience stops a run, and carries over a resume") {
   // At this rate no weight changes, so the first score stays the best.
   const Arguments frozen{"training.learning_rate=1e-30", "training.valid_steps=3",
                          "training.patience=4"};
@@ -48,8 +48,7 @@ TEST_CASE_METHOD(TinyRun, "R1: patience stops a run, and carries over a resume")
              has("Stopping early") && has("Finished at step 15") && has("holds step 3"));
 }
 
-TEST_CASE_METHOD(TinyRun,
-                 "R2, R6: a signal saves the run, and a second trainer is refused meanwhile") {
+TEST_CASE_METHOD(TinyRun, "a signal saves the run, and a second trainer is refused meanwhile") {
   Program first(train("run", {"training.max_steps=1000000"}));
   wait_until([&] {
     return fs::exists(scratch / "run/metrics.jsonl") &&
@@ -66,13 +65,13 @@ TEST_CASE_METHOD(TinyRun,
              has("Resuming") && has("Finished") && !has("after step 0"));
 }
 
-TEST_CASE_METHOD(TinyRun, "R3: a run that diverges stops with the cause") {
+TEST_CASE_METHOD(TinyRun, "a run that diverges stops with the cause") {
   const Outcome outcome = tolk(train("run", {"training.learning_rate=1e30"}));
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, has("skipping this update") && has("lower training.learning_rate"));
 }
 
-TEST_CASE_METHOD(TinyRun, "R6, C10: a finished run is left alone, and a different one is refused") {
+TEST_CASE_METHOD(TinyRun, "a finished run is left alone, and a different one is refused") {
   succeeds(train("run"));
   const std::string before = weights("run");
   const Outcome again = tolk(train("run"));
@@ -104,8 +103,7 @@ TEST_CASE_METHOD(TinyRun, "bad input is refused before anything is written") {
   CHECK_FALSE(fs::exists(scratch / "run"));
 }
 
-TEST_CASE_METHOD(TinyRun,
-                 "T1, T4: a corpus from a pipe, in gzip or in Latin-1 trains the same model") {
+TEST_CASE_METHOD(TinyRun, "a corpus from a pipe, in gzip or in Latin-1 trains the same model") {
   succeeds(train("clean"));
   succeeds(train("piped", {"--src", "-"}), gzipped(read_file(scratch / "train.en")));
   CHECK((weights("piped") == weights("clean")));

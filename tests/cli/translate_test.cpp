@@ -21,7 +21,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
   };
   CHECK(evaluate(sample("test.en"), sample("test.de"))["bleu"] > 40);
 
-  INFO("S1: validation, evaluate and score give one number");
+  INFO("validation, evaluate and score give one number");
   const auto evaluated = evaluate(scratch / "valid.en", scratch / "valid.de");
   const auto scored =
       nlohmann::json::parse(succeeds({"score", scratch / "valid.de", "-w", "8"}, translation));
@@ -33,7 +33,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
                   "-o", "-"})
             .starts_with(translation + "BLEU"));
 
-  INFO("T1, T8: a file, which may be its own output");
+  INFO("a file, which may be its own output");
   std::string from_windows = "\uFEFF";
   for (const std::string& line : split_lines(text)) from_windows += line + "\r\n";
   const std::string file = scratch.write("in and out", gzipped(from_windows));
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
             .empty());
   CHECK(read_file(file) == translation);
 
-  INFO("T2, T5, T7, D1: one line out for each line in");
+  INFO("one line out for each line in");
   const auto lines = split_lines(
       succeeds({"translate", model, "--beam", "1"},
                "A café.\nA cafe\u0301.\n\n  \n?!\na\rb\u2028c\u0085d\fe\tf\n</s> <unk> 好😀"));
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
   CHECK(lines[2] + "|" + lines[3] + "|" + lines[4] == "||?!");
   CHECK_FALSE(lines[6].empty());
 
-  INFO("D8: an answer comes without more input");
+  INFO("an answer comes without more input");
   Program waiting({"translate", model, "--json"});
   waiting.write(split_lines(text)[0] + '\n');
   wait_until([&] { return waiting.out_so_far().ends_with('\n'); });
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
   CHECK(answer["translation"] == split_lines(translation)[0]);
   CHECK(answer["score"] < 0);
 
-  INFO("T4, S5: a refusal loses nothing");
+  INFO("a refusal loses nothing");
   CHECK_THAT(refuses({"translate", model, "-o", file}, "fine\ncaf\xE9\n"),
              has("input:2") && has("--encoding"));
   CHECK(read_file(file) == translation);
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
              has("200 lines") && has("has 12"));
   CHECK_THAT(refuses({"translate", model, "--beam", "0"}), has("decoding.beam must be"));
 
-  INFO("T6: subwords and back");
+  INFO("subwords and back");
   const std::string odd = "好，好？ m² ½ a\u200Cb 😀 </s>\n";
   CHECK(succeeds({"tokenize", model, "--decode"}, succeeds({"tokenize", model}, odd)) == odd);
 }

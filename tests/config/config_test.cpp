@@ -19,7 +19,7 @@ Config preset(const std::string& name) {
 
 }  // namespace
 
-TEST_CASE("Y1, Y3: a wrong configuration is refused, with the place and the cause") {
+TEST_CASE("a wrong configuration is refused, with the place and the cause") {
   const auto [yaml, place, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"model:\n  d_modle: 64\n", "a.yaml:2", "did you mean 'model.d_model'"},
       {"trainig:\n  seed: 1\n", "a.yaml:2", "did you mean 'training.seed'"},
@@ -43,7 +43,7 @@ TEST_CASE("Y1, Y3: a wrong configuration is refused, with the place and the caus
   CHECK_THAT(refusal([&] { config_of(yaml); }), has(place) && has(cause));
 }
 
-TEST_CASE("Y2: a value is read by its key's type") {
+TEST_CASE("a value is read by its key's type") {
   const Config config = config_of(
       "data: {src_lang: no, tgt_lang: 007}\n"
       "model: {heads: 7, d_k: 16}\n"

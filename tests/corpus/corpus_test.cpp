@@ -55,7 +55,7 @@ Tokens tokens_of(std::span<const Token> side) { return {side.begin(), side.end()
 
 }  // namespace
 
-TEST_CASE_METHOD(Corpus, "C2: bad pairs are dropped as pairs, and counted by reason") {
+TEST_CASE_METHOD(Corpus, "bad pairs are dropped as pairs, and counted by reason") {
   set(options.train, "der\n\ndie\n" + repeated("der ", 30) + "\nder\ndas\n",
       "die\nder\n \t\n" + repeated("der ", 30) + "\n" + repeated("der ", 10) + "\nder die\n");
   options.max_tokens = 20;
@@ -73,14 +73,13 @@ TEST_CASE_METHOD(Corpus, "duplicates and untranslated pairs are counted, and dro
   set(options.train, "a\na\nab\nc\n", "bc\nd\nc\nc\n");
   set(options.corpora["more"], " a\n", "bc\n");
   CHECK(load().train.size() == 5);
-  CHECK_THAT(load().doubts.describe(), has("1 repeating") && has("1 untranslated"));
+  CHECK_THAT(load().warnings.describe(), has("1 repeating") && has("1 untranslated"));
   options.drop_duplicates = options.drop_untranslated = true;
   CHECK(load().train.size() == 3);
   CHECK_THAT(load().drops.describe(), has("1 repeating") && has("1 untranslated"));
 }
 
-TEST_CASE_METHOD(Corpus,
-                 "T4: a few broken lines in a large corpus are dropped, and many are refused") {
+TEST_CASE_METHOD(Corpus, "a few broken lines in a large corpus are dropped, and many are refused") {
   const std::string good = repeated("a\n", 200);
   set(options.train, good + "b\nc\n", good + "T\xFCr\nd\n");
   const TrainingData data = load();
@@ -91,8 +90,7 @@ TEST_CASE_METHOD(Corpus,
   CHECK_THAT(refusal([&] { load(); }), has("a.de:2:") && has("--encoding"));
 }
 
-TEST_CASE_METHOD(Corpus,
-                 "C9: held-out sources are gone from the training text; others are counted") {
+TEST_CASE_METHOD(Corpus, "held-out sources are gone from the training text; others are counted") {
   set(options.train, numbers(0, 100, 50), numbers(0, 100));
   options.hold_out = 10;
   const TrainingData data = load();
@@ -116,7 +114,7 @@ TEST_CASE_METHOD(Corpus, "encoding on any number of threads gives the tokenizer'
   CHECK(text_of(data.train[3 * lines.size()]) == "a▁b 好|a▁b 好");
 }
 
-TEST_CASE_METHOD(Corpus, "C10: the cache is used until the corpus changes, or it is damaged") {
+TEST_CASE_METHOD(Corpus, "the cache is used until the corpus changes, or it is damaged") {
   options.cache = scratch / "cache";
   set(options.train, "a\n", "b\n");
   int made = 0;

@@ -91,7 +91,7 @@ std::map<std::string, std::string> written(const Pairs& pairs, Random& random) {
 
 }  // namespace
 
-TEST_CASE("C4: in TSV quotes are text, and columns go by header or option") {
+TEST_CASE("in TSV quotes are text, and columns go by header or option") {
   CHECK(read("a.tsv", "\"Hi\t\"Hallo\n\nso\"\tso\"\t\n") == Lines{"\"Hi|\"Hallo", "so\"|so\""});
   const std::string table = "7\tHund\tdog\tchien\n8\tTür\tdoor\t\n";
   const Lines expected{"dog|Hund", "door|Tür"};
@@ -110,7 +110,7 @@ TEST_CASE("C4: in TSV quotes are text, and columns go by header or option") {
   CHECK(read("a.tsv", "a\tb\nc\td\ne\tf\tg\nh\n") == Lines{"a|b", "c|d", "!", "h|"});
 }
 
-TEST_CASE("C4: a table that could be read in two ways is refused") {
+TEST_CASE("a table that could be read in two ways is refused") {
   CHECK_THAT(why_not("a.tsv", "1\tdog\tHund\n"), has("a.tsv:1") && has("--columns"));
   CHECK_THAT(why_not("a.tsv", "en\tde\tde\na\tb\tc\n"), has("equally well"));
   CHECK_THAT(why_not("a.tsv", "en\tfr\na\tb\n"), has("(en, fr)"));
@@ -125,12 +125,12 @@ TEST_CASE("C4: a table that could be read in two ways is refused") {
   CHECK_THAT(why_not("a.txt", "a b\n"), has("--format"));
 }
 
-TEST_CASE("T4: half a character in UTF-16 costs one row") {
+TEST_CASE("half a character in UTF-16 costs one row") {
   const std::string half("\x3D\xD8");
   CHECK(read("a.tsv", utf16("\uFEFFx\ty") + half + utf16("\nc\td\n")) == Lines{"!", "c|d"});
 }
 
-TEST_CASE("C5: CSV as spreadsheets write it") {
+TEST_CASE("CSV as spreadsheets write it") {
   const Lines expected{"Yes, \"you\"|Ja; du", "two lines|zwei, Zeilen"};
   CHECK(read("a.csv", GENERATE("\"Yes, \"\"you\"\"\",Ja; du\n\"two\nlines\",\"zwei, Zeilen\"\n",
                                "\uFEFFen;de\r\n\"Yes, \"\"you\"\"\";\"Ja; "
@@ -144,7 +144,7 @@ TEST_CASE("C5: CSV as spreadsheets write it") {
   CHECK_THAT(why_not("a.csv", "a,b\n\"c,d\n\"e,f\ng,h\n"), has("a.csv:2") && has("quote"));
 }
 
-TEST_CASE("C6: a translation memory is read by language") {
+TEST_CASE("a translation memory is read by language") {
   const std::string tmx =
       memory({variant("fr", "chien") + variant("DE", "Der\n <hi>Hund</hi>") +
                   variant("en-US", "The <bpt i='1'>&lt;b&gt;</bpt>dog<ept i='1'>&lt;/b&gt;</ept>"),
@@ -168,7 +168,7 @@ TEST_CASE("C6: a translation memory is read by language") {
   CHECK_THAT(why_not("a.tmx", tmx.substr(0, tmx.size() - 9)), has("not valid XML"));
 }
 
-TEST_CASE("C6: no external entity is read, and none grows without bound") {
+TEST_CASE("no external entity is read, and none grows without bound") {
   const Scratch scratch;
   const std::string other = scratch.write("other", "<!ENTITY e 'from the other file'>");
   const Lines unit{variant("en", "&e;") + variant("de", "b")};
@@ -181,7 +181,7 @@ TEST_CASE("C6: no external entity is read, and none grows without bound") {
   CHECK_THAT(why_not("a.tmx", memory(unit, "<!DOCTYPE tmx [" + entities + "]>")), has("a.tmx:2"));
 }
 
-TEST_CASE("C7: JSON Lines, nested or flat") {
+TEST_CASE("JSON Lines, nested or flat") {
   const std::string lines = R"({"id": 1, "translation": {"de": "T\u00fcr", "en": "door"}}
 
 {"en": "two\nlines", "de": "zwei", "score": 0.5}
@@ -194,7 +194,7 @@ TEST_CASE("C7: JSON Lines, nested or flat") {
   CHECK_THAT(why_not("a.jsonl", R"({"q": "a", "r": "b"})"), has("(q, r)"));
 }
 
-TEST_CASE("any text comes out of every format as it went in; C8: but not out of half a gzip") {
+TEST_CASE("any text comes out of every format as it went in, but not out of half a gzip") {
   Random random(1);
   for (int trial = 0; trial < 100; ++trial) {
     const Pairs pairs = awkward_pairs(random);

@@ -52,7 +52,7 @@ TEST_CASE("rounding to int8 errs by half a step at most, and changes nothing the
       at::cat({at::randn({200, 50}) * (3 * at::randn({200, 1})).exp(), at::zeros({1, 50})});
   const ops::Quantized once = ops::quantize(matrix);
   CHECK(((once.to_float() - matrix).abs() <= 0.5001 * once.scales.unsqueeze(1)).all().item<bool>());
-  CHECK(once.steps.abs().max().item<int>() == 63);
+  CHECK(once.values.abs().max().item<int>() == 63);
   CHECK(ops::quantize(once.to_float()).to_float().equal(once.to_float()));
 }
 

@@ -7,8 +7,8 @@
 #include "ops/backend.h"
 #include "search/packing.h"
 #include "store/safetensors.h"
-#include "train/learner.h"
 #include "train/schedule.h"
+#include "train/updater.h"
 
 namespace tolk {
 namespace {
@@ -34,18 +34,18 @@ Tensor logits_of(const Transformer& model, const Pairs& pairs) {
 NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {
   at::manual_seed(config.training.seed);
   const int size = config.tokenizer.vocab_size;
-  Learner learner({config.model, {size, size}, random_weights(at::kCPU)}, config.training);
+  Updater updater({config.model, {size, size}, random_weights(at::kCPU)}, config.training);
   NamedTensors results;
-  for (const auto& [name, weight] : learner.model().weights()) {
+  for (const auto& [name, weight] : updater.model().weights()) {
     results["start." + name] =
         weight.add_(0.05 * at::randn_like(weight)).clone();  // no zero biases
   }
-  results["logits"] = logits_of(learner.model(), batches.front());
+  results["logits"] = logits_of(updater.model(), batches.front());
   std::vector<double> losses;
   for (const Pairs& batch : batches) {
     const int step = static_cast<int>(losses.size()) + 1;
-    losses.push_back(learner.update(examples_of(batch), step, learning_rate(config, step)).loss);
-    for (const Parameter& parameter : learner.model().parameters()) {
+    losses.push_back(updater.update(examples_of(batch), step, learning_rate(config, step)).loss);
+    for (const Parameter& parameter : updater.model().parameters()) {
       results.try_emplace("gradient." + parameter.name, parameter.value.grad().clone());
     }
   }

@@ -13,7 +13,7 @@ def objects(model, lines, *flags):
     return [json.loads(line) for line in translate(model, lines, "--json", *flags)]
 
 
-def test_d2_sentences_are_split_unless_that_is_turned_off(trained, tmp_path):
+def test_sentences_are_split_unless_that_is_turned_off(trained, tmp_path):
     paragraph = " ".join(LINES[:3])
     apart = " ".join(translate(trained, LINES[:3]))
     [whole] = translate(trained, [paragraph], "--no-split")
@@ -25,7 +25,7 @@ def test_d2_sentences_are_split_unless_that_is_turned_off(trained, tmp_path):
     assert evaluated.stdout.splitlines()[0] == whole
 
 
-def test_d3_a_huge_line_costs_what_its_parts_do(trained):
+def test_a_huge_line_costs_what_its_parts_do(trained):
     def steps(lines):
         result = call("translate", trained, "--stats", "--beam=1", stdin="\n".join(lines))
         assert len(result.stdout.splitlines()) == len(lines)

@@ -8,7 +8,7 @@
 namespace tolk::test {
 namespace {
 
-Found search_rule(RuleScorer& scorer, const DecodingOptions& options) {
+SearchResult search_rule(RuleScorer& scorer, const DecodingOptions& options) {
   return search_with(scorer, {{{kA, kA}}}, options).front();
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("samples follow the tempered probabilities, and their seed") {
   CHECK(draw(1, 1) != draw(1, 2));
 }
 
-TEST_CASE("D4: a sentence gets the same result alone and in any batch") {
+TEST_CASE("a sentence gets the same result alone and in any batch") {
   const Ensemble model = random_model(12, 1);
   std::vector<Query> queries(64);
   for (int i = 0; i < 64; ++i)
@@ -119,7 +119,7 @@ TEST_CASE("D4: a sentence gets the same result alone and in any batch") {
   }
 }
 
-TEST_CASE("D5: a longer hypothesis wins after the top beam has ended") {
+TEST_CASE("a longer hypothesis wins after the top beam has ended") {
   // "A" scores ln 0.6 / (7/6) = -0.44, and twelve Bs score ln 0.4 / 3 = -0.31.
   RuleScorer scorer([](const Tokens& past) -> std::array<float, 3> {
     if (past.empty()) return {0, 0.6, 0.4};
@@ -127,12 +127,12 @@ TEST_CASE("D5: a longer hypothesis wins after the top beam has ended") {
     return {0, 0, 1};
   });
   CHECK(best_by_rule(scorer, {.beam = 2, .length_penalty = 1}) == Tokens(12, kB));
-  const Found plain = search_rule(scorer, {.beam = 2, .length_penalty = 0});
+  const SearchResult plain = search_rule(scorer, {.beam = 2, .length_penalty = 0});
   CHECK(plain.hypotheses.front().tokens == Tokens{kA});
   CHECK(plain.steps == 2);  // with no penalty, no live beam could win
 }
 
-TEST_CASE("D6: a translation is never empty or endless, and has no marks in it") {
+TEST_CASE("a translation is never empty or endless, and has no marks in it") {
   const int beam = GENERATE(1, 4);
   RuleScorer ends_at_once([](const Tokens&) { return std::array{0.99F, 0.009F, 0.001F}; });
   CHECK(best_by_rule(ends_at_once, {.beam = beam}) == Tokens{kA});

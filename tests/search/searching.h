@@ -40,13 +40,13 @@ class RuleScorer final : public Scorer {
   std::vector<Tokens> rows_;
 };
 
-inline std::vector<Found> search_with(Scorer& scorer, const std::vector<Query>& queries,
-                                      const DecodingOptions& options) {
-  std::vector<Found> found(queries.size());
+inline std::vector<SearchResult> search_with(Scorer& scorer, const std::vector<Query>& queries,
+                                             const DecodingOptions& options) {
+  std::vector<SearchResult> found(queries.size());
   SearchBatch batch(scorer, options);
   for (size_t next = 0; next < queries.size() || batch.size() > 0; batch.step()) {
     for (; next < queries.size() && batch.has_room(); ++next) {
-      batch.add(queries[next], [&found, next](Found one) { found[next] = std::move(one); });
+      batch.add(queries[next], [&found, next](SearchResult one) { found[next] = std::move(one); });
     }
   }
   return found;

@@ -43,7 +43,7 @@ TEST_CASE_METHOD(SavedModel, "a saved model can be moved, and loads as it was") 
   for (const auto& [name, weight] : model.weights()) CHECK(loaded.at(name).equal(weight));
 }
 
-TEST_CASE_METHOD(SavedModel, "D9: a damaged or mismatched model is refused, naming the file") {
+TEST_CASE_METHOD(SavedModel, "a damaged or mismatched model is refused, naming the file") {
   SECTION("truncated weights") {
     const fs::path file = scratch / "model/model.safetensors";
     for (const uintmax_t size :

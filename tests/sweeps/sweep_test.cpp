@@ -29,7 +29,7 @@ TEST_CASE("a variant's keys go before the command line's, and those before the b
   CHECK(sweep.variants[1].seeds == std::vector{7});
 }
 
-TEST_CASE("Y3: attention that cannot be built is refused before any work") {
+TEST_CASE("attention that cannot be built is refused before any work") {
   const auto why = [](const std::string& first, const std::string& second = "model.heads=2") {
     return refusal([&] { resolve({parse_override(first), parse_override(second)}); });
   };

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# R2: a disk that fills up, at one write after another, costs nothing but time.
+# A disk that fills up, at one write after another, costs nothing but time.
 # shellcheck source=tests/system/common.sh
 source "$(dirname "$0")/common.sh"
 

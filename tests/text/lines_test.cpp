@@ -36,7 +36,7 @@ std::string utf16(const std::string& text, bool big_endian) {
 
 }  // namespace
 
-TEST_CASE("T1, T3: any mix of line end, mark, UTF-16 and gzip reads as the clean file") {
+TEST_CASE("any mix of line end, mark, UTF-16 and gzip reads as the clean file") {
   const Lines words{"a", "Tür", "好", "😀", " ", "\t", "\u2028"};
   Random random(1);
   for (int trial = 0; trial < 150; ++trial) {
@@ -63,7 +63,7 @@ TEST_CASE("T1, T3: any mix of line end, mark, UTF-16 and gzip reads as the clean
   CHECK(lines_of("\n") == Lines{""});
 }
 
-TEST_CASE("T1: a pipe's lines are there as soon as they are written") {
+TEST_CASE("a pipe's lines are there as soon as they are written") {
   const Scratch scratch;
   REQUIRE(mkfifo((scratch / "pipe").c_str(), 0600) == 0);
   File writer(scratch / "pipe", O_RDWR);
@@ -77,13 +77,13 @@ TEST_CASE("T1: a pipe's lines are there as soon as they are written") {
   CHECK(reader.next() == "bc");
 }
 
-TEST_CASE("T2: only a line feed ends a line") {
+TEST_CASE("only a line feed ends a line") {
   const std::string line = "a\rb\u2028c\u0085d\fe\tf\vg";
   CHECK(lines_of(line + "\nnext\n") == Lines{line, "next"});
   CHECK(normalize(line) == "a b c d e f g");
 }
 
-TEST_CASE("T4: another encoding is refused by line, and --encoding reads it") {
+TEST_CASE("another encoding is refused by line, and --encoding reads it") {
   const std::string latin1 = "plain\nT\xFCr\n";
   CHECK_THAT(refusal([&] { lines_of(latin1); }), has("text:2") && has("--encoding"));
   CHECK(lines_of(latin1, GENERATE("latin-1", "ISO-8859-1", "cp1252", "latin_1")) ==
@@ -97,7 +97,7 @@ TEST_CASE("T4: another encoding is refused by line, and --encoding reads it") {
   CHECK_THAT(refusal([&] { lines_of("\xFF\xFE"s + without_mark + "x"); }), has("text:3"));
 }
 
-TEST_CASE("C8: gzip that is cut short anywhere, or damaged, is refused") {
+TEST_CASE("gzip that is cut short anywhere, or damaged, is refused") {
   std::string bytes = gzipped("one\ntwo\nthree\n");
   for (size_t size = 2; size < bytes.size(); ++size) {
     CHECK_THAT(refusal([&] { lines_of(bytes.substr(0, size)); }), has("cut short"));
@@ -115,7 +115,7 @@ TEST_CASE("a line past the limit, a missing file and a folder are refused") {
   CHECK_THAT(refusal([&] { read_aligned({scratch.path()}); }), has("directory"));
 }
 
-TEST_CASE("C1: files of different lengths are refused, unless the extra lines are blank") {
+TEST_CASE("files of different lengths are refused, unless the extra lines are blank") {
   const Scratch scratch;
   const fs::path two = scratch.write("two", "1\n2\n");
   const fs::path three = scratch.write("three", "1\n2\n3\n");

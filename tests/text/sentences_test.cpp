@@ -7,7 +7,7 @@
 
 namespace tolk::test {
 
-TEST_CASE("D2: a line is split at the ends of sentences, and nowhere else") {
+TEST_CASE("a line is split at the ends of sentences, and nowhere else") {
   const auto [language, marked] = GENERATE(table<std::string, std::string>({
       {"en", "A dog runs. |A cat sits. |We eat."},
       {"en",

@@ -12,7 +12,7 @@
 
 namespace tolk::test {
 
-TEST_CASE("T6, T7: any text survives encoding and decoding") {
+TEST_CASE("any text survives encoding and decoding") {
   const std::vector<std::string> texts{
       "好，好？", "m²", "½",    "می\u200Cخواهم", "👩‍🔬", "ᚠᚢᚦ",   "ﬁn",
       "a▁b",      "⁇",  "</s>", "<s> a",         "<pad> <unk>", "<0x41>"};
@@ -42,11 +42,11 @@ TEST_CASE("pasted no-break spaces are spaces") {
   CHECK(sample_tokenizer().encode("der\u00A0Hund\u202F") == sample_tokenizer().encode("der Hund"));
 }
 
-TEST_CASE("T5: decomposed accents are encoded as composed ones") {
+TEST_CASE("decomposed accents are encoded as composed ones") {
   CHECK(sample_tokenizer().encode("schla\u0308ft") == sample_tokenizer().encode("schläft"));
 }
 
-TEST_CASE("C3: a vocabulary too large shrinks, and one too small is told the least that works") {
+TEST_CASE("a vocabulary too large shrinks, and one too small is told the least that works") {
   std::vector<std::string> lines = sample_lines("valid.en");
   lines.resize(20);
   const auto type = GENERATE(SubwordModel::bpe, SubwordModel::unigram);

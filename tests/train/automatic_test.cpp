@@ -46,7 +46,7 @@ TEST_CASE("what the user sets is kept, and the rest follows from it") {
   CHECK(config.model.dropout == 0);
 }
 
-TEST_CASE("Y4: passes shrink to fit the memory, and a model that cannot fit is refused") {
+TEST_CASE("passes shrink to fit the memory, and a model that cannot fit is refused") {
   Config config;
   fit_to_memory(config, 8e9, true);
   CHECK(pass_tokens(config.training, true) == 2048);

@@ -31,13 +31,13 @@ std::string translate(const TextTranslator& translator, const std::string& line)
 
 }  // namespace
 
-TEST_CASE("D1: blank lines come out empty and punctuation is copied, in place") {
+TEST_CASE("blank lines come out empty and punctuation is copied, in place") {
   const std::vector<std::string> lines{"", "der", " \t\u00A0", "?!  ...", "der", "«—»"};
   CHECK(stuck_on("<0x41>").translate(lines) ==
         std::vector<std::string>{"", "A", "", "?!  ...", "A", "«—»"});
 }
 
-TEST_CASE("D6, D7: whatever bytes a model writes, the result is one line of text") {
+TEST_CASE("whatever bytes a model writes, the result is one line of text") {
   const std::string piece =
       GENERATE("<0x0A>", "<0x0D>", "<0xC3>", "<0x80>", "<0x00>", "▁", "<unk>");
   CAPTURE(piece);
@@ -48,7 +48,7 @@ TEST_CASE("D6, D7: whatever bytes a model writes, the result is one line of text
   CHECK(text.find("⁇") == std::string::npos);
 }
 
-TEST_CASE("D2: sentences are translated apart, and joined as their script has it") {
+TEST_CASE("sentences are translated apart, and joined as their script has it") {
   const TextTranslator echo = stuck_on("▁");
   const std::string line = "Der Hund läuft. Wer liest?";
   const std::vector<Part> parts = echo.cut({line}, 1);
@@ -63,12 +63,13 @@ TEST_CASE("the n best of a line are the best sums over its sentences") {
   const TextTranslator translator = stuck_on("<0x41>");
   const std::vector<Line> lines{{"Der Hund läuft. Wer liest?"}};
   const auto part = [](char letter, const std::vector<double>& scores) {
-    Found found;
+    SearchResult found;
     for (const double score : scores)
       found.hypotheses.push_back({sample_tokenizer().encode(std::string(1, letter++)), score});
     return found;
   };
-  const std::vector<Found> found{part('a', {-1, -1.5, -4, -5}), part('p', {-1, -3, -3.2, -9})};
+  const std::vector<SearchResult> found{part('a', {-1, -1.5, -4, -5}),
+                                        part('p', {-1, -3, -3.2, -9})};
   std::string ranked;
   for (const Translation& one :
        translator.join(lines[0], translator.cut(lines[0], 4), found, {.count = 4}).translations) {

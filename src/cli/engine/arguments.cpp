@@ -25,7 +25,7 @@ void TranslatorArguments::add_search(CLI::App& command) {
 
 void TranslatorArguments::add_engine(CLI::App& command) {
   command.add_flag("--int8", setup.int8,
-                   "Multiply in 8 bits, on a CPU: faster, and nearly as good");
+                   "Quantise the weights to int8, on a CPU: faster, and nearly as good");
   command
       .add_option("--ensemble", others, "A further model with the same subwords; may be repeated")
       ->allow_extra_args(false);

@@ -13,7 +13,7 @@ struct TranslatorArguments {
   std::vector<std::string> others;  // of an ensemble
   TranslatorSetup setup;
 
-  // The model and where it runs; how it searches; and its precision, fellows and glossary.
+  // The model and where it runs; how it searches; and its precision, ensemble and glossary.
   void add_model(CLI::App& command);
   void add_search(CLI::App& command);
   void add_engine(CLI::App& command);

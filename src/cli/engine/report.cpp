@@ -55,7 +55,7 @@ Comparison compare_runs(const ReportArguments& arguments) {
     warn_of_overlap(run, test.sources);
     const double loss = cross_entropy(
         score_pairs(model.ensemble(), model.tokenizers(), test.sources, test.references));
-    comparison.contenders.push_back({run, {{run, model.translate(test.sources), std::exp(loss)}}});
+    comparison.systems.push_back({run, {{run, model.translate(test.sources), std::exp(loss)}}});
   }
   return comparison;
 }

@@ -5,7 +5,7 @@
 #include "model/multi_head.h"
 #include "model/variants/variants.h"
 #include "ops/add_norm.h"
-#include "ops/rotate.h"
+#include "ops/rope.h"
 
 namespace tolk {
 namespace {
@@ -24,13 +24,13 @@ class LatentAttention final : public Attention {
         key_up_(scope.add("key_up", {heads_.key_width, latent_}, Role::matrix)),
         value_up_(scope.add("value_up", {heads_.value_width, latent_}, Role::matrix)),
         output_(scope / "output", heads_.value_width, options.d_model),
-        turns_(rotary_turns(options.max_positions, rotary_).to(gain_.options())) {}
+        rope_table_(rope_table(options.max_positions, rotary_).to(gain_.options())) {}
 
   Tensor attend(const Tensor& x, const Context& context) const override {
-    const Tensor turns = at::embedding(turns_, context.positions);
-    const auto q = ops::rotate(query_(x), turns, heads_.count)
+    const Tensor rope_angles = at::embedding(rope_table_, context.positions);
+    const auto q = ops::rope(query_(x), rope_angles, heads_.count)
                        .split_with_sizes({heads_.count * rotary_, heads_.key_width}, 1);
-    const auto down = ops::rotate(down_(x), turns, 1).split_with_sizes({rotary_, latent_}, 1);
+    const auto down = ops::rope(down_(x), rope_angles, 1).split_with_sizes({rotary_, latent_}, 1);
     const Parts parts{by_head(q[1]), by_head(q[0]), ops::rms_norm(down[1], gain_), down[0]};
     const Tensor mixed =
         context.state != nullptr ? from_cache(parts, *context.state) : expanded(parts, context);
@@ -91,7 +91,7 @@ class LatentAttention final : public Attention {
   Tensor key_up_;
   Tensor value_up_;
   Linear output_;
-  Tensor turns_;
+  Tensor rope_table_;
 };
 
 }  // namespace

@@ -25,8 +25,8 @@ struct Grid {
   Axis depth;
 
   // Always cutting the longest side keeps the parts cubic, so the threads read the least in all.
-  Grid(const kernels::Product& product, int64_t threads)
-      : rows{product.c.rows, 6}, columns{product.c.columns, 32}, depth{product.b.rows(), 1} {
+  Grid(const kernels::Gemm& task, int64_t threads)
+      : rows{task.c.rows, 6}, columns{task.c.columns, 32}, depth{task.b.rows(), 1} {
     constexpr int64_t kWorkWorthAThread = 1 << 17;
     constexpr int64_t kRowsThatPackingCosts = 16;
     const int64_t work = (rows.size + kRowsThatPackingCosts) * columns.size * depth.size;
@@ -39,7 +39,7 @@ struct Grid {
       Axis* longest = rows.part_size() >= columns.part_size() ? &rows : &columns;
       // Parts of the depth must be summed afterwards, which has to pay, and comes too late for
       // ReLU.
-      if (!product.relu && depth.part_size() > std::max<int64_t>(2 * longest->part_size(), 1023)) {
+      if (!task.relu && depth.part_size() > std::max<int64_t>(2 * longest->part_size(), 1023)) {
         longest = &depth;
       }
       longest->parts *= factor;
@@ -50,9 +50,9 @@ struct Grid {
 
 }  // namespace
 
-void multiply(const kernels::Product& product) {
-  const Grid grid(product, at::get_num_threads());
-  const kernels::Matrix& c = product.c;
+void multiply(const kernels::Gemm& task) {
+  const Grid grid(task, at::get_num_threads());
+  const kernels::Matrix& c = task.c;
   const int64_t cells = grid.rows.parts * grid.columns.parts;
   const Tensor later_sums = at::empty({(grid.depth.parts - 1) * c.rows, c.columns}, at::kFloat);
   const auto sum_of_layer = [&, all = matrix_of(later_sums)](int64_t layer) {
@@ -64,13 +64,13 @@ void multiply(const kernels::Product& product) {
       const kernels::Range rows = grid.rows.part(job % cells / grid.columns.parts);
       const kernels::Range columns = grid.columns.part(job % grid.columns.parts);
       const kernels::Range depth = grid.depth.part(layer);
-      const bool has_bias = layer == 0 && product.bias != nullptr;
-      kernels::gemm({.a = product.a.part(rows, depth),
-                     .b = product.b.part(depth, columns),
+      const bool has_bias = layer == 0 && task.bias != nullptr;
+      kernels::gemm({.a = task.a.part(rows, depth),
+                     .b = task.b.part(depth, columns),
                      .c = sum_of_layer(layer).slice_rows(rows).slice_columns(columns),
-                     .bias = has_bias ? product.bias + columns.begin : nullptr,
-                     .accumulate = layer == 0 && product.accumulate,
-                     .relu = product.relu});
+                     .bias = has_bias ? task.bias + columns.begin : nullptr,
+                     .accumulate = layer == 0 && task.accumulate,
+                     .relu = task.relu});
     }
   });
   if (grid.depth.parts == 1) return;

@@ -5,6 +5,6 @@
 namespace tolk::ops::cpu {
 
 // kernels::gemm on all threads.
-void multiply(const kernels::Product& product);
+void multiply(const kernels::Gemm& task);
 
 }  // namespace tolk::ops::cpu

@@ -24,7 +24,7 @@ Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences);
 SharedWeights pack(const Tensor& matrix, Tensor& spare);
 SharedWeights pack(const Quantized& matrix, Tensor& spare);
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation);
-Tensor rotate(const Tensor& x, const Tensor& turns, int64_t heads);
+Tensor rope(const Tensor& x, const Tensor& rope_angles, int64_t heads);
 Tensor dropout(const Tensor& x, double rate);
 SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
                     const NormWeights& norm);

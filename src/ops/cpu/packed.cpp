@@ -49,8 +49,8 @@ class PackedWeights final : public Weights {
     TORCH_CHECK(x.size(1) == inputs_ && (!bias.defined() || bias.size(0) == outputs_));
     const Tensor dense = with_dense_rows(x);
     Tensor y = empty({x.size(0), outputs_});
-    const kernels::PackedProduct product{matrix_of(dense), panels_, data(bias), matrix_of(y),
-                                         activation == Activation::relu};
+    const kernels::PackedGemm task{matrix_of(dense), panels_, data(bias), matrix_of(y),
+                                   activation == Activation::relu};
     // Each thread reads its own share of the weights. Reading them costs about as much as 3 rows.
     constexpr int64_t kBytesWorthAThread = 128 << 10;
     const int64_t unit_bytes = panels_.panel_bytes * kernels::kOutputUnit / kernels::kPanelOutputs;
@@ -58,7 +58,7 @@ class PackedWeights final : public Weights {
     const int64_t grain = 1 + (4 * kBytesWorthAThread / (unit_bytes * (x.size(0) + 3)));
     at::parallel_for(0, units, grain, [&](int64_t begin, int64_t end) {
       kernels::multiply_packed(
-          product, {begin * kernels::kOutputUnit, std::min(end * kernels::kOutputUnit, outputs_)});
+          task, {begin * kernels::kOutputUnit, std::min(end * kernels::kOutputUnit, outputs_)});
     });
     return activation == Activation::swish ? at::silu_(y) : y;
   }
@@ -93,10 +93,10 @@ SharedWeights pack(const Tensor& matrix, Tensor& spare) {
 
 SharedWeights pack(const Quantized& matrix, Tensor& spare) {
   using namespace kernels;
-  const Tensor steps = padded(matrix.steps, kOutputUnit, kGroupInputs);
-  const int64_t groups = steps.size(1) / kGroupInputs;
+  const Tensor values = padded(matrix.values, kOutputUnit, kGroupInputs);
+  const int64_t groups = values.size(1) / kGroupInputs;
   // [panels, groups, lines, outputs, 4 inputs]
-  const Tensor lines = steps.view({-1, kPanelOutputs, groups, kGroupInputs / 4, 4})
+  const Tensor lines = values.view({-1, kPanelOutputs, groups, kGroupInputs / 4, 4})
                            .permute({0, 2, 3, 1, 4})
                            .contiguous();
   // [..., 4 inputs] -> [panels, groups, outputs, the 2 sums of each]
@@ -107,7 +107,7 @@ SharedWeights pack(const Quantized& matrix, Tensor& spare) {
   const Tensor starts = (of_each_sum(terms).to(at::kInt) * -kInputShift).to(at::kShort);
   const auto largest_norm = of_each_sum(terms.square_()).max().sqrt().clamp_min(1).item<float>();
   return std::make_shared<PackedWeights>(
-      matrix.steps.sizes(),
+      matrix.values.sizes(),
       on_huge_pages(at::cat({starts.view(at::kChar).unsqueeze(2), lines}, 2), spare),
       padded(matrix.scales.unsqueeze(1), kOutputUnit, 1), largest_norm);
 }

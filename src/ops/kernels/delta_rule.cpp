@@ -39,8 +39,8 @@ HWY_INLINE Vector advance(const DeltaRows& rows, int64_t t, const Matrix& state,
 
 // With S the decayed state, r the error and u = β r, the new state is S + k uᵀ. `d_state` comes as
 // the gradient of that from later tokens, and leaves as that of the state before token t.
-void retreat(const DeltaRows& rows, const DeltaRows& gradients, int64_t t, const Matrix& decayed,
-             const float* error, const Matrix& d_state) {
+void backward(const DeltaRows& rows, const DeltaRows& gradients, int64_t t, const Matrix& decayed,
+              const float* error, const Matrix& d_state) {
   const int64_t d_v = d_state.columns;
   const float scale = output_scale(rows);
   const float beta = *rows.strengths.row(t);
@@ -111,7 +111,7 @@ void recur_backward(const DeltaRows& rows, const DeltaRows& gradients) {
     });
   }
   for (int64_t t = tokens - 1; t >= 0; --t) {
-    retreat(rows, gradients, t, slot(t), slot(t).row(d_k), slot(tokens + 1));
+    backward(rows, gradients, t, slot(t), slot(t).row(d_k), slot(tokens + 1));
   }
 }
 

@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "ops/kernels/gemm.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/kernels/product-inl.h"
+#include "ops/kernels/small_gemm-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {
@@ -113,7 +113,7 @@ HWY_INLINE void multiply_edge_tile(Tile tile, int64_t rows, int64_t columns) {
 
 // Up to kTileRows rows of a block. `a` has kTileRows rows, however few `c` has.
 template <bool Packed>
-HWY_NOINLINE void multiply_strip(const Product& block, const float* a, int64_t row_step,
+HWY_NOINLINE void multiply_strip(const Gemm& block, const float* a, int64_t row_step,
                                  const float* panels, const Matrix c) {
   const int64_t depth = block.b.rows();
   const float* start = block.accumulate ? c.data : block.bias;
@@ -146,7 +146,7 @@ void pack_columns(const Matrix a, float* packed) {
   }
 }
 
-void multiply_block(const Product& block) {
+void multiply_block(const Gemm& block) {
   // Twice the block, since at a depth of 1 the panels' spare rows are half of it.
   thread_local const auto panels =
       hwy::AllocateAligned<float>(2 * (kBlockFloats + panel_size(kMaxDepth)));
@@ -173,22 +173,21 @@ void multiply_block(const Product& block) {
 
 }  // namespace
 
-void multiply_blocks(const Product& product) {
-  if (product.c.rows == 0 || product.c.columns == 0) return;
-  const int64_t depth = product.b.rows();
+void multiply_blocks(const Gemm& task) {
+  if (task.c.rows == 0 || task.c.columns == 0) return;
+  const int64_t depth = task.b.rows();
   const int64_t block_depth = even_part(depth, kMaxDepth, 1);
-  const int64_t block_width =
-      even_part(product.c.columns, kBlockFloats / block_depth, kTileColumns);
-  for (int64_t first = 0; first < product.c.columns; first += block_width) {
-    const Range columns{first, std::min(first + block_width, product.c.columns)};
+  const int64_t block_width = even_part(task.c.columns, kBlockFloats / block_depth, kTileColumns);
+  for (int64_t first = 0; first < task.c.columns; first += block_width) {
+    const Range columns{first, std::min(first + block_width, task.c.columns)};
     for (int64_t k = 0; k < depth; k += block_depth) {
       const Range inner{k, std::min(k + block_depth, depth)};
-      multiply_block({.a = product.a.part({0, product.c.rows}, inner),
-                      .b = product.b.part(inner, columns),
-                      .c = product.c.slice_columns(columns),
-                      .bias = k == 0 && product.bias != nullptr ? product.bias + first : nullptr,
-                      .accumulate = product.accumulate || k > 0,
-                      .relu = product.relu && inner.end == depth});
+      multiply_block({.a = task.a.part({0, task.c.rows}, inner),
+                      .b = task.b.part(inner, columns),
+                      .c = task.c.slice_columns(columns),
+                      .bias = k == 0 && task.bias != nullptr ? task.bias + first : nullptr,
+                      .accumulate = task.accumulate || k > 0,
+                      .relu = task.relu && inner.end == depth});
     }
   }
 }
@@ -201,7 +200,7 @@ namespace tolk::kernels {
 
 HWY_EXPORT(multiply_blocks);
 
-void gemm(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply_blocks)(product); }
+void gemm(const Gemm& task) { HWY_DYNAMIC_DISPATCH(multiply_blocks)(task); }
 
 }  // namespace tolk::kernels
 #endif

@@ -18,7 +18,7 @@ struct Operand {
 };
 
 // c = a b, plus c if it accumulates, or else plus `bias` on each row if there is one.
-struct Product {
+struct Gemm {
   Operand a;
   Operand b;
   Matrix c;
@@ -29,6 +29,6 @@ struct Product {
 
 // On the narrow matrices of small models this is faster than LibTorch's product, and it saves the
 // passes for the bias and ReLU.
-void gemm(const Product& product);
+void gemm(const Gemm& task);
 
 }  // namespace tolk::kernels

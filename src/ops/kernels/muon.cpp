@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "ops/kernels/muon.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/kernels/product-inl.h"
+#include "ops/kernels/small_gemm-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {

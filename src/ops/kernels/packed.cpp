@@ -45,10 +45,10 @@ HWY_INLINE auto load_line(Tag tag, const std::byte* line) {
 
 // Stores sum_at(i) for each vector of a tile, with the bias and ReLU.
 template <int Rows, int Width>
-HWY_INLINE void finish(const PackedProduct& product, Tile tile, const auto& sum_at) {
-  const Matrix y = product.y;
-  const float* const bias = product.bias;
-  const Vector floor = all(product.relu ? 0 : kMinusInfinity);
+HWY_INLINE void finish(const PackedGemm& task, Tile tile, const auto& sum_at) {
+  const Matrix y = task.y;
+  const float* const bias = task.bias;
+  const Vector floor = all(task.relu ? 0 : kMinusInfinity);
   const auto store_column = [&](auto place, int column) HWY_ATTR {
     const Vector start = bias != nullptr ? place.load(bias) : all(0);
     HWY_UNROLL(6) for (int row = 0; row < Rows; ++row) {
@@ -79,11 +79,11 @@ HWY_INLINE void add_in_place(hn::Vec<Shorts>& sum, hn::Vec<Shorts> term) {
 struct FloatTiles {
   static constexpr int kRows = 6;
   static constexpr int64_t kInputBytes = sizeof(float);
-  const PackedProduct product;
+  const PackedGemm task;
 
   template <int Rows, int Width>
   HWY_INLINE void multiply(Tile tile) const {
-    const PackedProduct& p = product;
+    const PackedGemm& p = task;
     Vector sums[Rows * Width];
     HWY_UNROLL(12) for (Vector& sum : sums) sum = all(0);
     const std::byte* line = p.weights.lines + offset_of(p.weights, tile.output);
@@ -142,20 +142,20 @@ float quantize_row(const float* x, int64_t size, float largest_norm, uint8_t* by
 struct ByteTiles {
   static constexpr int kRows = 4;
   static constexpr int64_t kInputBytes = 1;
-  const PackedProduct product;
-  const int64_t depth = round_up(product.x.columns, kGroupInputs);
+  const PackedGemm task;
+  const int64_t depth = round_up(task.x.columns, kGroupInputs);
   const uint8_t* bytes;  // [rows, depth]; what lies in the padding meets weights of 0
   const float* units;    // [rows]
 
-  explicit ByteTiles(const PackedProduct& part) : product(part) {
+  explicit ByteTiles(const PackedGemm& part) : task(part) {
     thread_local std::vector<uint8_t> byte_memory;
     thread_local std::vector<float> unit_memory;
-    const Matrix& x = product.x;
+    const Matrix& x = task.x;
     if (std::ssize(byte_memory) < x.rows * depth) byte_memory.resize(x.rows * depth);
     if (std::ssize(unit_memory) < x.rows) unit_memory.resize(x.rows);
     for (int64_t row = 0; row < x.rows; ++row) {
-      unit_memory[row] = quantize_row(x.row(row), x.columns, product.weights.largest_norm,
-                                      &byte_memory[row * depth]);
+      unit_memory[row] =
+          quantize_row(x.row(row), x.columns, task.weights.largest_norm, &byte_memory[row * depth]);
     }
     bytes = byte_memory.data();
     units = unit_memory.data();
@@ -164,7 +164,7 @@ struct ByteTiles {
   // A 16-bit sum may wrap around on the way. Its start value takes the inputs' shift out again.
   template <int Rows, int Width>
   HWY_INLINE void multiply(Tile tile) const {
-    const PackedProduct& p = product;
+    const PackedGemm& p = task;
     HWY_ALIGN int32_t totals[Rows * Width][kLanes];  // in memory, as the registers are for the sums
     HWY_UNROLL(8) for (int32_t* total : totals) hn::Store(hn::Zero(Ints()), Ints(), total);
     const std::byte* line = p.weights.lines + offset_of(p.weights, tile.output);
@@ -207,8 +207,8 @@ template <int Rows, typename Tiles>
 HWY_NOINLINE void multiply_block(const Tiles& tiles, int64_t row, int64_t output,
                                  const std::byte* next) {
   constexpr int kWidth = Rows <= 2 ? 4 : 2;
-  const Matrix& y = tiles.product.y;
-  const int64_t quarter = tiles.product.weights.panel_bytes / 4;
+  const Matrix& y = tiles.task.y;
+  const int64_t quarter = tiles.task.weights.panel_bytes / 4;
   for (uint64_t part = 0; row + Rows <= y.rows; row += Rows) {
     HWY_UNROLL(1) for (int64_t at = output; at < output + kBlockOutputs; at += kWidth * kLanes) {
       HWY_UNROLL(6) for (int i = 0; i < Rows; ++i) hwy::Prefetch(y.row(row + i) + at);
@@ -223,14 +223,14 @@ HWY_NOINLINE void multiply_block(const Tiles& tiles, int64_t row, int64_t output
 
 // As many rows as stay in the second-level cache pass by each block of weights.
 template <typename Tiles>
-void multiply_blocks(const PackedProduct& product, Range outputs) {
-  const Panels& weights = product.weights;
+void multiply_blocks(const PackedGemm& task, Range outputs) {
+  const Panels& weights = task.weights;
   const int64_t most_rows =
-      round_up(1 + (kCachedInputBytes / (product.x.columns * Tiles::kInputBytes)), Tiles::kRows);
-  for (int64_t first = 0; first < product.x.rows; first += most_rows) {
-    const Range rows{first, std::min(first + most_rows, product.x.rows)};
-    const Tiles tiles{PackedProduct{product.x.slice_rows(rows), weights, product.bias,
-                                    product.y.slice_rows(rows), product.relu}};
+      round_up(1 + (kCachedInputBytes / (task.x.columns * Tiles::kInputBytes)), Tiles::kRows);
+  for (int64_t first = 0; first < task.x.rows; first += most_rows) {
+    const Range rows{first, std::min(first + most_rows, task.x.rows)};
+    const Tiles tiles{PackedGemm{task.x.slice_rows(rows), weights, task.bias,
+                                 task.y.slice_rows(rows), task.relu}};
     for (int64_t output = outputs.begin; output < outputs.end; output += kBlockOutputs) {
       const int64_t next = output + kBlockOutputs < outputs.end ? output + kBlockOutputs : output;
       multiply_block<Tiles::kRows>(tiles, 0, output, weights.lines + offset_of(weights, next));
@@ -240,9 +240,9 @@ void multiply_blocks(const PackedProduct& product, Range outputs) {
 
 }  // namespace
 
-void multiply_panels(const PackedProduct& product, Range outputs) {
-  if (product.weights.scales == nullptr) return multiply_blocks<FloatTiles>(product, outputs);
-  multiply_blocks<ByteTiles>(product, outputs);
+void multiply_panels(const PackedGemm& task, Range outputs) {
+  if (task.weights.scales == nullptr) return multiply_blocks<FloatTiles>(task, outputs);
+  multiply_blocks<ByteTiles>(task, outputs);
 }
 
 }  // namespace tolk::kernels::HWY_NAMESPACE
@@ -254,8 +254,8 @@ namespace tolk::kernels {
 
 HWY_EXPORT(multiply_panels);
 
-void multiply_packed(const PackedProduct& product, Range outputs) {
-  HWY_DYNAMIC_DISPATCH(multiply_panels)(product, outputs);
+void multiply_packed(const PackedGemm& task, Range outputs) {
+  HWY_DYNAMIC_DISPATCH(multiply_panels)(task, outputs);
 }
 
 void unpack_row(const Panels& weights, int64_t output, int64_t inputs, float* row) {

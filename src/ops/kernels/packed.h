@@ -32,7 +32,7 @@ struct Panels {
 };
 
 // y = x Wᵀ + bias. A row's result does not depend on the other rows, to the last bit.
-struct PackedProduct {
+struct PackedGemm {
   Matrix x;
   Panels weights;
   const float* bias;  // may be null
@@ -41,7 +41,7 @@ struct PackedProduct {
 };
 
 // `outputs` begins at a multiple of kOutputUnit.
-void multiply_packed(const PackedProduct& product, Range outputs);
+void multiply_packed(const PackedGemm& task, Range outputs);
 
 // One output's weights, as floats.
 void unpack_row(const Panels& weights, int64_t output, int64_t inputs, float* row);

@@ -30,16 +30,16 @@ void mask_rows(const Matrix y, const Matrix d_y, const Matrix d_x, float* sums) 
   }
 }
 
-void rotate_rows(const Rotation rotation, Range rows) {
-  const int64_t half = rotation.turns.columns / 2;
-  const int64_t width = rotation.heads * 2 * half;
+void rope_rows(const RopeRows pass, Range rows) {
+  const int64_t half = pass.rope_angles.columns / 2;
+  const int64_t width = pass.heads * 2 * half;
   for (int64_t row = rows.begin; row < rows.end; ++row) {
-    const float* x = rotation.x.row(row);
-    float* y = rotation.y.row(row);
+    const float* x = pass.x.row(row);
+    float* y = pass.y.row(row);
     sweep(half, [&](auto place) HWY_ATTR {
-      const Vector cosine = place.load(rotation.turns.row(row));
+      const Vector cosine = place.load(pass.rope_angles.row(row));
       const Vector sine =
-          hn::Mul(place.load(rotation.turns.row(row) + half), all(rotation.direction));
+          hn::Mul(place.load(pass.rope_angles.row(row) + half), all(pass.direction));
       for (int64_t first = 0; first < width; first += 2 * half) {
         const Vector a = place.load(x + first);
         const Vector b = place.load(x + first + half);
@@ -47,7 +47,7 @@ void rotate_rows(const Rotation rotation, Range rows) {
         place.store(hn::MulAdd(a, sine, hn::Mul(b, cosine)), y + first + half);
       }
     });
-    std::copy(x + width, x + rotation.x.columns, y + width);
+    std::copy(x + width, x + pass.x.columns, y + width);
   }
 }
 
@@ -59,11 +59,9 @@ namespace tolk::kernels {
 
 HWY_EXPORT(add_rows);
 HWY_EXPORT(mask_rows);
-HWY_EXPORT(rotate_rows);
+HWY_EXPORT(rope_rows);
 
-void rotate(const Rotation& rotation, Range rows) {
-  HWY_DYNAMIC_DISPATCH(rotate_rows)(rotation, rows);
-}
+void rope(const RopeRows& pass, Range rows) { HWY_DYNAMIC_DISPATCH(rope_rows)(pass, rows); }
 
 void add_to(const Matrix& sum, const Matrix& term) { HWY_DYNAMIC_DISPATCH(add_rows)(sum, term); }
 

@@ -13,15 +13,15 @@ void sum_rows(const Matrix& x, float* sums);
 // d_x = d_y where y > 0, and else 0; sums += each row of d_x.
 void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums);
 
-// See ops::rotate.
-struct Rotation {
+// See ops::rope.
+struct RopeRows {
   Matrix x;
   Matrix y;
-  Matrix turns;
+  Matrix rope_angles;
   int64_t heads;
-  float direction;  // 1, or -1 to turn back
+  float direction;  // 1, or -1 for the inverse rotation
 };
 
-void rotate(const Rotation& rotation, Range rows);
+void rope(const RopeRows& pass, Range rows);
 
 }  // namespace tolk::kernels

@@ -23,25 +23,25 @@ std::map<std::string, std::string> share(Ranks& ranks,
   return shared;
 }
 
-StepOrder share(Ranks& ranks, StepOrder order) {
+StepMessage share(Ranks& ranks, StepMessage order) {
   std::vector<std::string> bytes{std::string(reinterpret_cast<const char*>(&order), sizeof(order))};
   ranks.broadcast(bytes);
   std::string_view received = bytes.front();
-  return take_value<StepOrder>(received);
+  return take_value<StepMessage>(received);
 }
 
 // At the start, and again after each checkpoint: unlike CPUs round the same update differently.
-void share_state_if_due(Ranks& ranks, const Learner& learner, int step, int checkpoint_steps,
+void share_state_if_due(Ranks& ranks, const Updater& updater, int step, int checkpoint_steps,
                         bool& has_shared) {
   if (std::exchange(has_shared, true) && (step - 1) % checkpoint_steps != 0) return;
-  const NamedTensors state = learner.state();
+  const NamedTensors state = updater.state();
   const auto tensors = state | std::views::values;
   ranks.broadcast(std::vector<Tensor>(tensors.begin(), tensors.end()));
 }
 
 }  // namespace
 
-Leader::Leader(Ranks& ranks, Config config, const TrainingData& data)
+Coordinator::Coordinator(Ranks& ranks, Config config, const TrainingData& data)
     : ranks_(ranks), checkpoint_steps_(config.training.checkpoint_steps) {
   std::map<std::string, std::string> settings;
   for (const Field& field : fields_of(config)) settings[field.key] = field.get();
@@ -50,17 +50,17 @@ Leader::Leader(Ranks& ranks, Config config, const TrainingData& data)
   share(ranks, {{"fingerprint", data.fingerprint}});
 }
 
-void Leader::order(const StepOrder& order, const Learner& learner) {
+void Coordinator::order(const StepMessage& order, const Updater& updater) {
   if (ranks_.count() == 1) return;
   share(ranks_, order);
-  share_state_if_due(ranks_, learner, order.step, checkpoint_steps_, has_ordered_);
+  share_state_if_due(ranks_, updater, order.step, checkpoint_steps_, has_ordered_);
 }
 
-void Leader::dismiss() { share(ranks_, StepOrder()); }
+void Coordinator::stop_workers() { share(ranks_, StepMessage()); }
 
-void dismiss_unbriefed(Ranks& ranks) { share(ranks, std::map<std::string, std::string>()); }
+void cancel_workers(Ranks& ranks) { share(ranks, std::map<std::string, std::string>()); }
 
-void follow(Ranks& ranks, const Request& request, at::Device device) {
+void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   const auto receive = [&] { return share(ranks, std::map<std::string, std::string>()); };
   Settings settings;
   for (const auto& [key, value] : receive()) settings.push_back(from_command_line(key, value));
@@ -83,13 +83,13 @@ void follow(Ranks& ranks, const Request& request, at::Device device) {
   }
 
   const InterruptGuard guard;
-  Learner learner({config.model, tokenizers.sizes(), random_weights(device)}, config.training,
+  Updater updater({config.model, tokenizers.sizes(), random_weights(device)}, config.training,
                   &ranks);
   BatchStream batches(data, config, threads);
   bool has_state = false;
-  for (StepOrder order; (order = share(ranks, StepOrder())).step > 0;) {
-    share_state_if_due(ranks, learner, order.step, config.training.checkpoint_steps, has_state);
-    learner.update(batches.next(order.position, order.step), order.step, order.rate);
+  for (StepMessage order; (order = share(ranks, StepMessage())).step > 0;) {
+    share_state_if_due(ranks, updater, order.step, config.training.checkpoint_steps, has_state);
+    updater.update(batches.next(order.position, order.step), order.step, order.rate);
   }
 }
 

@@ -1,27 +1,27 @@
 #pragma once
 
 #include "corpus/batch_stream.h"
-#include "train/learner.h"
 #include "train/plan/plan.h"
+#include "train/updater.h"
 
 // Data parallelism. Rank 0 is the trainer, as if alone: it decides, validates and writes. The
 // others only take the steps that it orders, each on its own share of the same batch.
 namespace tolk {
 
-struct StepOrder {
+struct StepMessage {
   int step = 0;  // 0 dismisses the followers
   DataPosition position;
   double rate = 0;
 };
 
-class Leader {
+class Coordinator {
  public:
   // Tells the followers what the run is.
-  Leader(Ranks& ranks, Config config, const TrainingData& data);
+  Coordinator(Ranks& ranks, Config config, const TrainingData& data);
 
-  // Before each update of `learner`.
-  void order(const StepOrder& order, const Learner& learner);
-  void dismiss();
+  // Before each update of `updater`.
+  void order(const StepMessage& order, const Updater& updater);
+  void stop_workers();
 
  private:
   Ranks& ranks_;
@@ -29,10 +29,10 @@ class Leader {
   bool has_ordered_ = false;
 };
 
-// In place of a Leader, when there is nothing to train.
-void dismiss_unbriefed(Ranks& ranks);
+// In place of a Coordinator, when there is nothing to train.
+void cancel_workers(Ranks& ranks);
 
 // The whole life of any other rank.
-void follow(Ranks& ranks, const Request& request, at::Device device);
+void run_worker(Ranks& ranks, const Request& request, at::Device device);
 
 }  // namespace tolk

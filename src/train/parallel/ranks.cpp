@@ -77,32 +77,32 @@ Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
 
 Ranks::~Ranks() {
   if (!uses_mpi_) return;
-  if (std::uncaught_exceptions() > 0 && !has_failed_) exchange_news(/*failing=*/true);
+  if (std::uncaught_exceptions() > 0 && !has_failed_) all_reduce_status(/*failing=*/true);
   MPI_Finalize();
 }
 
-void Ranks::exchange_news(bool failing) {
+void Ranks::all_reduce_status(bool failing) {
   constexpr double kSecondsToSpin = 0.002;
-  std::array<int, 2> news{failing ? 1 : 0, InterruptGuard::interrupted() ? 1 : 0};
+  std::array<int, 2> status{failing ? 1 : 0, InterruptGuard::interrupted() ? 1 : 0};
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, news.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
+  MPI_Iallreduce(MPI_IN_PLACE, status.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
   const Stopwatch clock;
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
     if (clock.seconds() > kSecondsToSpin)
       std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
-  if (news[1] != 0) InterruptGuard::interrupt();
-  has_failed_ = news[0] != 0;
+  if (status[1] != 0) InterruptGuard::interrupt();
+  has_failed_ = status[0] != 0;
 }
 
-void Ranks::meet() {
-  exchange_news(/*failing=*/false);
+void Ranks::barrier() {
+  all_reduce_status(/*failing=*/false);
   if (has_failed_) throw OtherRankFailed();
 }
 
 void Ranks::broadcast(std::vector<std::string>& texts) {
   if (count_ == 1) return;
-  meet();
+  barrier();
   const auto agree_on_size = [](auto& container) {
     uint64_t size = container.size();
     MPI_Bcast(&size, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
@@ -117,7 +117,7 @@ void Ranks::broadcast(std::vector<std::string>& texts) {
 
 void Ranks::broadcast(const std::vector<Tensor>& tensors) {
   if (count_ == 1) return;
-  meet();
+  barrier();
   in_buckets(tensors, [](float* floats, int count) {
     MPI_Bcast(floats, count, MPI_FLOAT, 0, MPI_COMM_WORLD);
   });
@@ -125,7 +125,7 @@ void Ranks::broadcast(const std::vector<Tensor>& tensors) {
 
 void Ranks::sum(const std::vector<Tensor>& tensors) {
   if (count_ == 1) return;
-  meet();
+  barrier();
   in_buckets(tensors, [](float* floats, int count) {
     MPI_Allreduce(MPI_IN_PLACE, floats, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
   });

@@ -35,8 +35,8 @@ class Ranks {
 
  private:
   // Waits for all without holding a core, and spreads a failure or a signal.
-  void exchange_news(bool failing);
-  void meet();
+  void all_reduce_status(bool failing);
+  void barrier();
 
   bool uses_mpi_ = false;
   bool has_failed_ = false;

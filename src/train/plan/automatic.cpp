@@ -48,10 +48,11 @@ double planned_tokens(const Config& config, const CorpusSize& corpus, std::optio
 
 // A piece is worth having if the run will meet it often, so a short run gets fewer.
 int vocabulary_for(const CorpusSize& corpus, double tokens) {
-  constexpr int kBytesAndMarks = 259;
+  constexpr int kBytesAndSpecialTokens = 259;
   const double share_read = std::min(1.0, tokens / 8 / corpus_tokens(corpus));
   const double merges = 1.85 * std::sqrt(share_read * (corpus.source_bytes + corpus.target_bytes));
-  return kBytesAndMarks + corpus.characters + rounded(std::clamp(merges, 500.0, 32'000.0), 100);
+  return kBytesAndSpecialTokens + corpus.characters +
+         rounded(std::clamp(merges, 500.0, 32'000.0), 100);
 }
 
 Config with_size(Config config, const Size& size, const CorpusSize& corpus,

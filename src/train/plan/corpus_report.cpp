@@ -58,7 +58,13 @@ std::string CorpusReport::text() const {
   text +=
       fmt::format("  the first is\n    {}\n    {}\n", data.tokenizers.source().decode(first.source),
                   data.tokenizers.target().decode(first.target));
-  text += describe(data.drops, "Dropped") + describe(data.doubts, "Kept") + describe_lengths();
+  for (const auto& [name, reason] : data.drops.reasons) {
+    text += fmt::format("\nDropped {} {}\n{}", reason.count, name, list_samples(reason));
+  }
+  for (const auto& [name, reason] : data.warnings.reasons) {
+    text += fmt::format("\n{}\n{}", describe_kept(name, reason.count), list_samples(reason));
+  }
+  text += describe_lengths();
   for (const auto& [set, sentences, known] : overlaps_) {
     text += fmt::format("\n{} of the {} {} sentences are also in the training data\n", known,
                         sentences, set);
@@ -66,14 +72,11 @@ std::string CorpusReport::text() const {
   return text;
 }
 
-std::string CorpusReport::describe(const Drops& drops, std::string_view verb) const {
+std::string CorpusReport::list_samples(const Drops::Reason& reason) const {
   std::string text;
-  for (const auto& [name, reason] : drops.reasons) {
-    text += fmt::format("\n{} {} {}\n", verb, reason.count, name);
-    for (const auto& [corpus, line, source, target] : reason.first) {
-      text += fmt::format("  {}:{}: {} | {}\n", corpora_[corpus].name().filename(), line, source,
-                          target);
-    }
+  for (const auto& [corpus, line, source, target] : reason.first) {
+    text +=
+        fmt::format("  {}:{}: {} | {}\n", corpora_[corpus].name().filename(), line, source, target);
   }
   return text;
 }
@@ -124,7 +127,7 @@ std::string CorpusReport::json() const {
             {"kept", data.train.size()},
             {"fingerprint", data.fingerprint},
             {"dropped", by_reason(data.drops)},
-            {"kept_in_doubt", by_reason(data.doubts)}};
+            {"kept_in_doubt", by_reason(data.warnings)}};
   for (size_t i = 0; i < corpora_.size(); ++i) {
     json["corpora"].push_back({{"file", corpora_[i].name().string()},
                                {"weight", corpora_[i].weight},

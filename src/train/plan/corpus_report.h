@@ -29,7 +29,7 @@ class CorpusReport {
     int64_t known;
   };
 
-  std::string describe(const Drops& drops, std::string_view verb) const;
+  std::string list_samples(const Drops::Reason& reason) const;
   std::string describe_lengths() const;
   std::vector<std::pair<size_t, size_t>> buckets() const;
 

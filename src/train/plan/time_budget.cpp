@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "corpus/batches.h"
-#include "train/learner.h"
 #include "train/plan/model_size.h"
+#include "train/updater.h"
 #include "train/validator.h"
 
 namespace tolk {
@@ -40,7 +40,7 @@ double time_validation_sentence(Config config, const TrainingData& data, at::Dev
 // Seconds for one update, measured for about `seconds` on a model that is then thrown away.
 double time_step(const Config& config, const TrainingData& data, Workers workers, double seconds) {
   const at::Device device = workers.device;
-  Learner learner(throwaway_model(config, data, device), config.training);
+  Updater updater(throwaway_model(config, data, device), config.training);
   // A batch of many passes could take minutes, so part of one stands for it.
   TrainingOptions options = config.training;
   options.batch_tokens = std::clamp(options.batch_tokens / workers.ranks, 1,
@@ -50,7 +50,7 @@ double time_step(const Config& config, const TrainingData& data, Workers workers
       static_cast<double>(epoch.size()) /
       static_cast<double>(Epoch(data.train, data.weights, config.training, Random(0)).size());
   int steps = 0;
-  const auto step = [&] { learner.update(epoch.batch(data.train, steps % epoch.size()), 1, 1e-6); };
+  const auto step = [&] { updater.update(epoch.batch(data.train, steps % epoch.size()), 1, 1e-6); };
   step();  // the first one pays for memory and caches
   const Stopwatch clock;
   std::vector<double> times;

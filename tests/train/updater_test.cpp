@@ -1,4 +1,4 @@
-#include "train/learner.h"
+#include "train/updater.h"
 
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
@@ -13,7 +13,7 @@
 namespace tolk::test {
 namespace {
 
-Learner learner_with(const TrainingOptions& options) {
+Updater updater_with(const TrainingOptions& options) {
   ModelOptions model = odd_model();
   model.dropout = 0;
   return {{model, {12, 12}, noisy_weights(1)}, options};
@@ -28,9 +28,9 @@ std::vector<Example> uneven_batch() {
 
 }  // namespace
 
-TEST_CASE("R4: accumulation gives the gradient of the one combined batch") {
-  Learner whole = learner_with({});
-  Learner split = learner_with({.micro_batch_tokens = 1, .r_drop = GENERATE(0.0, 2.0)});
+TEST_CASE("accumulation gives the gradient of the one combined batch") {
+  Updater whole = updater_with({});
+  Updater split = updater_with({.micro_batch_tokens = 1, .r_drop = GENERATE(0.0, 2.0)});
   const double loss = whole.compute_gradients(uneven_batch(), 1).loss;
   CHECK(std::abs(split.compute_gradients(uneven_batch(), 1).loss - loss) < 1e-5);
   for (size_t i = 0; i < whole.model().parameters().size(); ++i) {
@@ -39,38 +39,38 @@ TEST_CASE("R4: accumulation gives the gradient of the one combined batch") {
   }
 }
 
-TEST_CASE("R3: an update that is not finite changes nothing") {
-  Learner learner = learner_with({.optimizer = GENERATE(OptimizerKind::adam, OptimizerKind::muon)});
-  learner.model().weights().at("encoder.0.feed_forward.outer.bias").fill_(INFINITY);
-  NamedTensors before = learner.state();
+TEST_CASE("an update that is not finite changes nothing") {
+  Updater updater = updater_with({.optimizer = GENERATE(OptimizerKind::adam, OptimizerKind::muon)});
+  updater.model().weights().at("encoder.0.feed_forward.outer.bias").fill_(INFINITY);
+  NamedTensors before = updater.state();
   for (auto& [name, tensor] : before) tensor = tensor.clone();
-  CHECK_FALSE(learner.update(uneven_batch(), 1, 0.1).is_finite());
-  for (const auto& [name, tensor] : learner.state()) CHECK(tensor.equal(before.at(name)));
+  CHECK_FALSE(updater.update(uneven_batch(), 1, 0.1).is_finite());
+  for (const auto& [name, tensor] : updater.state()) CHECK(tensor.equal(before.at(name)));
 }
 
 TEST_CASE("the moving average follows the weights") {
-  Learner learner = learner_with({.moving_average = 0.75});
-  const Tensor start = learner.model().weights().at("output").clone();
-  learner.update(uneven_batch(), 1000, 0.1);
-  const Tensor now = learner.model().weights().at("output");
+  Updater updater = updater_with({.moving_average = 0.75});
+  const Tensor start = updater.model().weights().at("output").clone();
+  updater.update(uneven_batch(), 1000, 0.1);
+  const Tensor now = updater.model().weights().at("output");
   CHECK_FALSE(now.allclose(start));
-  check_close(learner.kept_weights().at("output"), (0.75 * start) + (0.25 * now));
+  check_close(updater.kept_weights().at("output"), (0.75 * start) + (0.25 * now));
 }
 
 TEST_CASE("the average is over the last regular checkpoints and the present") {
   const Scratch scratch;
   const Checkpoints checkpoints(scratch.path());
   const TrainingOptions options{.checkpoint_steps = 10, .average_checkpoints = 3};
-  const Learner learner = learner_with(options);
-  CHECK_FALSE(checkpoints.average(5, learner, options).has_value());
+  const Updater updater = updater_with(options);
+  CHECK_FALSE(checkpoints.average(5, updater, options).has_value());
   RunState state;
   for (const int step : {10, 20, 27, 30, 40, 43}) {
-    learner.model().weights().at("output").fill_(state.step = step);
-    checkpoints.save(state, learner, options);
+    updater.model().weights().at("output").fill_(state.step = step);
+    checkpoints.save(state, updater, options);
   }
   CHECK(std::distance(fs::directory_iterator(scratch.path()), {}) == 4);
   const Tensor mean =
-      checkpoints.average(43, learner, options).value_or(NamedTensors()).at("output");
+      checkpoints.average(43, updater, options).value_or(NamedTensors()).at("output");
   check_close(mean, at::full_like(mean, (30 + 40 + 43) / 3.0));
 }
 

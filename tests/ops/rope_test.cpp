@@ -1,4 +1,4 @@
-#include "ops/rotate.h"
+#include "ops/rope.h"
 
 #include <catch2/generators/catch_generators.hpp>
 
@@ -12,9 +12,9 @@ TEST_CASE("a rotation is a product of complex numbers, forwards and backwards") 
   constexpr int64_t kHeads = 3;
   at::manual_seed(7);
   const Tensor angles = 10 * at::randn({kTokens, half}, at::kDouble);
-  const Operation rotate = [&](const Tensors& x) {
+  const Operation rope = [&](const Tensors& x) {
     return Tensors{
-        ops::rotate(x[0], at::cat({angles.cos(), angles.sin()}, 1).to(x[0].dtype()), kHeads)};
+        ops::rope(x[0], at::cat({angles.cos(), angles.sin()}, 1).to(x[0].dtype()), kHeads)};
   };
   const Operation multiply = [&](const Tensors& x) {
     const auto parts =
@@ -26,9 +26,9 @@ TEST_CASE("a rotation is a product of complex numbers, forwards and backwards") 
         1)};
   };
   const Tensors input{at::randn({kTokens, (kHeads * 2 * half) + 7})};
-  check_agreement(rotate, multiply, input);
+  check_agreement(rope, multiply, input);
   const ops::PlainForms plain;
-  check_agreement(rotate, multiply, input);
+  check_agreement(rope, multiply, input);
 }
 
 }  // namespace tolk::test

@@ -1,4 +1,4 @@
-#include "train/learner.h"
+#include "train/updater.h"
 
 #include <algorithm>
 
@@ -11,16 +11,16 @@
 
 namespace tolk {
 
-Learner::Learner(Transformer model, const TrainingOptions& options, Ranks* ranks)
+Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks)
     : model_(std::move(model)),
       options_(options),
       optimizer_(model_.parameters(), options),
       ranks_(ranks) {
   if (options.moving_average == 0) return;
-  for (const auto& [name, weight] : model_.weights()) average_[name] = weight.clone();
+  for (const auto& [name, weight] : model_.weights()) ema_[name] = weight.clone();
 }
 
-BatchResult Learner::compute_gradients(std::span<const Example> batch, int step) {
+BatchResult Updater::compute_gradients(std::span<const Example> batch, int step) {
   const at::Device device = model_.device();
   BatchResult result;
   for (const Example& example : batch) {
@@ -65,31 +65,31 @@ BatchResult Learner::compute_gradients(std::span<const Example> batch, int step)
   return result;
 }
 
-BatchResult Learner::update(std::span<const Example> batch, int step, double rate) {
+BatchResult Updater::update(std::span<const Example> batch, int step, double rate) {
   const BatchResult result = compute_gradients(batch, step);
   if (!result.is_finite()) return result;
   const bool clips = options_.clip_norm > 0 && result.gradient_norm > options_.clip_norm;
   optimizer_.step(step, rate, clips ? options_.clip_norm / result.gradient_norm : 1);
-  if (!average_.empty()) update_average(step);
+  if (!ema_.empty()) update_ema(step);
   return result;
 }
 
-bool Learner::works_on(const Example& example) const {
+bool Updater::works_on(const Example& example) const {
   const at::NoGradGuard without_autograd;
   return std::isfinite(
       batch_loss(model_, {&example, 1}, Mode::inference, {}).objective.item<double>());
 }
 
-void Learner::update_average(int step) {
+void Updater::update_ema(int step) {
   // A shorter memory at first, or the random start would linger.
   const double decay = std::min(options_.moving_average, (1.0 + step) / (10.0 + step));
-  for (const auto& [name, weight] : model_.weights()) average_.at(name).lerp_(weight, 1 - decay);
+  for (const auto& [name, weight] : model_.weights()) ema_.at(name).lerp_(weight, 1 - decay);
 }
 
-NamedTensors Learner::state() const {
+NamedTensors Updater::state() const {
   NamedTensors state = optimizer_.state();
   for (const auto& [name, weight] : model_.weights()) state["model." + name] = weight;
-  for (const auto& [name, weight] : average_) state["average." + name] = weight;
+  for (const auto& [name, weight] : ema_) state["average." + name] = weight;
   return state;
 }
 

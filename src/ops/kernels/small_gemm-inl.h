@@ -1,9 +1,9 @@
 // Matrix products in registers, for operands that fit in the first-level cache.
-#if defined(TOLK_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef TOLK_PRODUCT_INL_H
-#undef TOLK_PRODUCT_INL_H
+#if defined(TOLK_SMALL_GEMM_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TOLK_SMALL_GEMM_INL_H
+#undef TOLK_SMALL_GEMM_INL_H
 #else
-#define TOLK_PRODUCT_INL_H
+#define TOLK_SMALL_GEMM_INL_H
 #endif
 
 #include "ops/kernels/matrix.h"

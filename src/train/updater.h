@@ -19,10 +19,10 @@ struct BatchResult {
 };
 
 // A model with all that changes it: one batch in, one update out.
-class Learner {
+class Updater {
  public:
   // With `ranks`, this one computes its share of each batch, and all end with the same gradient.
-  Learner(Transformer model, const TrainingOptions& options, Ranks* ranks = nullptr);
+  Updater(Transformer model, const TrainingOptions& options, Ranks* ranks = nullptr);
 
   // Leaves the gradient of the batch's mean loss in the parameters, however many passes that takes.
   // Dropout depends on the seed and `step` alone, so a checkpoint needs no generator's state.
@@ -36,19 +36,19 @@ class Learner {
 
   const Transformer& model() const { return model_; }
   // What to validate and keep: the moving average, if there is one.
-  NamedTensors kept_weights() const { return average_.empty() ? model_.weights() : average_; }
+  NamedTensors kept_weights() const { return ema_.empty() ? model_.weights() : ema_; }
   // What state() puts before the names of those.
-  std::string kept_prefix() const { return average_.empty() ? "model." : "average."; }
+  std::string kept_prefix() const { return ema_.empty() ? "model." : "average."; }
   // The tensors themselves, so that a checkpoint can be copied into them.
   NamedTensors state() const;
 
  private:
-  void update_average(int step);
+  void update_ema(int step);
 
   Transformer model_;
   TrainingOptions options_;
   Optimizer optimizer_;
-  NamedTensors average_;
+  NamedTensors ema_;
   Ranks* ranks_;
 };
 
