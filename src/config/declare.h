@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <map>
 #include <string>
-#include <utility>
 
-// How an option is declared: once, as a struct field with its default, meaning and range.
+// How an option is declared: once, with its type, default, meaning and range. A struct's options
+// are an X macro, a list of OPTION(...) and SECTION(...), from which come both its fields and the
+// describe() that config/fields.cpp walks.
 namespace tolk {
 
 struct OptionRules {
@@ -14,44 +16,27 @@ struct OptionRules {
   bool adjustable = false;  // may differ when a run is resumed
 };
 
-template <int Number>
-struct SourceLine {};
-
-// A field, and beside it an overload that describes the field. C++20 cannot list a struct's
-// members, but it can ask for each line of the header whether there is such an overload.
-#define TOLK_OPTION(Type, name, initial, meaning, ...)              \
-  Type name = initial;                                              \
-  void describe(SourceLine<__LINE__>, auto& visitor) {              \
-    visitor.option(#name, name, meaning, OptionRules{__VA_ARGS__}); \
-  }
-
-#define TOLK_SECTION(Type, name) \
-  Type name;                     \
-  void describe(SourceLine<__LINE__>, auto& visitor) { visitor.section(#name, name); }
-
 // Any number of sections of one type, under names that the user chooses.
-#define TOLK_NAMED_SECTIONS(Type, name)                             \
-  std::map<std::string, Type> name; /* NOLINT(*-macro-*): a name */ \
-  void describe(SourceLine<__LINE__>, auto& visitor) {              \
-    for (auto& [key, section] : (name)) {                           \
-      visitor.section((#name "." + key).c_str(), section);          \
-    }                                                               \
-  }
+template <typename Options>
+using NamedSections = std::map<std::string, Options>;
 
-constexpr int kMaxHeaderLines = 256;
-
-template <int Number>
-void describe_line(auto& options, auto& visitor) {
-  if constexpr (requires { options.describe(SourceLine<Number>{}, visitor); }) {
-    options.describe(SourceLine<Number>{}, visitor);
-  }
+// An enumeration becomes an option's type through an overload of names_of().
+template <typename Choice>
+constexpr const char* name_of(Choice choice) {
+  return names_of(choice).at(static_cast<size_t>(choice));
 }
 
-// Calls visitor.option() or visitor.section() for each field, in the order of declaration.
-void describe_all(auto& options, auto& visitor) {
-  [&]<int... Numbers>(std::integer_sequence<int, Numbers...>) {
-    (describe_line<Numbers>(options, visitor), ...);
-  }(std::make_integer_sequence<int, kMaxHeaderLines>{});
-}
+#define TOLK_OPTION_FIELD(Type, name, initial, ...) Type name = initial;
+#define TOLK_SECTION_FIELD(Type, name) Type name;
+#define TOLK_FIELDS(LIST) LIST(TOLK_OPTION_FIELD, TOLK_SECTION_FIELD)
+
+#define TOLK_VISIT_OPTION(Type, name, initial, meaning, ...) \
+  visitor.option(#name, name, meaning, OptionRules{__VA_ARGS__});
+#define TOLK_VISIT_SECTION(Type, name) visitor.section(#name, name);
+#define TOLK_VISIT(LIST) LIST(TOLK_VISIT_OPTION, TOLK_VISIT_SECTION)
+
+#define TOLK_OPTIONS(LIST) \
+  TOLK_FIELDS(LIST)        \
+  void describe(auto& visitor) { TOLK_VISIT(LIST) }
 
 }  // namespace tolk

@@ -6,8 +6,12 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <ranges>
+#include <regex>
 #include <set>
+#include <sstream>
 #include <type_traits>
+#include <utility>
 
 namespace tolk {
 namespace {
@@ -63,16 +67,59 @@ void bind(Field& field, Text& value, const OptionRules& /*rules*/) {
 }
 
 template <typename Choice>
+std::optional<Choice> parse_choice(std::string_view text) {
+  constexpr auto kNames = names_of(Choice{});
+  const auto found = std::ranges::find(kNames, text);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<Choice>(found - kNames.begin());
+}
+
+template <typename Choice>
   requires std::is_enum_v<Choice>
 void bind(Field& field, Choice& value, const OptionRules& /*rules*/) {
-  static constexpr auto kNames = names_of(Choice{});
-  field.accepts = fmt::format("{}", fmt::join(kNames, " or "));
-  field.get = [&value] { return kNames.at(static_cast<size_t>(value)); };
+  field.accepts = fmt::format("{}", fmt::join(names_of(value), " or "));
+  field.get = [&value] { return name_of(value); };
   field.set = [&value](const std::string& text) {
-    const auto found = std::find(kNames.begin(), kNames.end(), text);
-    if (found != kNames.end()) value = static_cast<Choice>(found - kNames.begin());
-    return found != kNames.end();
+    const auto choice = parse_choice<Choice>(text);
+    value = choice.value_or(value);
+    return choice.has_value();
   };
+}
+
+template <typename Item>
+bool parse_list(const std::string& text, const auto& parse_item, std::vector<Item>& list) {
+  list.clear();
+  for (const std::string& word : split_list(text)) {
+    const std::optional<Item> item = parse_item(word);
+    if (!item) return false;
+    list.push_back(*item);
+  }
+  return true;
+}
+
+void bind(Field& field, std::vector<Mechanism>& value, const OptionRules& /*rules*/) {
+  field.is_text = field.is_list = true;
+  field.accepts = fmt::format("one or more of {}", fmt::join(names_of(Mechanism{}), ", "));
+  field.get = [&value] { return to_text(value); };
+  field.set = [&value](const std::string& text) {
+    return parse_list(text, parse_choice<Mechanism>, value) && !value.empty();
+  };
+}
+
+std::optional<HeadId> parse_head(const std::string& name) {
+  static const std::regex form(R"((\w{1,9})\.(\d{1,9})\.(\d{1,9}))");
+  std::smatch parts;
+  if (!std::regex_match(name, parts, form)) return std::nullopt;
+  const auto place = parse_choice<Place>(parts.str(1));
+  if (!place) return std::nullopt;
+  return HeadId{{*place, std::stoi(parts[2])}, std::stoi(parts[3])};
+}
+
+void bind(Field& field, std::vector<HeadId>& value, const OptionRules& /*rules*/) {
+  field.is_text = field.is_list = true;
+  field.accepts = "a list of heads such as encoder.0.3";
+  field.get = [&value] { return to_text(value); };
+  field.set = [&value](const std::string& text) { return parse_list(text, parse_head, value); };
 }
 
 struct Collector {
@@ -87,16 +134,21 @@ struct Collector {
     bind(field, value, rules);
   }
 
-  void section(const char* name, auto& options) {
+  template <typename Options>
+  void section(const std::string& name, NamedSections<Options>& sections) {
+    for (auto& [key, options] : sections) section(fmt::format("{}.{}", name, key), options);
+  }
+
+  void section(const std::string& name, auto& options) {
     const std::string outer = std::exchange(prefix, prefix + name + ".");
-    describe_all(options, *this);
+    options.describe(*this);
     prefix = outer;
   }
 };
 
 std::vector<Field> collect(auto& options) {
   Collector collector;
-  describe_all(options, collector);
+  options.describe(collector);
   return std::move(collector.fields);
 }
 
@@ -104,5 +156,21 @@ std::vector<Field> collect(auto& options) {
 
 std::vector<Field> fields_of(Config& config) { return collect(config); }
 std::vector<Field> fields_of(ModelConfig& config) { return collect(config); }
+
+std::vector<std::string> split_list(std::string list) {
+  std::ranges::replace(list, ',', ' ');
+  std::istringstream stream(list);
+  std::vector<std::string> items;
+  for (std::string item; stream >> item;) items.push_back(item);
+  return items;
+}
+
+std::string to_text(const std::vector<Mechanism>& mechanisms) {
+  return fmt::format("{}", fmt::join(mechanisms | std::views::transform(name_of<Mechanism>), ","));
+}
+
+std::string to_text(const std::vector<HeadId>& heads) {
+  return fmt::format("{}", fmt::join(heads | std::views::transform(&HeadId::name), " "));
+}
 
 }  // namespace tolk

@@ -1,25 +1,11 @@
-#include <fmt/ranges.h>
 
-#include <set>
 
 #include "base/error.h"
 #include "config/config.h"
-#include "config/layout.h"
+#include "config/sites.h"
 
 namespace tolk {
 namespace {
-
-void check_pattern(const std::string& key, const std::string& pattern, const Settings& settings) {
-  const auto names = names_of(Mechanism{});
-  const auto is_known = [&](const std::string& name) {
-    return std::ranges::count(names, name) > 0;
-  };
-  const std::vector<std::string> items = split_list(pattern);
-  if (items.empty() || !std::ranges::all_of(items, is_known)) {
-    refuse("{}: {} must be one or more of {}, not '{}'", origin_of(settings, {key}), key,
-           fmt::join(names, ", "), pattern);
-  }
-}
 
 void check_mechanism(const ModelOptions& model, Site site, const Settings& settings) {
   const std::string origin =
@@ -38,19 +24,18 @@ void check_mechanism(const ModelOptions& model, Site site, const Settings& setti
 }
 
 void check_pruned_heads(const ModelOptions& model, const std::string& origin) {
-  const std::vector<std::string> listed = split_list(model.pruned_heads);
-  if (listed.empty()) return;
-  std::set<std::string> unknown(listed.begin(), listed.end());
-  for (const Site site : sites_of(model)) {
-    if (!can_be_pruned(mechanism_at(model, site))) continue;
-    for (int head = 0; head < model.heads; ++head) unknown.erase(site.name(head));
+  const std::vector<Site> sites = sites_of(model);
+  for (const HeadId& head : model.pruned_heads) {
+    if (std::ranges::count(sites, head.site) == 0 || head.number >= model.heads ||
+        !can_be_pruned(mechanism_at(model, head.site))) {
+      refuse("{}: model.pruned_heads has '{}', which is no head that this model can lose", origin,
+             head.name());
+    }
+  }
+  for (const Site site : sites) {
     if (heads_at(model, site).empty()) {
       refuse("{}: model.pruned_heads leaves {} no head", origin, site.name());
     }
-  }
-  if (!unknown.empty()) {
-    refuse("{}: model.pruned_heads has '{}', which is no head that this model can lose", origin,
-           *unknown.begin());
   }
 }
 
@@ -62,11 +47,9 @@ void check_model(const ModelOptions& model, const Settings& settings) {
            origin_of(settings, {"model.heads", "model.d_model"}), model.heads, model.d_model);
   }
   if (model.positions == Positions::rotary && model.key_width() % 2 != 0) {
-    refuse("{}: rotary positions turn pairs of columns, but a head has {}; set an even model.d_k",
+    refuse("{}: RoPE rotates pairs of dimensions, but a head has {}; set an even model.d_k",
            origin_of(settings, {"model.positions", "model.d_k"}), model.key_width());
   }
-  check_pattern("model.encoder_attention", model.encoder_attention, settings);
-  check_pattern("model.decoder_attention", model.decoder_attention, settings);
   for (const Site site : sites_of(model)) check_mechanism(model, site, settings);
   check_pruned_heads(model, origin_of(settings, {"model.pruned_heads"}));
 }

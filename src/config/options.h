@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/declare.h"
+#include "config/architecture.h"
 
 // Every option of tolk. Parsing, checks, --help and docs/configuration.md derive from this file.
 namespace tolk {
@@ -16,14 +16,6 @@ enum class CorpusFormat { automatic, tsv, csv, tmx, jsonl };
 constexpr auto names_of(CorpusFormat) { return std::array{"auto", "tsv", "csv", "tmx", "jsonl"}; }
 enum class SubwordModel { bpe, unigram };
 constexpr auto names_of(SubwordModel) { return std::array{"bpe", "unigram"}; }
-enum class NormPlacement { post, pre };
-constexpr auto names_of(NormPlacement) { return std::array{"post", "pre"}; }
-enum class Positions { sinusoidal, learned, rotary, none };
-constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned", "rotary", "none"}; }
-enum class Nonlinearity { relu, swish };
-constexpr auto names_of(Nonlinearity) { return std::array{"relu", "swish"}; }
-enum class Tying { all, target, none };
-constexpr auto names_of(Tying) { return std::array{"all", "target", "none"}; }
 enum class OptimizerKind { adam, muon };
 constexpr auto names_of(OptimizerKind) { return std::array{"adam", "muon"}; }
 enum class Schedule { inverse_sqrt, linear };
@@ -31,162 +23,181 @@ constexpr auto names_of(Schedule) { return std::array{"inverse_sqrt", "linear"};
 enum class Precision { automatic, fp32, bf16 };
 constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
 
-template <typename Choice>
-constexpr const char* name_of(Choice choice) {
-  return names_of(choice).at(static_cast<size_t>(choice));
-}
-
-struct VocabularySizes {
-  int source;
-  int target;
-};
-
 // clang-format off
+#define TOLK_CORPUS_OPTIONS(OPTION, SECTION) \
+  OPTION(Path, src, {}, "Source text, one sentence a line", .adjustable = true) \
+  OPTION(Path, tgt, {}, "Its translation, line for line", .adjustable = true) \
+  OPTION(Path, file, {}, "In place of src and tgt, one file with both languages", .adjustable = true) \
+  OPTION(CorpusFormat, format, CorpusFormat::automatic, "Format of that file; auto goes by its name, and then by its start", .adjustable = true) \
+  OPTION(std::string, columns, {}, "Its source and target, as two headings, JSON keys or numbers from 1, such as 2,3; by default found by language", .adjustable = true) \
+  OPTION(std::string, delimiter, {}, "The character between the cells of a CSV file; by default a comma, semicolon or tab, as fits", .adjustable = true) \
+  OPTION(int, skip_lines, 0, "Lines to leave out at the top of a TSV or CSV file", .min = 0, .adjustable = true)
+
 struct CorpusOptions {
-  TOLK_OPTION(Path, src, {}, "Source text, one sentence a line", .adjustable = true)
-  TOLK_OPTION(Path, tgt, {}, "Its translation, line for line", .adjustable = true)
-  TOLK_OPTION(Path, file, {}, "In place of src and tgt, one file with both languages", .adjustable = true)
-  TOLK_OPTION(CorpusFormat, format, CorpusFormat::automatic, "Format of that file; auto goes by its name, and then by its start", .adjustable = true)
-  TOLK_OPTION(std::string, columns, {}, "Its source and target, as two headings, JSON keys or numbers from 1, such as 2,3; by default found by language", .adjustable = true)
-  TOLK_OPTION(std::string, delimiter, {}, "The character between the cells of a CSV file; by default a comma, semicolon or tab, as fits", .adjustable = true)
-  TOLK_OPTION(int, skip_lines, 0, "Lines to leave out at the top of a TSV or CSV file", .min = 0, .adjustable = true)
+  TOLK_OPTIONS(TOLK_CORPUS_OPTIONS)
 
   bool is_given() const { return !src.empty() || !tgt.empty() || !file.empty(); }
   const Path& name() const { return file.empty() ? src : file; }
 };
 
+#define TOLK_TRAINING_CORPUS_OPTIONS(OPTION, SECTION) \
+  OPTION(double, weight, 1, "Times that each of its pairs comes in an epoch; 0.5 draws a new half each time", .min = 0.001, .max = 1000)
+
 struct TrainingCorpusOptions : CorpusOptions {
-  using CorpusOptions::describe;
-  TOLK_OPTION(double, weight, 1, "Times that each of its pairs comes in an epoch; 0.5 draws a new half each time", .min = 0.001, .max = 1000)
+  TOLK_FIELDS(TOLK_TRAINING_CORPUS_OPTIONS)
+
+  void describe(auto& visitor) {
+    CorpusOptions::describe(visitor);
+    TOLK_VISIT(TOLK_TRAINING_CORPUS_OPTIONS)
+  }
 };
 
+#define TOLK_DATA_OPTIONS(OPTION, SECTION) \
+  OPTION(std::string, dataset, {}, "A data set of `tolk data fetch`, used where no files are named", .adjustable = true) \
+  OPTION(std::string, src_lang, {}, "Source language code; by default the file's extension") \
+  OPTION(std::string, tgt_lang, {}, "Target language code; by default the file's extension") \
+  SECTION(TrainingCorpusOptions, train) \
+  SECTION(NamedSections<TrainingCorpusOptions>, corpora) \
+  SECTION(CorpusOptions, valid) \
+  OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0) \
+  OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as latin-1", .adjustable = true) \
+  OPTION(int, min_tokens, 1, "Drop pairs with a side of fewer subwords than this", .min = 1, .max = 65'000) \
+  OPTION(int, max_tokens, 250, "Drop pairs with a side of more subwords than this", .min = 1, .max = 65'000) \
+  OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1) \
+  OPTION(bool, drop_duplicates, false, "Drop pairs that repeat an earlier one, in any corpus") \
+  OPTION(bool, drop_untranslated, false, "Drop pairs whose target is their source") \
+  OPTION(Path, cache, {}, "Folder for encoded corpora; by default those over 8 MiB are kept in $TOLK_DATA_DIR/encoded", .adjustable = true)
+
 struct DataOptions {
-  TOLK_OPTION(std::string, dataset, {}, "A data set of `tolk data fetch`, used where no files are named", .adjustable = true)
-  TOLK_OPTION(std::string, src_lang, {}, "Source language code; by default the file's extension")
-  TOLK_OPTION(std::string, tgt_lang, {}, "Target language code; by default the file's extension")
-  TOLK_SECTION(TrainingCorpusOptions, train)
-  TOLK_NAMED_SECTIONS(TrainingCorpusOptions, corpora)
-  TOLK_SECTION(CorpusOptions, valid)
-  TOLK_OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0)
-  TOLK_OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as latin-1", .adjustable = true)
-  TOLK_OPTION(int, min_tokens, 1, "Drop pairs with a side of fewer subwords than this", .min = 1, .max = 65'000)
-  TOLK_OPTION(int, max_tokens, 250, "Drop pairs with a side of more subwords than this", .min = 1, .max = 65'000)
-  TOLK_OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1)
-  TOLK_OPTION(bool, drop_duplicates, false, "Drop pairs that repeat an earlier one, in any corpus")
-  TOLK_OPTION(bool, drop_untranslated, false, "Drop pairs whose target is their source")
-  TOLK_OPTION(Path, cache, {}, "Folder for encoded corpora; by default those over 8 MiB are kept in $TOLK_DATA_DIR/encoded", .adjustable = true)
+  TOLK_OPTIONS(TOLK_DATA_OPTIONS)
 
   // `train`, if it is given, and then `corpora` by name.
   std::vector<TrainingCorpusOptions> training_corpora() const;
   std::vector<Path> training_files() const;
 };
 
+#define TOLK_TOKENIZER_OPTIONS(OPTION, SECTION) \
+  OPTION(int, vocab_size, 8000, "Subwords in a vocabulary", .min = 1, .max = 1'000'000) \
+  OPTION(bool, joint, true, "One vocabulary for both languages, or else one for each") \
+  OPTION(SubwordModel, type, SubwordModel::bpe, "SentencePiece's algorithm") \
+  OPTION(double, character_coverage, 0.9999, "Share of the text whose characters get pieces; the rest falls back to bytes", .min = 0.98, .max = 1) \
+  OPTION(int, sample_pairs, 500'000, "Learn from a seeded sample of at most this many pairs", .min = 100) \
+  OPTION(double, sampling, 0, "Subword regularisation, drawn anew each epoch: the rate of BPE-dropout, or unigram sampling's alpha; 0 is off", .min = 0, .max = 1)
+
 struct TokenizerOptions {
-  TOLK_OPTION(int, vocab_size, 8000, "Subwords in a vocabulary", .min = 1, .max = 1'000'000)
-  TOLK_OPTION(bool, joint, true, "One vocabulary for both languages, or else one for each")
-  TOLK_OPTION(SubwordModel, type, SubwordModel::bpe, "SentencePiece's algorithm")
-  TOLK_OPTION(double, character_coverage, 0.9999, "Share of the text whose characters get pieces; the rest is spelt in bytes", .min = 0.98, .max = 1)
-  TOLK_OPTION(int, sample_pairs, 500'000, "Learn from a seeded sample of at most this many pairs", .min = 100)
-  TOLK_OPTION(double, sampling, 0, "Cut the training text anew each epoch: BPE's merge dropout, or unigram's smoothing; 0 is off", .min = 0, .max = 1)
+  TOLK_OPTIONS(TOLK_TOKENIZER_OPTIONS)
 };
 
+#define TOLK_MODEL_OPTIONS(OPTION, SECTION) \
+  OPTION(int, encoder_layers, 6, "The paper's N, for the encoder", .min = 1, .max = 1000) \
+  OPTION(int, decoder_layers, 6, "The paper's N, for the decoder", .min = 1, .max = 1000) \
+  OPTION(int, d_model, 512, "Width of the embeddings and of every layer's output", .min = 2, .max = 1 << 20) \
+  OPTION(int, d_ff, 2048, "Inner width of the feed-forward layers", .min = 1, .max = 1 << 24) \
+  OPTION(int, heads, 8, "Attention heads", .min = 1, .max = 1024) \
+  OPTION(int, d_k, 0, "Width of a head's queries and keys; 0 is d_model / heads", .min = 0, .max = 1 << 16) \
+  OPTION(int, d_v, 0, "Width of a head's values; 0 is d_k", .min = 0, .max = 1 << 16) \
+  OPTION(double, dropout, 0.1, "Dropout on the embeddings and on each sub-layer's output", .min = 0, .max = 0.99) \
+  OPTION(double, word_dropout, 0, "Share of the input tokens whose embedding is zeroed in training", .min = 0, .max = 0.99) \
+  OPTION(NormPlacement, norm, NormPlacement::post, "Normalise after each residual sum, as in the paper, or before each sub-layer") \
+  OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings, or rotary (RoPE) on self-attention's queries and keys") \
+  OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536) \
+  OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix") \
+  OPTION(Nonlinearity, activation, Nonlinearity::relu, "Activation function of the feed-forward layers") \
+  OPTION(bool, output_bias, false, "Give the output layer a bias, as imported models have") \
+  OPTION(bool, scale_scores, true, "Divide attention scores by the square root of d_k") \
+  OPTION(std::vector<Mechanism>, encoder_attention, {Mechanism::standard}, "The encoder's self-attention: standard, window, local_global, routed or latent. A list is repeated over the layers") \
+  OPTION(std::vector<Mechanism>, decoder_attention, {Mechanism::standard}, "The decoder's self-attention, likewise, or delta") \
+  OPTION(int, window, 8, "How many positions a windowed head sees on each side", .min = 1, .max = 65'536) \
+  OPTION(int, local_heads, 0, "Windowed heads of a local_global layer; 0 is half", .min = 0, .max = 1024) \
+  OPTION(int, shared_heads, 1, "Heads of a routed layer that are always on", .min = 1, .max = 1024) \
+  OPTION(int, routed_heads, 2, "How many of its other heads each token chooses", .min = 1, .max = 1024) \
+  OPTION(double, balance_loss, 0.01, "Weight of the loss that spreads the tokens over routed heads", .min = 0) \
+  OPTION(int, latent_width, 0, "Width of what latent attention caches; 0 is d_model / 4", .min = 0, .max = 1 << 20) \
+  OPTION(std::vector<HeadId>, pruned_heads, {}, "Heads that the model lacks, such as encoder.0.3 cross.2.1; `tolk prune` sets it")
+
 struct ModelOptions {
-  TOLK_OPTION(int, encoder_layers, 6, "The paper's N, for the encoder", .min = 1, .max = 1000)
-  TOLK_OPTION(int, decoder_layers, 6, "The paper's N, for the decoder", .min = 1, .max = 1000)
-  TOLK_OPTION(int, d_model, 512, "Width of the embeddings and of every layer's output", .min = 2, .max = 1 << 20)
-  TOLK_OPTION(int, d_ff, 2048, "Inner width of the feed-forward layers", .min = 1, .max = 1 << 24)
-  TOLK_OPTION(int, heads, 8, "Attention heads", .min = 1, .max = 1024)
-  TOLK_OPTION(int, d_k, 0, "Width of a head's queries and keys; 0 is d_model / heads", .min = 0, .max = 1 << 16)
-  TOLK_OPTION(int, d_v, 0, "Width of a head's values; 0 is d_k", .min = 0, .max = 1 << 16)
-  TOLK_OPTION(double, dropout, 0.1, "Dropout on the embeddings and on each sub-layer's output", .min = 0, .max = 0.99)
-  TOLK_OPTION(double, word_dropout, 0, "Share of the input tokens whose embedding is zeroed in training", .min = 0, .max = 0.99)
-  TOLK_OPTION(NormPlacement, norm, NormPlacement::post, "Normalise after each residual sum, as in the paper, or before each sub-layer")
-  TOLK_OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings, or rotary: turning self-attention's queries and keys")
-  TOLK_OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536)
-  TOLK_OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix")
-  TOLK_OPTION(Nonlinearity, activation, Nonlinearity::relu, "Inside the feed-forward layers")
-  TOLK_OPTION(bool, output_bias, false, "Give the output layer a bias, as imported models have")
-  TOLK_OPTION(bool, scale_scores, true, "Divide attention scores by the root of d_k")
-  TOLK_OPTION(std::string, encoder_attention, "standard", "The encoder's self-attention: standard, window, local_global, routed or latent. A list is repeated over the layers")
-  TOLK_OPTION(std::string, decoder_attention, "standard", "The decoder's self-attention, likewise, or delta")
-  TOLK_OPTION(int, window, 8, "How many places a windowed head sees on each side", .min = 1, .max = 65'536)
-  TOLK_OPTION(int, local_heads, 0, "Windowed heads of a local_global layer; 0 is half", .min = 0, .max = 1024)
-  TOLK_OPTION(int, shared_heads, 1, "Heads of a routed layer that are always on", .min = 1, .max = 1024)
-  TOLK_OPTION(int, routed_heads, 2, "How many of its other heads each token chooses", .min = 1, .max = 1024)
-  TOLK_OPTION(double, balance_loss, 0.01, "Weight of the loss that spreads the tokens over routed heads", .min = 0)
-  TOLK_OPTION(int, latent_width, 0, "Width of what latent attention caches; 0 is d_model / 4", .min = 0, .max = 1 << 20)
-  TOLK_OPTION(std::string, pruned_heads, {}, "Heads that the model lacks, such as encoder.0.3 cross.2.1; `tolk prune` sets it")
+  TOLK_OPTIONS(TOLK_MODEL_OPTIONS)
 
   int key_width() const { return d_k > 0 ? d_k : d_model / heads; }
   int value_width() const { return d_v > 0 ? d_v : key_width(); }
   int local_head_count() const { return local_heads > 0 ? local_heads : (heads + 1) / 2; }
 };
 
+#define TOLK_TRAINING_OPTIONS(OPTION, SECTION) \
+  OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true) \
+  OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true) \
+  OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture") \
+  OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0) \
+  OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1) \
+  OPTION(int, micro_batch_tokens, 0, "Most tokens in one forward and backward pass; gradients accumulate up to the batch. 0 is 8192 on a GPU, and on a CPU 2048 or what fits in memory", .min = 0, .adjustable = true) \
+  OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only") \
+  OPTION(double, label_smoothing, 0.1, "Label smoothing: probability spread evenly over the vocabulary", .min = 0, .max = 0.99) \
+  OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0) \
+  OPTION(int, two_way_steps, 0, "For this many steps at first, half of the pairs are trained from target to source", .min = 0) \
+  OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest") \
+  OPTION(double, learning_rate, 0, "Learning rate at the end of the warm-up; 0 is the paper's (d_model * warmup_steps)^-0.5", .min = 0) \
+  OPTION(Schedule, schedule, Schedule::inverse_sqrt, "After the warm-up: the paper's decay, or a straight line to zero at max_steps") \
+  OPTION(int, warmup_steps, 4000, "Steps over which the learning rate rises from zero", .min = 0) \
+  OPTION(double, adam_beta1, 0.9, "Decay of Adam's mean gradient", .min = 0, .max = 0.9999) \
+  OPTION(double, adam_beta2, 0.98, "Decay of Adam's mean squared gradient", .min = 0, .max = 0.99999) \
+  OPTION(double, adam_epsilon, 1e-9, "Added to Adam's denominator", .min = 1e-30) \
+  OPTION(double, weight_decay, 0, "Decoupled decay of the layers' matrices", .min = 0) \
+  OPTION(double, clip_norm, 0, "Clip the gradient to this global norm; 0 is off", .min = 0) \
+  OPTION(double, moving_average, 0, "Validate and keep an exponential moving average (EMA) of the weights with this decay; 0 is off", .min = 0, .max = 0.999999) \
+  OPTION(Precision, precision, Precision::automatic, "Type of the matrix multiplications in training; auto is bf16 on a GPU and fp32 on a CPU", .adjustable = true) \
+  OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true) \
+  OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0) \
+  OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true) \
+  OPTION(int, checkpoint_steps, 1000, "Steps between checkpoints", .min = 1, .adjustable = true) \
+  OPTION(int, average_checkpoints, 1, "Keep this many checkpoints, and end by trying their average", .min = 1, .adjustable = true) \
+  OPTION(int, log_steps, 10, "Steps between lines of metrics.jsonl", .min = 1, .adjustable = true)
+
 struct TrainingOptions {
-  TOLK_OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true)
-  TOLK_OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true)
-  TOLK_OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture")
-  TOLK_OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0)
-  TOLK_OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1)
-  TOLK_OPTION(int, micro_batch_tokens, 0, "Most tokens in one pass; gradients accumulate up to the batch. 0 is 8192 on a GPU, and on a CPU 2048 or what fits in memory", .min = 0, .adjustable = true)
-  TOLK_OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only")
-  TOLK_OPTION(double, label_smoothing, 0.1, "Probability spread evenly over the vocabulary", .min = 0, .max = 0.99)
-  TOLK_OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0)
-  TOLK_OPTION(int, two_way_steps, 0, "For this many steps at first, half of the pairs are trained from target to source", .min = 0)
-  TOLK_OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest")
-  TOLK_OPTION(double, learning_rate, 0, "Rate at the end of the warm-up; 0 is the paper's (d_model * warmup_steps)^-0.5", .min = 0)
-  TOLK_OPTION(Schedule, schedule, Schedule::inverse_sqrt, "After the warm-up: the paper's decay, or a straight line to zero at max_steps")
-  TOLK_OPTION(int, warmup_steps, 4000, "Steps over which the rate rises from zero", .min = 0)
-  TOLK_OPTION(double, adam_beta1, 0.9, "Decay of Adam's mean gradient", .min = 0, .max = 0.9999)
-  TOLK_OPTION(double, adam_beta2, 0.98, "Decay of Adam's mean squared gradient", .min = 0, .max = 0.99999)
-  TOLK_OPTION(double, adam_epsilon, 1e-9, "Added to Adam's denominator", .min = 1e-30)
-  TOLK_OPTION(double, weight_decay, 0, "Decoupled decay of the layers' matrices", .min = 0)
-  TOLK_OPTION(double, clip_norm, 0, "Scale the gradient down to at most this norm; 0 is off", .min = 0)
-  TOLK_OPTION(double, moving_average, 0, "Validate and keep a moving average of the weights with this decay; 0 is off", .min = 0, .max = 0.999999)
-  TOLK_OPTION(Precision, precision, Precision::automatic, "Type of the matrix products in training; auto is bf16 on a GPU and fp32 on a CPU", .adjustable = true)
-  TOLK_OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true)
-  TOLK_OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0)
-  TOLK_OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true)
-  TOLK_OPTION(int, checkpoint_steps, 1000, "Steps between checkpoints", .min = 1, .adjustable = true)
-  TOLK_OPTION(int, average_checkpoints, 1, "Keep this many checkpoints, and end by trying their average", .min = 1, .adjustable = true)
-  TOLK_OPTION(int, log_steps, 10, "Steps between lines of metrics.jsonl", .min = 1, .adjustable = true)
+  TOLK_OPTIONS(TOLK_TRAINING_OPTIONS)
 };
+
+#define TOLK_DECODING_OPTIONS(OPTION, SECTION) \
+  OPTION(int, beam, 4, "Beam size: hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000) \
+  OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10) \
+  OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536) \
+  OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536) \
+  OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536) \
+  OPTION(int, no_repeat_ngram, 0, "No n-gram of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000) \
+  OPTION(double, temperature, 0, "Sample each subword at this temperature, in place of beam search; 0 is off", .min = 0, .max = 100) \
+  OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
+  OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \
+  OPTION(int, max_source_tokens, 250, "A longer sentence is split between words and translated in parts", .min = 1) \
+  OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)
 
 struct DecodingOptions {
-  TOLK_OPTION(int, beam, 4, "Hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000)
-  TOLK_OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10)
-  TOLK_OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536)
-  TOLK_OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536)
-  TOLK_OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536)
-  TOLK_OPTION(int, no_repeat_ngram, 0, "No run of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000)
-  TOLK_OPTION(double, temperature, 0, "Draw each subword at this temperature, in place of searching; 0 is off", .min = 0, .max = 100)
-  TOLK_OPTION(int, seed, 1, "Seed of that sampling", .min = 0)
-  TOLK_OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do")
-  TOLK_OPTION(int, max_source_tokens, 250, "A longer sentence is cut between words and translated in parts", .min = 1)
-  TOLK_OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)
+  TOLK_OPTIONS(TOLK_DECODING_OPTIONS)
 };
 
+#define TOLK_CONFIG(OPTION, SECTION) \
+  SECTION(DataOptions, data) \
+  SECTION(TokenizerOptions, tokenizer) \
+  SECTION(ModelOptions, model) \
+  SECTION(TrainingOptions, training) \
+  SECTION(DecodingOptions, decoding)
+
 struct Config {
-  TOLK_SECTION(DataOptions, data)
-  TOLK_SECTION(TokenizerOptions, tokenizer)
-  TOLK_SECTION(ModelOptions, model)
-  TOLK_SECTION(TrainingOptions, training)
-  TOLK_SECTION(DecodingOptions, decoding)
+  TOLK_OPTIONS(TOLK_CONFIG)
 
   double peak_learning_rate() const;
 };
 
+#define TOLK_MODEL_CONFIG(OPTION, SECTION) \
+  OPTION(int, format_version, 3, "Version of the folder's layout", .min = 1) \
+  OPTION(std::string, src_lang, {}, "Source language code") \
+  OPTION(std::string, tgt_lang, {}, "Target language code") \
+  OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to") \
+  SECTION(ModelOptions, model) \
+  SECTION(DecodingOptions, decoding)
+
 // A model folder's config.yaml.
 struct ModelConfig {
-  TOLK_OPTION(int, format_version, 3, "Version of the folder's layout", .min = 1)
-  TOLK_OPTION(std::string, src_lang, {}, "Source language code")
-  TOLK_OPTION(std::string, tgt_lang, {}, "Target language code")
-  TOLK_OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to")
-  TOLK_SECTION(ModelOptions, model)
-  TOLK_SECTION(DecodingOptions, decoding)
+  TOLK_OPTIONS(TOLK_MODEL_CONFIG)
 };
 // clang-format on
-
-static_assert(__LINE__ < kMaxHeaderLines, "describe_all() would miss the last options");
 
 }  // namespace tolk

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -15,12 +17,13 @@ namespace {
 constexpr size_t kMaxKeyBytes = 256;
 constexpr size_t kMaxKeys = 10'000;
 
-// Such a list is the same as its items with commas between.
-bool takes_list(const std::string& key) {
-  return key.ends_with("_attention") || key == "model.pruned_heads" || key == "seeds" ||
-         key == "length_buckets";
+bool is_list_option(const std::string& key) {
+  Config config;
+  return std::ranges::any_of(fields_of(config),
+                             [&](const Field& field) { return field.is_list && field.key == key; });
 }
 
+// A list is the same as its items with commas between.
 std::string text_of(const YAML::Node& value) {
   if (!value.IsSequence()) return value.Scalar();
   std::string text;
@@ -31,6 +34,7 @@ std::string text_of(const YAML::Node& value) {
 
 struct Flattener {
   Path file;
+  const ListKeys& list_keys;
   Settings settings;
   std::map<std::string, int> line_of_key;
 
@@ -45,7 +49,7 @@ struct Flattener {
       if (const auto [earlier, is_new] = line_of_key.emplace(key, line); !is_new) {
         refuse("{}: '{}' is given twice, first on line {}; keep one", origin, key, earlier->second);
       }
-      if (entry.second.IsSequence() && !takes_list(key)) {
+      if (entry.second.IsSequence() && !list_keys.contains(key) && !is_list_option(key)) {
         refuse("{}: '{}' cannot be a list{}", origin, key,
                key.starts_with("data.") ? "; give each corpus a name, as data.corpora.NAME" : "");
       }
@@ -58,8 +62,9 @@ struct Flattener {
   }
 };
 
-Settings read_extending(const YAML::Node& root, const Path& file, std::vector<Path> children) {
-  Flattener flattener{.file = file, .settings = {}, .line_of_key = {}};
+Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys& list_keys,
+                        std::vector<Path> children) {
+  Flattener flattener{.file = file, .list_keys = list_keys, .settings = {}, .line_of_key = {}};
   flattener.add(root, "");
   Settings& own = flattener.settings;
 
@@ -72,24 +77,41 @@ Settings read_extending(const YAML::Node& root, const Path& file, std::vector<Pa
     refuse("{}: 'extends' goes in a circle, back to {}", extends->origin, parent);
   }
   own.erase(extends);
-  Settings settings = read_extending(load_yaml(parent), parent, std::move(children));
+  Settings settings = read_extending(load_yaml(parent), parent, list_keys, std::move(children));
   settings.insert(settings.end(), own.begin(), own.end());
   return settings;
 }
 
-std::string scalar(const Field& field) {
+void emit_value(const Field& field, YAML::Emitter& yaml) {
   std::string value = field.get();
   if (field.is_text) {
-    YAML::Emitter quoted;
-    quoted << YAML::DoubleQuoted << value;
-    return quoted.c_str();
+    yaml << YAML::DoubleQuoted << value;
+    return;
   }
   // YAML 1.1 readers take 1e-09 for text, and 1.0e-09 for a number.
   const size_t exponent = std::min(value.find("e-"), value.find("e+"));
   if (exponent != std::string::npos && value.find('.') == std::string::npos) {
     value.insert(exponent, ".0");
   }
-  return value;
+  yaml << value;
+}
+
+// The fields' keys all start with the same `prefix_size` bytes, and a section's lie together.
+void emit_section(std::span<const Field> fields, size_t prefix_size, YAML::Emitter& yaml) {
+  yaml << YAML::BeginMap;
+  for (auto next = fields.begin(); next != fields.end();) {
+    const size_t dot = next->key.find('.', prefix_size);
+    yaml << YAML::Key << next->key.substr(prefix_size, dot - prefix_size) << YAML::Value;
+    if (dot == std::string::npos) {
+      emit_value(*next++, yaml);
+      continue;
+    }
+    const std::string prefix = next->key.substr(0, dot + 1);
+    const auto end = std::find_if(
+        next, fields.end(), [&](const Field& field) { return !field.key.starts_with(prefix); });
+    emit_section({std::exchange(next, end), end}, prefix.size(), yaml);
+  }
+  yaml << YAML::EndMap;
 }
 
 }  // namespace
@@ -107,30 +129,16 @@ YAML::Node load_yaml(const Path& file) {
   }
 }
 
-Settings settings_in(const YAML::Node& map, const Path& file) {
-  return read_extending(map, file, {});
+Settings settings_in(const YAML::Node& map, const Path& file, const ListKeys& list_keys) {
+  return read_extending(map, file, list_keys, {});
 }
 
-Settings read_settings(const Path& file) { return settings_in(load_yaml(file), file); }
+Settings read_settings(const Path& file) { return settings_in(load_yaml(file), file, {}); }
 
 std::string to_yaml(const std::vector<Field>& fields) {
-  std::string yaml;
-  std::string_view previous;
-  for (const Field& field : fields) {
-    const std::string_view key = field.key;
-    std::string indent;
-    size_t start = 0;
-    for (size_t dot = key.find('.'); dot != std::string::npos; dot = key.find('.', start)) {
-      if (!previous.starts_with(key.substr(0, dot + 1))) {
-        yaml += fmt::format("{}{}:\n", indent, key.substr(start, dot - start));
-      }
-      indent += "  ";
-      start = dot + 1;
-    }
-    yaml += fmt::format("{}{}: {}\n", indent, key.substr(start), scalar(field));
-    previous = key;
-  }
-  return yaml;
+  YAML::Emitter yaml;
+  emit_section(fields, 0, yaml);
+  return fmt::format("{}\n", yaml.c_str());
 }
 
 }  // namespace tolk

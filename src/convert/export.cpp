@@ -4,7 +4,8 @@
 #include <set>
 
 #include "base/error.h"
-#include "config/layout.h"
+#include "config/fields.h"
+#include "config/sites.h"
 #include "convert/layout.h"
 #include "convert/marian.h"
 #include "store/safetensors.h"
@@ -27,8 +28,8 @@ void check_architecture(const ModelFolder& folder) {
   for (const Site site : sites_of(model)) {
     if (mechanism_at(model, site) == Mechanism::standard) continue;
     misfits.insert(site.place == Place::encoder
-                       ? "model.encoder_attention=" + model.encoder_attention
-                       : "model.decoder_attention=" + model.decoder_attention);
+                       ? "model.encoder_attention=" + to_text(model.encoder_attention)
+                       : "model.decoder_attention=" + to_text(model.decoder_attention));
   }
   if (!misfits.empty()) {
     refuse("{}: Hugging Face's MarianMT cannot hold {}", folder.path, fmt::join(misfits, ", "));

@@ -84,7 +84,7 @@ std::pair<ModelOptions, NamedTensors> remove_heads(const Transformer& model,
   ModelOptions options = model.options();
   for (const HeadPlace& head : all_heads(model.options())) {
     if (gates.at(head.site)[head.index].item<float>() != 0) continue;
-    options.pruned_heads += (options.pruned_heads.empty() ? "" : " ") + head.name();
+    options.pruned_heads.push_back(head);
   }
   NamedTensors weights = model.weights();
   const int64_t d_k = options.key_width();

@@ -68,7 +68,7 @@ std::vector<HeadPlace> all_heads(const ModelOptions& options) {
   std::vector<HeadPlace> heads;
   for (const Site site : sites_of(options)) {
     int index = 0;
-    for (const int number : heads_at(options, site)) heads.push_back({site, index++, number});
+    for (const int number : heads_at(options, site)) heads.push_back({{site, number}, index++});
   }
   return heads;
 }

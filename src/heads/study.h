@@ -28,13 +28,9 @@ struct Study {
   HeadGates open_gates() const;
 };
 
-// Where a head's gate is.
-struct HeadPlace {
-  Site site;
-  int index;   // among the site's heads
-  int number;  // before any pruning
-
-  std::string name() const { return site.name(number); }
+// A head, and where its gate is.
+struct HeadPlace : HeadId {
+  int index;  // among the heads that its site has left
 };
 
 std::vector<HeadPlace> all_heads(const ModelOptions& options);

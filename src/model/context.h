@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "config/layout.h"
+#include "config/sites.h"
 #include "ops/sequences.h"
 
 namespace tolk {

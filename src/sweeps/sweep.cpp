@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "config/config.h"
-#include "config/layout.h"
 #include "config/presets.h"
 #include "config/yaml.h"
 
@@ -38,9 +37,9 @@ Sweep::Variant extend(Sweep::Variant variant, const YAML::Node& node, const Path
     refuse("{}: a variant is a map of keys, such as {{model.heads: 1}}",
            origin_of_node(node, file));
   }
-  for (const Setting& setting : node.IsScalar()
-                                    ? read_settings(find_config(node.Scalar(), file.parent_path()))
-                                    : settings_in(node, file)) {
+  const Path home = node.IsScalar() ? find_config(node.Scalar(), file.parent_path()) : file;
+  for (const Setting& setting :
+       settings_in(node.IsScalar() ? load_yaml(home) : node, home, {"seeds"})) {
     if (setting.key == "seeds") {
       variant.seeds = rising_numbers(setting);
     } else {
@@ -75,7 +74,7 @@ std::vector<int> read_top_keys(const YAML::Node& root, const Path& file, Sweep& 
     if (key != "base" && key != "variants") rest.force_insert(entry.first, entry.second);
   }
   std::vector<int> seeds;
-  for (const Setting& setting : settings_in(rest, file)) {
+  for (const Setting& setting : settings_in(rest, file, {"seeds", "length_buckets"})) {
     if (setting.key == "seeds") {
       seeds = rising_numbers(setting);
     } else if (setting.key == "length_buckets") {

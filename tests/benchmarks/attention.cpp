@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::array kLengths{128, 512, 2048, 8192};
 
-ModelOptions options_for(const char* mechanism) {
+ModelOptions options_for(Mechanism mechanism) {
   return {.encoder_layers = 1,
           .decoder_layers = 1,
           .d_model = 128,
           .d_ff = 1,
           .heads = 4,
           .max_positions = kLengths.back(),
-          .decoder_attention = mechanism,
+          .decoder_attention = {mechanism},
           .window = 32};
 }
 
@@ -41,7 +41,7 @@ struct PeakMemory final : c10::MemoryReportingInfoBase {
 };
 
 // Milliseconds and MiB of tensors for a forward and a backward pass.
-std::string training_cost(const char* mechanism, int64_t length) {
+std::string training_cost(Mechanism mechanism, int64_t length) {
   std::vector<Parameter> parameters;
   ops::Packer packer(ops::Storage::trainable);
   const WeightSource weights = random_weights(at::kCPU);
@@ -69,7 +69,7 @@ std::string training_cost(const char* mechanism, int64_t length) {
                      static_cast<double>(memory->peak) / (1 << 20));
 }
 
-void print_cache_sizes(const char* mechanism) {
+void print_cache_sizes(Mechanism mechanism) {
   const c10::InferenceMode without_autograd;
   const Transformer model(options_for(mechanism), {4, 4}, random_weights(at::kCPU),
                           ops::Storage::packed);
@@ -83,10 +83,11 @@ void print_cache_sizes(const char* mechanism) {
   }
 }
 
-void print_table(const char* title, const std::function<void(const char*)>& print_cells) {
+void print_table(const char* title, const std::function<void(Mechanism)>& print_cells) {
   fmt::print("| {} | 128 | 512 | 2,048 | 8,192 |\n| --- | ---: | ---: | ---: | ---: |\n", title);
-  for (const char* mechanism : names_of(Mechanism{})) {
-    fmt::print("| {} |", mechanism);
+  for (size_t i = 0; i < names_of(Mechanism{}).size(); ++i) {
+    const auto mechanism = static_cast<Mechanism>(i);
+    fmt::print("| {} |", name_of(mechanism));
     print_cells(mechanism);
     fmt::print("\n");
   }
@@ -100,7 +101,7 @@ int main() try {
   using namespace tolk;
   keep_freed_memory();
   start_runtime({.threads = 1});
-  print_table("Training pass", [](const char* mechanism) {
+  print_table("Training pass", [](Mechanism mechanism) {
     for (const int length : kLengths) fmt::print(" {} |", training_cost(mechanism, length));
   });
   print_table("Cache bytes for each token", print_cache_sizes);

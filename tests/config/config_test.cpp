@@ -57,6 +57,21 @@ TEST_CASE("a value is read by its key's type") {
   CHECK(config.training.group_by_length);
 }
 
+TEST_CASE("a list is read from a sequence or from text, and written in one form") {
+  const Config config = config_of(
+      "model: {decoder_attention: [delta, window], encoder_attention: latent routed,\n"
+      "        pruned_heads: 'cross.1.2, decoder.1.0'}");
+  CHECK(config.model.decoder_attention == std::vector{Mechanism::delta, Mechanism::window});
+  CHECK(config.model.pruned_heads ==
+        std::vector<HeadId>{{{Place::cross, 1}, 2}, {{Place::decoder, 1}, 0}});
+  CHECK_THAT(to_yaml(config), has("  encoder_attention: \"latent,routed\"\n") &&
+                                  has("  pruned_heads: \"cross.1.2 decoder.1.0\"\n"));
+  const std::string wrong = GENERATE("pruned_heads: middle.0.0", "pruned_heads: cross.0",
+                                     "decoder_attention: []", "activation: gelu");
+  CHECK_THAT(refusal([&] { config_of("model: {" + wrong + "}"); }),
+             has("a.yaml:1") && has("must be"));
+}
+
 TEST_CASE("a file inherits, overrides come last, and paths follow the file that names them") {
   const Scratch scratch;
   scratch.write("base/a.yaml", "data: {train: {src: a.en}}\nmodel: {heads: 2, d_ff: 3, d_k: 5}");

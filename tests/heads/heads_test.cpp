@@ -87,8 +87,10 @@ TEST_CASE("heads that attend evenly have the measures that follow from that") {
 TEST_CASE("a pruned model is smaller, gives the gated one's output, and can be pruned again") {
   ModelOptions options = odd_model();
   options.window = 2;
-  options.decoder_attention = GENERATE("standard", "local_global,latent,window");
-  options.pruned_heads = GENERATE("", "decoder.0.0 cross.1.2");
+  if (GENERATE(false, true))
+    options.decoder_attention = {Mechanism::local_global, Mechanism::latent, Mechanism::window};
+  if (GENERATE(false, true))
+    options.pruned_heads = {{{Place::decoder, 0}, 0}, {{Place::cross, 1}, 2}};
   const Study study = study_of(options, some_lines());
   HeadGates gates = choose_heads(study, {.share = 0.5});
   const auto [smaller, weights] = remove_heads(study.model, gates);
@@ -106,8 +108,9 @@ TEST_CASE("the head that does nothing is pruned first") {
   const Study study = study_of(odd_model(), some_lines(), [](NamedTensors& weights) {
     weights["decoder.1.cross_attention.output.weight"].slice(1, 18).zero_();
   });
-  CHECK(remove_heads(study.model, choose_heads(study, {.share = 0.04})).first.pruned_heads ==
-        "cross.1.2");
+  CHECK(
+      to_text(remove_heads(study.model, choose_heads(study, {.share = 0.04})).first.pruned_heads) ==
+      "cross.1.2");
 }
 
 }  // namespace tolk::test

@@ -13,6 +13,8 @@
 namespace tolk::test {
 namespace {
 
+using enum Mechanism;
+using Pattern = std::vector<Mechanism>;
 using Sentence = std::vector<int64_t>;
 using Sentences = std::vector<Sentence>;
 
@@ -43,9 +45,9 @@ ModelOptions any_attention() {
   options.window = 2;
   options.routed_heads = 1;
   std::tie(options.encoder_attention, options.decoder_attention) =
-      GENERATE(table<std::string, std::string>({{"standard", "standard"},
-                                                {"window,routed", "delta,local_global,latent"},
-                                                {"latent,local_global", "window,routed,delta"}}));
+      GENERATE(table<Pattern, Pattern>({{{standard}, {standard}},
+                                        {{window, routed}, {delta, local_global, latent}},
+                                        {{latent, local_global}, {window, routed, delta}}}));
   return options;
 }
 
@@ -160,7 +162,8 @@ TEST_CASE("a packed model gives the trainable one's logits, and one in int8 near
   };
   const Tensor exact = logits(ops::Storage::trainable);
   check_close(logits(ops::Storage::packed), exact);
-  if (options.encoder_attention != "standard") return;  // rounding may route a token elsewhere
+  if (options.encoder_attention != Pattern{standard})
+    return;  // rounding may route a token elsewhere
   const auto error = ((logits(ops::Storage::int8) - exact).norm() / exact.norm()).item<double>();
   CHECK(error > 0);
   CHECK(error < 0.1);

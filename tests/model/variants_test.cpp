@@ -15,8 +15,8 @@ struct OneLayer {
   ops::Packer packer{ops::Storage::trainable};
   std::unique_ptr<Attention> attention;
 
-  OneLayer(const std::string& mechanism, Place place) : options(odd_model()), site{place, 0} {
-    options.encoder_attention = options.decoder_attention = mechanism;
+  OneLayer(Mechanism mechanism, Place place) : options(odd_model()), site{place, 0} {
+    options.encoder_attention = options.decoder_attention = {mechanism};
     options.heads = 4;
     options.window = 2;
     const WeightSource noisy = noisy_weights(1);
@@ -113,16 +113,17 @@ struct OneLayer {
 };
 
 OneLayer any_layer() {
-  const std::string mechanism =
-      GENERATE("standard", "window", "local_global", "routed", "latent", "delta");
+  const Mechanism mechanism =
+      GENERATE(Mechanism::standard, Mechanism::window, Mechanism::local_global, Mechanism::routed,
+               Mechanism::latent, Mechanism::delta);
   const Place place = GENERATE(Place::encoder, Place::decoder);
-  UNSCOPED_INFO(mechanism);
-  return {mechanism, mechanism == "delta" ? Place::decoder : place};
+  UNSCOPED_INFO(name_of(mechanism));
+  return {mechanism, mechanism == Mechanism::delta ? Place::decoder : place};
 }
 
-int64_t bytes_after(const std::string& mechanism, int steps) {
+int64_t bytes_after(Mechanism mechanism, int steps) {
   ModelOptions options = odd_model();
-  options.decoder_attention = mechanism;
+  options.decoder_attention = {mechanism};
   const Transformer model(options, {9, 9}, noisy_weights(1), ops::Storage::packed);
   const Tensor token = at::tensor({int64_t{3}});
   const Encoded source = model.encode({token, Sequences({1}, at::kCPU)}, Mode::inference);
@@ -183,13 +184,14 @@ TEST_CASE("each mechanism shows weights that add up to 1 over what a token can s
   check_close(weights[0].slice(1, 0, 3).slice(2, 0, 3).sum(2), at::ones({4, 3}));
   check_close(weights[1].sum(2), at::ones({4, 8}));
   CHECK(weights[1].triu(1).any().item<bool>() == (layer.site.place == Place::encoder));
-  const std::string& name = layer.options.encoder_attention;
-  CHECK(weights[1][0].tril(-3).any().item<bool>() == (name != "window" && name != "local_global"));
-  CHECK(weights[1][3].tril(-3).any().item<bool>() == (name != "window"));
+  const Mechanism name = layer.options.encoder_attention.front();
+  CHECK(weights[1][0].tril(-3).any().item<bool>() ==
+        (name != Mechanism::window && name != Mechanism::local_global));
+  CHECK(weights[1][3].tril(-3).any().item<bool>() == (name != Mechanism::window));
 }
 
 TEST_CASE("the balance loss is least when the routed heads share the tokens") {
-  const OneLayer layer("routed", Place::encoder);
+  const OneLayer layer(Mechanism::routed, Place::encoder);
   const Tensor x = at::randn({400, layer.options.d_model}, at::kDouble);
   const auto loss = [&] {
     Hooks hooks;
@@ -203,10 +205,10 @@ TEST_CASE("the balance loss is least when the routed heads share the tokens") {
 
 TEST_CASE("a row's cache holds what its mechanism promises") {
   constexpr int64_t kOfThreeLayers = 3 * sizeof(float);
-  CHECK(bytes_after("standard", 40) == kOfThreeLayers * 40 * 3 * (5 + 9));
-  CHECK(bytes_after("window", 40) == bytes_after("standard", 9));
-  CHECK(bytes_after("latent", 40) == kOfThreeLayers * 40 * (6 + 2));
-  CHECK(bytes_after("delta", 40) == bytes_after("delta", 1));
+  CHECK(bytes_after(Mechanism::standard, 40) == kOfThreeLayers * 40 * 3 * (5 + 9));
+  CHECK(bytes_after(Mechanism::window, 40) == bytes_after(Mechanism::standard, 9));
+  CHECK(bytes_after(Mechanism::latent, 40) == kOfThreeLayers * 40 * (6 + 2));
+  CHECK(bytes_after(Mechanism::delta, 40) == bytes_after(Mechanism::delta, 1));
 }
 
 }  // namespace tolk::test
