@@ -4,54 +4,40 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <sstream>
 
+#include "config/fields.h"
 #include "text/unicode.h"
 
 namespace tolk {
 namespace {
 
-// The two-letter code, and what else a column or key may be called.
-constexpr std::array kLanguageNames{"ar ara arabic",
-                                    "bg bul bulgarian",
-                                    "cs ces cze czech čeština",
-                                    "da dan danish dansk",
-                                    "de deu ger german deutsch allemand",
-                                    "el ell greek",
-                                    "en eng english englisch anglais inglés",
-                                    "es spa spanish español spanisch",
-                                    "et est estonian",
-                                    "fa fas persian",
-                                    "fi fin finnish suomi",
-                                    "fr fra fre french français französisch",
-                                    "he heb hebrew",
-                                    "hi hin hindi",
-                                    "hu hun hungarian magyar",
-                                    "id ind indonesian",
-                                    "it ita italian italiano italienisch",
-                                    "ja jpn japanese 日本語",
-                                    "ko kor korean 한국어",
-                                    "nl nld dutch nederlands",
-                                    "no nor norwegian norsk",
-                                    "pl pol polish polski",
-                                    "pt por portuguese português",
-                                    "ro ron romanian română",
-                                    "ru rus russian русский",
-                                    "sv swe swedish svenska",
-                                    "th tha thai",
-                                    "tr tur turkish türkçe",
-                                    "uk ukr ukrainian",
-                                    "vi vie vietnamese",
-                                    "zh zho chinese 中文"};
+// Not every language, since a first row such as "to | zu" or "cat | gat" would pass for a header.
+constexpr std::string_view kCommonLanguages =
+    "ar bg cs da de el en es et fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh";
+// These are also known by their names in one another.
+constexpr std::string_view kWesternLanguages = "de en es fr it";
 
+std::string display_name(const std::string& code, const std::string& in_language) {
+  icu::UnicodeString name;
+  std::string text;
+  return icu::Locale(code.c_str())
+      .getDisplayName(icu::Locale(in_language.c_str()), name)
+      .toUTF8String(text);
+}
+
+// The two-letter code, by what a column or key may be called.
 const std::map<std::string, std::string>& codes_by_name() {
   static const auto codes = [] {
-    std::map<std::string, std::string> all;
-    for (const char* names : kLanguageNames) {
-      std::istringstream words(names);
-      for (std::string name; words >> name;) all[name] = std::string(names, 2);
+    // ISO 639-2's bibliographic codes, which ICU reads but does not write.
+    std::map<std::string, std::string> all{{"cze", "cs"}, {"fre", "fr"}, {"ger", "de"}};
+    for (const std::string& code : split_list(std::string(kCommonLanguages))) {
+      all[code] = all[icu::Locale(code.c_str()).getISO3Language()] = code;
+      const bool is_western = kWesternLanguages.find(code) != std::string_view::npos;
+      for (const std::string& language :
+           split_list(is_western ? std::string(kWesternLanguages) : "en " + code)) {
+        all[fold_case(display_name(code, language))] = code;
+      }
     }
     return all;
   }();
@@ -78,10 +64,8 @@ std::string canonical_language(const std::string& code) {
 }
 
 std::string language_name(const std::string& code) {
-  icu::UnicodeString name;
-  std::string text;
-  icu::Locale(code.c_str()).getDisplayName(icu::Locale::getEnglish(), name).toUTF8String(text);
-  return text.empty() ? code : text;
+  const std::string name = display_name(code, "en");
+  return name.empty() ? code : name;
 }
 
 bool is_common_language(std::string_view label) {

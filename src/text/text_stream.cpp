@@ -1,12 +1,11 @@
 #include "text/text_stream.h"
 
-#include <iconv.h>
+#include <expat.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdint>
-#include <regex>
 #include <utility>
 
 #include "base/error.h"
@@ -28,9 +27,9 @@ constexpr std::array<std::pair<std::string_view, const char*>, 5> kByteOrderMark
     {"\xFE\xFF"sv, "UTF-16BE"},
 }};
 
-bool may_become_mark(std::string_view bytes) {
-  return std::ranges::any_of(kByteOrderMarks, [&](const auto& mark) {
-    return mark.first.size() > bytes.size() && mark.first.starts_with(bytes);
+bool may_become_bom(std::string_view bytes) {
+  return std::ranges::any_of(kByteOrderMarks, [&](const auto& bom) {
+    return bom.first.size() > bytes.size() && bom.first.starts_with(bytes);
   });
 }
 
@@ -38,35 +37,48 @@ bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
 // A chunk may end in the middle of a character.
 bool reads_as_utf8(std::string_view chunk) {
-  for (int cut = 0; cut < 4 && !std::ranges::all_of(chunk, is_ascii); ++cut) {
+  for (int dropped = 0; dropped < 4 && !std::ranges::all_of(chunk, is_ascii); ++dropped) {
     if (is_valid_utf8(chunk)) return true;
     chunk.remove_suffix(1);
   }
   return false;
 }
 
+// Empty without a declaration. One that can be read as ASCII is wrong if it says UTF-16.
+std::string declared_encoding(std::string_view start) {
+  if (!start.starts_with("<?xml ")) return "";
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate("UTF-8"),
+                                                                       XML_ParserFree);
+  std::string encoding;
+  XML_SetUserData(parser.get(), &encoding);
+  XML_SetXmlDeclHandler(
+      parser.get(), [](void* into, const char* /*version*/, const char* name, int /*standalone*/) {
+        if (name != nullptr) *static_cast<std::string*>(into) = fold_case(name);
+      });
+  XML_Parse(parser.get(), start.data(), static_cast<int>(start.find('>') + 1), XML_FALSE);
+  return encoding.starts_with("utf") ? "" : encoding;
+}
+
 }  // namespace
 
-TextStream::TextStream(const fs::path& path, std::string encoding)
-    : converter_(open_converter(std::move(encoding))), bytes_(path) {}
+TextStream::TextStream(const fs::path& path, const std::string& encoding)
+    : converter_(open_converter(encoding)), bytes_(path) {}
 
-TextStream::Converter TextStream::open_converter(std::string encoding) {
-  const auto close = [](void* handle) { iconv_close(static_cast<iconv_t>(handle)); };
-  if (encoding.empty()) return {nullptr, close};
-  const std::string as_given = encoding;
-  const bool is_wide = fold_case(encoding).starts_with('u');  // UTF or UCS
-  unit_bytes_ = 1;
-  if (is_wide && encoding.find("16") != std::string::npos) unit_bytes_ = 2;
-  if (is_wide && encoding.find("32") != std::string::npos) unit_bytes_ = 4;
-  // Python's spellings, such as latin-1 and utf_16, differ from iconv's in their dashes.
-  std::ranges::replace(encoding, '_', '-');
-  std::string joined = encoding;
-  std::erase(joined, '-');
-  for (const std::string& name : {as_given, encoding, joined}) {
-    iconv_t handle = iconv_open("UTF-8", name.c_str());
-    if (reinterpret_cast<intptr_t>(handle) != -1) return {handle, close};
+TextStream::Converter TextStream::open_converter(const std::string& encoding) {
+  if (encoding.empty()) return {nullptr, ucnv_close};
+  UErrorCode status = U_ZERO_ERROR;
+  // By cp874, cp949 and cp950 people mean Windows' code pages, and ICU IBM's, which differ.
+  std::string name = fold_case(encoding);
+  if (name == "cp874" || name == "cp949" || name == "cp950") name.replace(0, 2, "windows-");
+  Converter converter(ucnv_open(name.c_str(), &status), ucnv_close);
+  if (U_FAILURE(status) != 0) {
+    refuse(
+        "unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030, or save the "
+        "file as UTF-8",
+        encoding);
   }
-  refuse("unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030", as_given);
+  ucnv_setToUCallBack(converter.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  return converter;
 }
 
 bool TextStream::read(std::string& into) {
@@ -83,70 +95,57 @@ std::string_view TextStream::peek() {
 }
 
 bool TextStream::decode(std::string& into) {
-  if (!bytes_.read(pending_) && pending_.empty()) return false;
-  if (!std::exchange(started_, true)) read_byte_order_mark();
+  const bool has_ended = !bytes_.read(pending_);
+  if (!pending_.empty() && !std::exchange(started_, true)) read_byte_order_mark();
   if (converter_ && !encoding_is_certain_ && !std::ranges::all_of(pending_, is_ascii)) {
     encoding_is_certain_ = true;
     if (reads_as_utf8(pending_)) converter_.reset();
   }
+  const size_t size_before = into.size();
   if (converter_) {
-    convert(into);
+    convert(into, has_ended);
   } else {
     into += pending_;
-    pending_.clear();
   }
-  return true;
+  pending_.clear();
+  return !has_ended || into.size() > size_before;
 }
 
 void TextStream::read_byte_order_mark() {
-  while (may_become_mark(pending_) && bytes_.read(pending_)) {
+  while (may_become_bom(pending_) && bytes_.read(pending_)) {
   }
-  for (const auto& [mark, encoding] : kByteOrderMarks) {
-    if (!pending_.starts_with(mark)) continue;
-    pending_.erase(0, mark.size());
+  for (const auto& [bom, encoding] : kByteOrderMarks) {
+    if (!pending_.starts_with(bom)) continue;
+    pending_.erase(0, bom.size());
     converter_ = open_converter(encoding);
     encoding_is_certain_ = true;
     return;
   }
   if (!converter_) read_xml_declaration();
-  // Without a mark, UTF-16 in the Latin script would pass as UTF-8 with a NUL after each letter.
+  // Without a BOM, UTF-16 in the Latin script would pass as UTF-8 with a NUL after each letter.
   if (!converter_ && std::ranges::count(pending_, '\0') > std::ssize(pending_) / 4) {
     refuse("{}:1: not UTF-8 text. If it is UTF-16, pass --encoding utf-16le", name());
   }
 }
 
 void TextStream::read_xml_declaration() {
-  if (pending_.starts_with("<\0?\0"sv) || pending_.starts_with("\0<\0?"sv)) {
-    converter_ = open_converter(pending_.front() == '<' ? "UTF-16LE" : "UTF-16BE");
-    encoding_is_certain_ = true;
-  }
-  if (!pending_.starts_with("<?xml ")) return;
-  const std::string declaration =
-      fold_case(pending_.substr(0, std::min(pending_.find('>'), 200UL)));
-  std::smatch name;
-  if (std::regex_search(declaration, name, std::regex(R"(encoding *= *["']([-\w]+))")) &&
-      !name.str(1).starts_with("utf")) {
-    converter_ = open_converter(name[1]);
-  }
+  encoding_is_certain_ = pending_.starts_with("<\0?\0"sv) || pending_.starts_with("\0<\0?"sv);
+  const char* const utf16 = pending_.starts_with('<') ? "UTF-16LE" : "UTF-16BE";
+  converter_ = open_converter(encoding_is_certain_ ? utf16 : declared_encoding(pending_));
 }
 
-void TextStream::convert(std::string& into) {
-  std::array<char, 1 << 14> buffer{};
-  while (!pending_.empty()) {
-    char* in = pending_.data();
-    size_t in_left = pending_.size();
-    char* out = buffer.data();
-    size_t out_left = buffer.size();
-    const size_t status =
-        iconv(static_cast<iconv_t>(converter_.get()), &in, &in_left, &out, &out_left);
-    const int error = status == SIZE_MAX ? errno : 0;
-    into.append(buffer.data(), out);
-    pending_.erase(0, pending_.size() - in_left);
-    // EINVAL: the last character is not complete yet.
-    if (error == EILSEQ || (error == EINVAL && !bytes_.read(pending_))) {
-      into += kNeverInUtf8;
-      pending_.erase(0, unit_bytes_);
-    }
+// The converter keeps a character that is not complete yet for the next call.
+void TextStream::convert(std::string& into, bool is_last) {
+  std::u16string units((2 * pending_.size()) + 16, u'\0');  // no byte gives more than two
+  const char* next = pending_.data();
+  for (UErrorCode status = U_ILLEGAL_CHAR_FOUND; U_FAILURE(status) != 0;) {
+    status = U_ZERO_ERROR;
+    char16_t* end = units.data();
+    ucnv_toUnicode(converter_.get(), &end, end + units.size(), &next,
+                   pending_.data() + pending_.size(), nullptr, static_cast<UBool>(is_last),
+                   &status);
+    icu::UnicodeString(units.data(), static_cast<int32_t>(end - units.data())).toUTF8String(into);
+    if (U_FAILURE(status) != 0) into += kNeverInUtf8;
   }
 }
 

@@ -97,6 +97,37 @@ TEST_CASE("another encoding is refused by line, and --encoding reads it") {
   CHECK_THAT(refusal([&] { lines_of("\xFF\xFE"s + without_mark + "x"); }), has("text:3"));
 }
 
+TEST_CASE("code pages are read as Windows writes them, however their names are spelt") {
+  const auto [encoding, bytes, text] = GENERATE(table<std::string, std::string, std::string>({
+      {"CP1252", "\x80\x92\x96", "€’–"},
+      {"windows_1251", "\xEC\xE8\xF0", "мир"},
+      {"cp874", "\x80\xA1", "€ก"},
+      {"cp932", "\x87\x40\x93\xFA", "①日"},
+      {"CP949", "\x8C\x63\xB9\xE6", "똠방"},
+      {"cp950", "\xA3\xE1\xA4\xA4", "€中"},
+      {"gb18030", "\x94\x39\xFC\x36", "😀"},
+      {"koi8-r", "\xCD\xC9\xD2", "мир"},
+  }));
+  CAPTURE(encoding);
+  // Long enough for a chunk to end inside a character.
+  std::string file;
+  for (int i = 0; i < 40'000; ++i) file += bytes + "\n";
+  CHECK((lines_of(file, encoding) == Lines(40'000, text)));
+}
+
+TEST_CASE("bytes that an encoding lacks are refused by line, and swallow no line end") {
+  CHECK_THAT(refusal([] { lines_of("a\n\x93\xFA\n\x93\nb\n", "shift_jis"); }), has("text:3"));
+  CHECK_THAT(refusal([] { lines_of("a\n\x93\xFA\x93", "shift_jis"); }), has("text:2"));
+}
+
+TEST_CASE("an XML declaration names the encoding") {
+  const std::string declaration =
+      GENERATE(R"(<?xml version="1.0" encoding="ISO-8859-1"?>)",
+               "<?xml version='1.0'\tencoding = 'windows-1252' standalone='no' ?>");
+  CHECK(lines_of(declaration + "\nT\xFCr\n").back() == "Tür");
+  CHECK(lines_of(utf16("<?xml version='1.0'?>\nTür\n", GENERATE(false, true))).back() == "Tür");
+}
+
 TEST_CASE("gzip that is cut short anywhere, or damaged, is refused") {
   std::string bytes = gzipped("one\ntwo\nthree\n");
   for (size_t size = 2; size < bytes.size(); ++size) {

@@ -1,0 +1,43 @@
+#include "text/languages.h"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "config/fields.h"
+
+namespace tolk::test {
+
+TEST_CASE("a common language is known by its codes, its English name and its own") {
+  for (const char* line : {"cs ces cze Czech čeština",
+                           "da dan Danish dansk",
+                           "de deu ger German Deutsch allemand",
+                           "el ell Greek",
+                           "en eng English Englisch anglais inglés",
+                           "es spa Spanish español Spanisch",
+                           "fa fas Persian",
+                           "fi fin Finnish suomi",
+                           "fr fra fre French français Französisch",
+                           "he heb Hebrew",
+                           "hu hun Hungarian magyar",
+                           "id ind Indonesian",
+                           "it ita Italian italiano Italienisch",
+                           "ja jpn Japanese 日本語",
+                           "ko kor Korean 한국어",
+                           "nl nld Dutch Nederlands",
+                           "no nor Norwegian norsk",
+                           "pl pol Polish polski",
+                           "pt por Portuguese português",
+                           "ro ron Romanian română",
+                           "ru rus Russian русский",
+                           "sv swe Swedish svenska",
+                           "tr tur Turkish Türkçe",
+                           "zh zho Chinese 中文"}) {
+    const std::vector<std::string> labels = split_list(line);
+    for (const std::string& label : labels) CHECK(language_tag(label) == labels.front());
+  }
+}
+
+TEST_CASE("a word that is also the code of a rare language is no language") {
+  for (const char* word : {"to", "zu", "cat", "the", "man"}) CHECK_FALSE(is_common_language(word));
+}
+
+}  // namespace tolk::test
