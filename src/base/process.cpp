@@ -6,30 +6,46 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/mapped_file.h"
 
 namespace tolk {
+namespace {
+
+// A child finds this variable set, and a file for its error open under this descriptor.
+constexpr const char* kHasErrorFile = "TOLK_HAS_ERROR_FILE";
+constexpr int kErrorDescriptor = 3;
+
+}  // namespace
 
 fs::path own_program() { return fs::canonical("/proc/self/exe"); }
 
-int run_own_program(std::vector<std::string> arguments, const fs::path& out,
-                    const fs::path& messages) {
+ProgramResult run_own_program(std::vector<std::string> arguments, const fs::path& out,
+                              const fs::path& log) {
   arguments.insert(arguments.begin(), own_program());
   std::vector<char*> pointers(arguments.size() + 1);
   for (size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
   const File input("/dev/null", O_RDONLY);
   const File output(out, O_WRONLY | O_CREAT | O_TRUNC);
-  const File errors(messages, O_WRONLY | O_CREAT | O_TRUNC);
+  const File messages(log, O_WRONLY | O_CREAT | O_TRUNC);
+  const File error_file = File::temporary(log.parent_path());
+  std::string flag = fmt::format("{}=1", kHasErrorFile);
+  std::vector<char*> variables{flag.data()};
+  for (char** variable = environ; variables.emplace_back(*variable) != nullptr;) ++variable;
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_adddup2(&streams, input.descriptor(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&streams, output.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, errors.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&streams, messages.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&streams, error_file.descriptor(), kErrorDescriptor);
   pid_t child = 0;
-  const int error = posix_spawn(&child, pointers[0], &streams, nullptr, pointers.data(), environ);
+  const int error =
+      posix_spawn(&child, pointers[0], &streams, nullptr, pointers.data(), variables.data());
   posix_spawn_file_actions_destroy(&streams);
   if (error != 0) fail("cannot start {}: {}", arguments[0], std::generic_category().message(error));
 
@@ -38,7 +54,13 @@ int run_own_program(std::vector<std::string> arguments, const fs::path& out,
     if (InterruptGuard::interrupted() && !std::exchange(told, true)) kill(child, SIGTERM);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
+          std::string(MappedFile(error_file).bytes())};
+}
+
+void report_error_to_parent(std::string_view message) {
+  if (environment(kHasErrorFile).empty()) return;
+  dprintf(kErrorDescriptor, "%.*s", static_cast<int>(message.size()), message.data());
 }
 
 }  // namespace tolk

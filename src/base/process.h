@@ -8,10 +8,17 @@ namespace tolk {
 
 fs::path own_program();
 
-// Runs this program again and waits. Its standard output replaces `out`, and its messages
-// `messages`. Returns the exit status, or minus the signal that ended it. If an InterruptGuard
-// notes a signal meanwhile, that is passed on.
-int run_own_program(std::vector<std::string> arguments, const fs::path& out,
-                    const fs::path& messages);
+struct ProgramResult {
+  int status;         // the exit status, or minus the signal that ended it
+  std::string error;  // what it gave to report_error_to_parent(), if anything
+};
+
+// Runs this program again and waits. Its standard output replaces `out`, and its standard error
+// `log`. If an InterruptGuard notes a signal meanwhile, that is passed on.
+ProgramResult run_own_program(std::vector<std::string> arguments, const fs::path& out,
+                              const fs::path& log);
+
+// Does nothing unless run_own_program() started this process.
+void report_error_to_parent(std::string_view message);
 
 }  // namespace tolk

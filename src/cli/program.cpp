@@ -4,12 +4,14 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/process.h"
 
 namespace tolk::cli {
 namespace {
 
 int report(std::string_view message, int status) {
   std::fprintf(stderr, "error: %.*s\n", static_cast<int>(message.size()), message.data());
+  report_error_to_parent(message);
   return status;
 }
 

@@ -37,14 +37,10 @@ void run_command(std::vector<std::string> arguments, const Path& out, const Job&
                  const RuntimeOptions& runtime) {
   arguments.insert(arguments.end(),
                    {"--device", runtime.device, "--threads", std::to_string(runtime.threads)});
-  const Path log = job.beside_run(".log");
-  const int status = run_own_program(arguments, out, log);
+  const auto [status, error] = run_own_program(arguments, out, job.beside_run(".log"));
   if (status == 0) return;
-  const std::string messages = read_file(log);
-  constexpr std::string_view kMark = "error: ";
-  const size_t at = messages.rfind(kMark);
-  if (status < 0 || at == std::string::npos) fail("{} ended with status {}", arguments[0], status);
-  fail("{}", messages.substr(at + kMark.size(), messages.size() - at - kMark.size() - 1));
+  if (error.empty()) fail("{} ended with status {}", arguments[0], status);
+  fail("{}", error);
 }
 
 // The keys that were asked for alone, as a model that is fine-tuned brings the others.
