@@ -32,7 +32,7 @@ std::string from_pieces(const Tokenizer& tokenizer, const std::string& line,
   std::istringstream pieces(line);
   for (std::string piece; pieces >> piece;) {
     tokens.push_back(tokenizer.token(piece));
-    if (tokens.back() == Tokenizer::kUnknown) {
+    if (!tokenizer.has_piece(piece)) {
       refuse("{}:{}: '{}' is not a subword of this model", input.name(), input.lines_read(), piece);
     }
   }

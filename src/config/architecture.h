@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <utility>
 
 #include "config/declare.h"
@@ -54,11 +53,6 @@ struct HeadId {
 
   bool operator==(const HeadId&) const = default;
   std::string name() const { return site.name() + "." + std::to_string(number); }
-};
-
-struct VocabularySizes {
-  int source;
-  int target;
 };
 
 }  // namespace tolk

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/architecture.h"
+#include "config/tokens.h"
 
 // Every option of tolk. Parsing, checks, --help and docs/configuration.md derive from this file.
 namespace tolk {

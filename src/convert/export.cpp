@@ -43,15 +43,16 @@ void write_json(const Path& file, const nlohmann::ordered_json& json) {
 void write_vocabulary(const Path& file, const Tokenizer& tokenizer) {
   nlohmann::json ids;
   for (Token token = 0; token < tokenizer.size(); ++token) {
-    ids[token == Tokenizer::kStart ? kPadPiece : tokenizer.piece(token)] = token;
+    ids[token == tokenizer.special_tokens().bos ? kPadPiece : tokenizer.piece(token)] = token;
   }
   write_file(file, ids.dump(2) + '\n');
 }
 
 void write_tokenizer(const ModelFolder& folder, const Path& out) {
   const Tokenizers& tokenizers = folder.tokenizers;
-  write_file(out / "source.spm", tokenizers.source().serialized());
-  write_file(out / "target.spm", tokenizers.target().serialized());
+  const TokenizerFile& of_target = tokenizers.files().target_model.value();
+  write_file(out / "source.spm", tokenizers.files().source_model.value_or(of_target).bytes);
+  write_file(out / "target.spm", of_target.bytes);
   write_vocabulary(out / "vocab.json", tokenizers.source());
   if (!tokenizers.is_joint()) write_vocabulary(out / "target_vocab.json", tokenizers.target());
   write_json(out / "tokenizer_config.json",
@@ -64,10 +65,11 @@ void write_tokenizer(const ModelFolder& folder, const Path& out) {
 
 void write_configs(const ModelFolder& folder, const Path& out) {
   const ModelOptions& model = folder.config.model;
-  const nlohmann::ordered_json special_ids{{"decoder_start_token_id", Tokenizer::kStart},
-                                           {"pad_token_id", Tokenizer::kStart},
-                                           {"eos_token_id", Tokenizer::kEnd},
-                                           {"forced_eos_token_id", Tokenizer::kEnd}};
+  const SpecialTokens special = folder.tokenizers.target().special_tokens();
+  const nlohmann::ordered_json special_ids{{"decoder_start_token_id", special.bos},
+                                           {"pad_token_id", special.bos},
+                                           {"eos_token_id", special.eos},
+                                           {"forced_eos_token_id", special.eos}};
   nlohmann::ordered_json config{
       {"model_type", "marian"},
       {"architectures", {"MarianMTModel"}},
@@ -90,8 +92,8 @@ void write_configs(const ModelFolder& folder, const Path& out) {
   write_json(out / "config.json", config);
   nlohmann::ordered_json generation{{"num_beams", folder.config.decoding.beam},
                                     {"max_length", model.max_positions},
-                                    {"min_length", 2},  // with the start mark
-                                    {"suppress_tokens", {Tokenizer::kUnknown, Tokenizer::kStart}}};
+                                    {"min_length", 2},  // with BOS
+                                    {"suppress_tokens", {special.unk, special.bos}}};
   generation.update(special_ids);
   write_json(out / "generation_config.json", generation);
 }

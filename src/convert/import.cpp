@@ -7,6 +7,7 @@
 #include "convert/marian.h"
 #include "store/safetensors.h"
 #include "store/stored_model.h"
+#include "text/vocabulary.h"
 
 namespace tolk::marian {
 namespace {
@@ -67,9 +68,9 @@ ModelConfig read_config(const Path& folder, const nlohmann::json& theirs) {
   return config;
 }
 
-// Their vocabulary with the three marks first, as tolk has them.
+// Their vocabulary with the special tokens first, as Vocabulary has them.
 struct Reordered {
-  std::shared_ptr<const Vocabulary> vocabulary;
+  TokenizerFile vocabulary;
   Tensor rows;  // their id for each of ours
   int64_t their_size;
 
@@ -77,9 +78,9 @@ struct Reordered {
     auto ids = read_object(file, true).get<std::map<std::string, int64_t>>();
     std::vector<std::string> pieces{"<unk>", kPadPiece, "</s>"};
     std::vector<int64_t> order;
-    for (const std::string& mark : pieces) {
-      if (!ids.contains(mark)) refuse("{}: has no {}", file, mark);
-      order.push_back(ids.extract(mark).mapped());
+    for (const std::string& special : pieces) {
+      if (!ids.contains(special)) refuse("{}: has no {}", file, special);
+      order.push_back(ids.extract(special).mapped());
     }
     std::map<int64_t, std::string> rest;
     for (const auto& [piece, id] : ids) {
@@ -92,7 +93,7 @@ struct Reordered {
     if (std::ranges::min(order) < 0 || std::ranges::max(order) >= size) {
       refuse("{}: has ids outside the model's {} rows", file, size);
     }
-    vocabulary = std::make_shared<const Vocabulary>(nlohmann::json(pieces).dump(), file);
+    vocabulary = {nlohmann::json(pieces).dump(), file};
     rows = index_tensor(order, at::kCPU);
   }
 };
@@ -149,15 +150,16 @@ void convert(const Path& folder, const std::string& name, const Path& out) {
                                   : theirs.value("decoder_vocab_size", size);
   const Reordered source(folder / "vocab.json", size);
   const Reordered target(folder / (separate ? "target_vocab.json" : "vocab.json"), target_size);
-  if (target.rows[Tokenizer::kStart].item<int64_t>() != theirs.at("pad_token_id")) {
+  if (target.rows[Vocabulary::kSpecialTokens.bos].item<int64_t>() != theirs.at("pad_token_id")) {
     refuse("{}: pad_token_id is not the id of {} in the vocabulary", folder / "config.json",
            kPadPiece);
   }
-  const auto tokenizer = [&](const char* file, const Reordered& side) {
-    return Tokenizer(read_file(folder / file), folder / file, side.vocabulary);
-  };
-  const Tokenizers tokenizers(tokenizer("target.spm", target),
-                              tokenizer("source.spm", separate ? source : target));
+  const auto model = [&](const char* file) { return TokenizerFile{read_file(folder / file), folder / file}; };
+  const Tokenizers tokenizers(
+      {.source_model = model("source.spm"),
+       .source_vocabulary = separate ? std::optional(source.vocabulary) : std::nullopt,
+       .target_model = model("target.spm"),
+       .target_vocabulary = target.vocabulary});
 
   SafetensorsFile file(folder / "model.safetensors");
   NamedTensors weights;

@@ -22,6 +22,6 @@ std::vector<Link> layer_links(const ModelOptions& model);
 // theirs.
 Tensor column_order(int64_t d_model);
 
-constexpr const char* kPadPiece = "<pad>";  // their start mark
+constexpr const char* kPadPiece = "<pad>";  // their BOS
 
 }  // namespace tolk::marian

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "corpus/encode.h"
 #include "corpus/filters.h"
+#include "text/learn_subwords.h"
 
 namespace tolk {
 
@@ -62,11 +63,13 @@ const Spool& TrainingText::text() {
 }
 
 Tokenizers TrainingText::learn_tokenizers(const TokenizerOptions& options) {
-  if (options.joint) return Tokenizers(learn(options, true, true));
-  return Tokenizers(learn(options, false, true), learn(options, true, false));
+  TokenizerFiles files{.target_model = learn(options, options.joint, true)};
+  if (!options.joint) files.source_model = learn(options, true, false);
+  return Tokenizers(std::move(files));
 }
 
-Tokenizer TrainingText::learn(const TokenizerOptions& options, bool from_source, bool from_target) {
+TokenizerFile TrainingText::learn(const TokenizerOptions& options, bool from_source,
+                                  bool from_target) {
   const bool takes_all = options.sample_pairs >= survey_.pairs;
   const std::string key =
       fmt::format("{}", std::tuple(key_, from_source, from_target, options.vocab_size,
@@ -82,7 +85,7 @@ Tokenizer TrainingText::learn(const TokenizerOptions& options, bool from_source,
       if (from_source) lines.push_back(pair.source);
       if (from_target) lines.push_back(pair.target);
     });
-    file.write(Tokenizer::learn(lines, options).serialized());
+    file.write(learn_subwords(lines, options).bytes);
   });
   return {std::string(model.bytes()), "the new tokenizer"};
 }
@@ -90,7 +93,7 @@ Tokenizer TrainingText::learn(const TokenizerOptions& options, bool from_source,
 TrainingData TrainingText::encode(const Tokenizers& tokenizers, int max_positions, int threads) {
   const LengthLimits limits{data_.min_tokens, std::min(data_.max_tokens, max_positions - 1),
                             data_.max_ratio};
-  const std::string key = fmt::format("{} {} {} {} {}", key_, checksum(tokenizers.files()),
+  const std::string key = fmt::format("{} {} {} {} {}", key_, tokenizers.files().sha256(),
                                       limits.min_tokens, limits.max_tokens, limits.max_ratio);
   const EncodedCorpus corpus(cache_.get("tokens", key, [&](BufferedWriter& file) {
     CorpusWriter writer(file);

@@ -35,7 +35,7 @@ class TrainingText {
 
  private:
   const Spool& text();
-  Tokenizer learn(const TokenizerOptions& options, bool from_source, bool from_target);
+  TokenizerFile learn(const TokenizerOptions& options, bool from_source, bool from_target);
   [[noreturn]] void refuse_empty(const Drops& drops) const;
 
   DataOptions data_;

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "base/progress.h"
-#include "search/packing.h"
+#include "model/packing.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -105,7 +105,7 @@ void add_attention_figures(const Study& study, std::span<HeadMeasures> heads) {
   for (const auto& [sources, targets] : study.batches()) {
     Hooks hooks;
     for (const Site site : sites_of(study.model.options())) hooks.weights[site];
-    whole_pass(study.model, sources, targets, Mode::inference, &hooks);
+    teacher_force(study.model, sources, targets, Mode::inference, &hooks);
     for (PlaceSums& sums : places) {
       std::vector<Tensor> layers;
       for (const auto& [site, weights] : hooks.weights) {

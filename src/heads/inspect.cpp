@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "html/page.h"
-#include "search/packing.h"
+#include "model/packing.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -73,7 +73,7 @@ nlohmann::ordered_json inspect(const TextTranslator& translator, const std::stri
 
   const c10::InferenceMode without_autograd;
   for (const Site site : sites_of(model.options())) hooks.weights[site];
-  whole_pass(model, {query->source}, {target}, Mode::inference, &hooks);
+  teacher_force(model, {query->source}, {target}, Mode::inference, &hooks);
   nlohmann::ordered_json view{
       {"source", normalize(text)},
       {"translation", translation},

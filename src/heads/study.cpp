@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "metrics/summary.h"
-#include "search/packing.h"
+#include "model/packing.h"
 #include "store/stored_model.h"
 
 namespace tolk {
@@ -84,9 +84,8 @@ std::vector<double> sensitivities(const Study& study, const HeadGates& gates) {
       inputs.push_back(hooks.gates[site] =
                            values.repeat({std::ssize(sources), 1}).requires_grad_());
     }
-    const Tensor states = whole_pass(model, sources, targets, Mode::inference, &hooks);
-    const Tensor loss =
-        model.loss(states, pack(targets, Mark::end, model.device()).tokens, {}).objective;
+    const Tensor states = teacher_force(model, sources, targets, Mode::inference, &hooks);
+    const Tensor loss = model.loss(states, pack_with_eos(model, targets).tokens, {}).objective;
     total += at::cat(torch::autograd::grad({loss}, inputs), 1).abs().sum(0).cpu();
   }
   total /= std::ssize(study.pairs);

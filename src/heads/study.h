@@ -8,8 +8,8 @@ namespace tolk {
 struct Study {
   // Pairs for one pass.
   struct Batch {
-    std::vector<std::span<const Token>> sources;
-    std::vector<std::span<const Token>> targets;
+    TokenSpans sources;
+    TokenSpans targets;
   };
 
   TextTranslator translator;

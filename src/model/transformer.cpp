@@ -4,20 +4,21 @@
 
 namespace tolk {
 
-Transformer::Transformer(const ModelOptions& options, VocabularySizes vocabulary,
+Transformer::Transformer(const ModelOptions& options, Vocabularies vocabulary,
                          const WeightSource& weights, ops::Storage storage)
     : options_(options),
+      special_tokens_(vocabulary.special),
       packer_(storage),
-      output_(root(weights).add_matrix("output", {vocabulary.target, options.d_model},
+      output_(root(weights).add_matrix("output", {vocabulary.target_size, options.d_model},
                                        Role::embedding)),
       output_bias_(options.output_bias
-                       ? root(weights).add("output_bias", {vocabulary.target}, Role::bias)
+                       ? root(weights).add("output_bias", {vocabulary.target_size}, Role::bias)
                        : Tensor()),
       encoder_(root(weights) / "encoder", options, options.encoder_layers,
-               embedding_table(root(weights) / "encoder", vocabulary.source,
+               embedding_table(root(weights) / "encoder", vocabulary.source_size,
                                options.tied_embeddings == Tying::all)),
       decoder_(root(weights) / "decoder", options, options.decoder_layers,
-               embedding_table(root(weights) / "decoder", vocabulary.target,
+               embedding_table(root(weights) / "decoder", vocabulary.target_size,
                                options.tied_embeddings != Tying::none)) {}
 
 Encoded Transformer::encode(const TokenBatch& source, Mode mode, Hooks* hooks) const {

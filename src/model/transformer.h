@@ -12,7 +12,7 @@ enum class Mode { training, inference };  // dropout is on in training
 // The model of "Attention Is All You Need" (Vaswani et al. 2017), figure 1.
 class Transformer {
  public:
-  Transformer(const ModelOptions& options, VocabularySizes vocabulary, const WeightSource& weights,
+  Transformer(const ModelOptions& options, Vocabularies vocabulary, const WeightSource& weights,
               ops::Storage storage = ops::Storage::trainable);
 
   Encoded encode(const TokenBatch& source, Mode mode, Hooks* hooks = nullptr) const;
@@ -30,6 +30,7 @@ class Transformer {
   Tensor logits(const Tensor& states) const;
 
   const ModelOptions& options() const { return options_; }
+  const SpecialTokens& special_tokens() const { return special_tokens_; }
   at::Device device() const { return output_->options().device(); }
 
   // The rest is for a trainable model.
@@ -44,6 +45,7 @@ class Transformer {
   ops::SharedWeights embedding_table(const Scope& scope, int64_t size, bool tied) const;
 
   ModelOptions options_;
+  SpecialTokens special_tokens_;
   std::vector<Parameter> parameters_;
   ops::Packer packer_;
   ops::SharedWeights output_;  // [vocabulary, d_model]

@@ -43,7 +43,7 @@ class BeamSearch final : public Search {
       const double given = partial.given_log_prob + (is_given ? log_prob - partial.log_prob : 0);
       // Going on can only lower a log-probability, and at best earns the longest length's divisor.
       if (score(log_prob, given, max_length_penalty_) <= score_to_beat()) continue;
-      if (token == Tokenizer::kEnd) {
+      if (token == constraints_.eos()) {
         finish({tokens, score(log_prob, given, length_penalty(tokens.size() + 1, alpha_))});
         continue;
       }

@@ -33,8 +33,10 @@ std::vector<Tokens> outermost(const Query& query) {
 
 }  // namespace
 
-Constraints::Constraints(const Query& query, const DecodingOptions& options, int longest)
-    : prefix_(query.prefix),
+Constraints::Constraints(const Query& query, const DecodingOptions& options, int longest,
+                         SpecialTokens special)
+    : special_(special),
+      prefix_(query.prefix),
       terms_(outermost(query)),
       continues_word_(query.continues_word),
       source_length_(query.source.size()),
@@ -58,7 +60,7 @@ PartialHypothesis Constraints::start() const {
 std::optional<Token> Constraints::forced(const PartialHypothesis& partial) const {
   const size_t length = partial.tokens.size();
   if (length < prefix_.size()) return prefix_[length];
-  return length == max_length_ ? std::optional(Tokenizer::kEnd) : std::nullopt;
+  return length == max_length_ ? std::optional(special_.eos) : std::nullopt;
 }
 
 Tokens Constraints::wanted(const PartialHypothesis& partial) const {
@@ -85,11 +87,11 @@ Tokens Constraints::repeats(const PartialHypothesis& partial) const {
 
 std::optional<Coverage> Constraints::after(const PartialHypothesis& partial, Token token) const {
   const size_t length = partial.tokens.size();
-  if (token == Tokenizer::kStart || token == Tokenizer::kUnknown) return std::nullopt;
-  if (token == Tokenizer::kEnd && (length < min_length_ || partial.coverage.missing > 0)) {
+  if (token == special_.bos || token == special_.unk) return std::nullopt;
+  if (token == special_.eos && (length < min_length_ || partial.coverage.missing > 0)) {
     return std::nullopt;
   }
-  if (token == Tokenizer::kEnd || terms_.empty()) return partial.coverage;
+  if (token == special_.eos || terms_.empty()) return partial.coverage;
   Tokens tokens = partial.tokens;
   tokens.push_back(token);
   Coverage coverage = cover(tokens, partial.coverage);

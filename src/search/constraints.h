@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "text/tokenizer.h"
+#include "config/options.h"
 
 namespace tolk {
 
@@ -39,8 +39,10 @@ struct PartialHypothesis {
 class Constraints {
  public:
   // `longest` is the model's own limit, which the prefix and the terms must fit in.
-  Constraints(const Query& query, const DecodingOptions& options, int longest);
+  Constraints(const Query& query, const DecodingOptions& options, int longest,
+              SpecialTokens special);
 
+  Token eos() const { return special_.eos; }
   size_t max_length() const { return max_length_; }
   size_t source_length() const { return source_length_; }
   size_t prefix_length() const { return prefix_.size(); }
@@ -59,6 +61,7 @@ class Constraints {
   bool holds_unmet_term(size_t term, const Coverage& coverage) const;
   Coverage cover(const Tokens& tokens, Coverage coverage) const;
 
+  SpecialTokens special_;
   Tokens prefix_;
   std::vector<Tokens> terms_;
   std::function<bool(Token)> continues_word_;

@@ -1,7 +1,5 @@
 #include "search/ensemble.h"
 
-#include "search/packing.h"
-
 namespace tolk {
 namespace {
 
@@ -18,13 +16,13 @@ int Ensemble::max_length() const {
   return positions - 1;
 }
 
-Tensor Ensemble::logits_along(const std::vector<std::span<const Token>>& sources,
-                              const std::vector<std::span<const Token>>& targets) const {
+Tensor Ensemble::logits_along(const TokenSpans& sources, const TokenSpans& targets) const {
   Hooks hooks{gates, {}, {}};
   std::vector<Tensor> logits;
   logits.reserve(models.size());
   for (const auto& model : models) {
-    logits.push_back(model->logits(whole_pass(*model, sources, targets, Mode::inference, &hooks)));
+    logits.push_back(
+        model->logits(teacher_force(*model, sources, targets, Mode::inference, &hooks)));
   }
   return combine(logits);
 }
@@ -36,7 +34,7 @@ Tensor EnsembleScorer::step(std::span<const Tokens> joining, const Tokens& lates
   for (const auto& model : ensemble_.models) {
     std::optional<Encoded> encoded;
     if (!joining.empty()) {
-      encoded = model->encode(pack({joining.begin(), joining.end()}, Mark::end, device),
+      encoded = model->encode(pack_with_eos(*model, {joining.begin(), joining.end()}),
                               Mode::inference, &hooks_);
     }
     logits.push_back(model->logits(model->decode_step(tokens, encoded ? &*encoded : nullptr,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/decoding_state.h"
-#include "model/transformer.h"
+#include "model/packing.h"
 #include "search/scorer.h"
 
 namespace tolk {
@@ -12,11 +12,10 @@ struct Ensemble {
   HeadGates gates{};
 
   at::Device device() const { return models.front()->device(); }
-  // The most tokens of a sentence, besides its mark.
+  // The most tokens of a sentence, besides BOS or EOS.
   int max_length() const;
-  // For the tokens of each target and its end mark: [tokens, vocabulary].
-  Tensor logits_along(const std::vector<std::span<const Token>>& sources,
-                      const std::vector<std::span<const Token>>& targets) const;
+  // For the tokens of each target and its EOS: [tokens, vocabulary].
+  Tensor logits_along(const TokenSpans& sources, const TokenSpans& targets) const;
 };
 
 // An ensemble and its caches, as a search sees them.
@@ -27,6 +26,9 @@ class EnsembleScorer final : public Scorer {
 
   Tensor step(std::span<const Tokens> joining, const Tokens& latest) override;
   void select(std::span<const int> parents) override;
+  SpecialTokens special_tokens() const override {
+    return ensemble_.models.front()->special_tokens();
+  }
   int max_length() const override { return ensemble_.max_length(); }
 
  private:

@@ -39,7 +39,7 @@ class Sampling final : public Search {
       }
       const Token token = choose(partial, scores.logits(row), unfinished_[i]);
       partial.log_prob += scores.log_prob(row, token);
-      if (token == Tokenizer::kEnd) {
+      if (token == constraints_.eos()) {
         samples_[unfinished_[i]] = {
             partial.tokens, partial.log_prob / length_penalty(partial.tokens.size() + 1, alpha_)};
         continue;
@@ -73,7 +73,7 @@ class Sampling final : public Search {
       }
       logits[token] = -INFINITY;
     }
-    return Tokenizer::kEnd;
+    return constraints_.eos();
   }
 
   Token towards_term(const PartialHypothesis& partial) const {

@@ -9,7 +9,7 @@ bool SearchBatch::has_room() const {
 }
 
 void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done) {
-  Constraints constraints(query, options_, scorer_.max_length());
+  Constraints constraints(query, options_, scorer_.max_length(), scorer_.special_tokens());
   const size_t places = (constraints.start().coverage.missing + 1) *
                         ((query.count + options_.beam - 1) / options_.beam);
   running_.push_back(
@@ -28,7 +28,8 @@ void SearchBatch::step() {
   for (const Running& one : running_) {
     to_rank = std::max(to_rank, one.search->tokens_to_rank());
     for (const PartialHypothesis& partial : one.search->live()) {
-      latest.push_back(partial.tokens.empty() ? Tokenizer::kStart : partial.tokens.back());
+      latest.push_back(partial.tokens.empty() ? scorer_.special_tokens().bos
+                                              : partial.tokens.back());
     }
   }
   StepScores scores(scorer_.step(std::exchange(joining_, {}), latest), to_rank);

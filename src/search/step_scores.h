@@ -1,7 +1,7 @@
 #pragma once
 
+#include "config/tokens.h"
 #include "ops/top_tokens.h"
-#include "text/vocabulary.h"
 
 namespace tolk {
 

@@ -49,9 +49,8 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
   Languages& own = options_.languages;
   if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
   if (own.source.empty()) own.source = kUndetermined;
-  if (const auto& vocabulary = translator.tokenizers().source().vocabulary()) {
-    for (const std::string& tag : vocabulary->language_tags())
-      tags_.emplace(canonical_language(tag.substr(2, tag.size() - 4)), tag + ' ');
+  for (const std::string& tag : translator.tokenizers().source().language_tags()) {
+    tags_.emplace(canonical_language(tag.substr(2, tag.size() - 4)), tag + ' ');
   }
   if (tags_.empty()) tags_[own.target.empty() ? kUndetermined : own.target] = "";
 }

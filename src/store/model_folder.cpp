@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "config/config.h"
 #include "store/safetensors_header.h"
+#include "store/tokenizer_files.h"
 
 namespace tolk {
 namespace {
@@ -53,12 +54,13 @@ ModelFolder open_model_folder(const Path& path) {
     refuse("{}: not found, so {} is neither a model nor a run folder", folder / kConfigFile, path);
   }
   ModelConfig config = read_model_config(folder / kConfigFile);
-  const Tokenizers::Files files = Tokenizers::read_files(folder);
-  if (checksum(files) != config.tokenizer_sha256) {
+  TokenizerFiles files = read_tokenizer_files(folder);
+  if (files.sha256() != config.tokenizer_sha256) {
+    const FilesByName named = by_name(files);
     refuse("{}: damaged, or from another model; restore what these weights were trained with",
-           folder / fmt::format("{}", fmt::join(files | std::views::keys, " or ")));
+           folder / fmt::format("{}", fmt::join(named | std::views::keys, " or ")));
   }
-  Tokenizers tokenizers = Tokenizers::from_files(files, folder);
+  Tokenizers tokenizers(std::move(files));
   if (config.model.tied_embeddings == Tying::all &&
       tokenizers.source().size() != tokenizers.target().size()) {
     refuse("{}: ties the embeddings of two vocabularies", folder / kConfigFile);
@@ -68,8 +70,8 @@ ModelFolder open_model_folder(const Path& path) {
 
 void write_description(ModelFolder folder) {
   folder.config.format_version = kFormatVersion;
-  folder.config.tokenizer_sha256 = checksum(folder.tokenizers.files());
-  folder.tokenizers.save(folder.path);
+  folder.config.tokenizer_sha256 = folder.tokenizers.files().sha256();
+  write_tokenizer_files(folder.tokenizers.files(), folder.path);
   write_file_if_changed(folder.path / kConfigFile, to_yaml(folder.config));
 }
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "config/config.h"
+#include "store/tokenizer_files.h"
 
 namespace tolk {
 namespace {
@@ -54,7 +55,7 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
   }
   if (has_run()) refuse("{}: another trainer has just started a run here", path_);
   store_request(request);
-  data.tokenizers.save(path_);
+  write_tokenizer_files(data.tokenizers.files(), path_);
   write_file(path_ / kSourceIndexFile, data.sources.bytes());
   write_file(corpus_file(), data.fingerprint);
   store_config(config);

@@ -15,7 +15,7 @@ Transformer load_model(const ModelFolder& folder, at::Device device, ops::Storag
     ++used;
     return values.mul_(read_tensor(file, name + kScaleSuffix, {shape[0]}).unsqueeze(1)).to(device);
   };
-  Transformer model(folder.config.model, folder.tokenizers.sizes(), read, storage);
+  Transformer model(folder.config.model, folder.tokenizers.vocabularies(), read, storage);
   if (file.header.entries.size() != used) {
     refuse("{}: has {} tensors, but config.yaml describes a model of {}", folder.weights_file(),
            file.header.entries.size(), used);

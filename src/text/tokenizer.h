@@ -1,58 +1,56 @@
 #pragma once
 
-#include <memory>
+#include <filesystem>
 #include <span>
+#include <string>
 
-#include "config/options.h"
-#include "text/vocabulary.h"
-
-namespace sentencepiece {
-class SentencePieceProcessor;
-}
+#include "config/tokens.h"
+#include "text/byte_range.h"
 
 namespace tolk {
 
-// A SentencePiece model. One that tolk has learnt loses nothing: a character without a piece is
-// spelt in bytes, and decode(encode(text)) is normalize(text). An imported one has a Vocabulary.
+// A tokenizer's model or vocabulary, as it is stored.
+struct TokenizerFile {
+  std::string bytes;
+  std::filesystem::path origin;  // named if the bytes are damaged
+};
+
+struct Tokenized {
+  Tokens tokens;
+  std::vector<ByteRange> bytes;  // of each token, with the space before it
+};
+
+// Text to subwords and back, without BOS or EOS.
 class Tokenizer {
  public:
-  static constexpr Token kUnknown = 0;  // only an imported tokenizer produces it
-  static constexpr Token kStart = 1;
-  static constexpr Token kEnd = 2;
+  virtual ~Tokenizer() = default;
 
-  // `lines` are normalised. A vocabulary too large for them shrinks, with a notice.
-  static Tokenizer learn(std::span<const std::string_view> lines, const TokenizerOptions& options);
-  // `origin` is named if the bytes are damaged.
-  Tokenizer(std::string serialized, const Path& origin,
-            std::shared_ptr<const Vocabulary> vocabulary = nullptr);
-
-  // Without kStart or kEnd.
-  Tokens encode(std::string_view text) const;
+  // Normalises the text first.
+  virtual Tokens encode(std::string_view text) const = 0;
+  // The same tokens for text that is normalised already, and where in it they lie.
+  virtual Tokenized encode_with_offsets(std::string_view normalized) const = 0;
   // Valid UTF-8 on one line, whatever the tokens.
-  std::string decode(std::span<const Token> tokens) const;
-  // The >>xx<< that `text` starts with, if the model has such marks. It may be one that it lacks.
-  std::string_view leading_language_tag(std::string_view text) const;
+  virtual std::string decode(std::span<const Token> tokens) const = 0;
 
   // SentencePiece seeds a thread's generator once, so only a new thread may call this.
-  void seed_sampling(uint32_t seed) const;
-  // The same text, cut at random in another way; see TokenizerOptions::sampling.
-  Tokens resample(std::span<const Token> tokens, double strength) const;
+  virtual void seed_sampling(uint32_t seed) const = 0;
+  // A random segmentation of the same text; see TokenizerOptions::sampling.
+  virtual Tokens resample(std::span<const Token> tokens, double strength) const = 0;
 
-  int size() const;
-  const std::string& piece(Token token) const;
-  Token token(std::string_view piece) const;  // kUnknown if there is no such piece
+  virtual int size() const = 0;
+  virtual const std::string& piece(Token token) const = 0;
+  virtual Token token(std::string_view piece) const = 0;  // UNK if there is no such piece
+  virtual SpecialTokens special_tokens() const = 0;
+  // A multilingual model is told the target language by a tag such as >>fr<< before the text.
+  virtual std::span<const std::string> language_tags() const = 0;
+  // Whether no piece spans a space, so that each word can be encoded by itself.
+  virtual bool splits_at_spaces() const = 0;
+
+  bool has_piece(std::string_view piece) const { return token(piece) != special_tokens().unk; }
+  // The >>xx<< that `text` starts with, if the model has such tags. It may be one that it lacks.
+  std::string_view leading_language_tag(std::string_view text) const;
   bool starts_word(Token token) const;
   bool starts_character(Token token) const;
-  const std::string& serialized() const { return *serialized_; }
-  const std::shared_ptr<const Vocabulary>& vocabulary() const { return vocabulary_; }
-
- private:
-  // With a `strength` above 0, at random.
-  Tokens encode_by_vocabulary(std::string_view text, double strength) const;
-
-  std::shared_ptr<const std::string> serialized_;
-  std::shared_ptr<const sentencepiece::SentencePieceProcessor> processor_;
-  std::shared_ptr<const Vocabulary> vocabulary_;
 };
 
 }  // namespace tolk

@@ -1,66 +1,46 @@
 #include "text/tokenizers.h"
 
-#include "base/files.h"
 #include "base/sha256.h"
+#include "text/imported_tokenizer.h"
+#include "text/learned_tokenizer.h"
 
 namespace tolk {
 namespace {
 
-constexpr const char* kTargetFile = "tokenizer.model";
-constexpr const char* kSourceFile = "source_tokenizer.model";
-constexpr const char* kVocabularyFile = "vocabulary.json";
-constexpr const char* kSourceVocabularyFile = "source_vocabulary.json";
-constexpr std::array kOptionalFiles{kSourceFile, kVocabularyFile, kSourceVocabularyFile};
+using SharedVocabulary = std::shared_ptr<const Vocabulary>;
+
+SharedVocabulary read_vocabulary(const std::optional<TokenizerFile>& file,
+                                 const SharedVocabulary& otherwise) {
+  return file ? std::make_shared<const Vocabulary>(*file) : otherwise;
+}
+
+std::shared_ptr<const Tokenizer> make_tokenizer(const TokenizerFile& model,
+                                                const SharedVocabulary& vocabulary) {
+  if (vocabulary) return std::make_shared<const ImportedTokenizer>(model, vocabulary);
+  return std::make_shared<const LearnedTokenizer>(model);
+}
 
 }  // namespace
 
-Tokenizers::Files Tokenizers::read_files(const Path& folder) {
-  Files files{{kTargetFile, read_file(folder / kTargetFile)}};
-  for (const char* name : kOptionalFiles) {
-    if (fs::exists(folder / name)) files[name] = read_file(folder / name);
+std::string TokenizerFiles::sha256() const {
+  Sha256 hash;
+  for (const auto* file : {&source_model, &source_vocabulary, &target_model, &target_vocabulary}) {
+    if (*file) hash.add(file->value().bytes);
   }
-  return files;
+  return hash.finish();
 }
 
-Tokenizers Tokenizers::from_files(const Files& files, const Path& folder) {
-  using Shared = std::shared_ptr<const Vocabulary>;
-  const auto vocabulary = [&](const char* name, const Shared& otherwise) {
-    return files.contains(name) ? std::make_shared<const Vocabulary>(files.at(name), folder / name)
-                                : otherwise;
-  };
-  Tokenizer target(files.at(kTargetFile), folder / kTargetFile,
-                   vocabulary(kVocabularyFile, nullptr));
-  if (!files.contains(kSourceFile)) return Tokenizers(target);
-  return Tokenizers(target, Tokenizer(files.at(kSourceFile), folder / kSourceFile,
-                                      vocabulary(kSourceVocabularyFile, target.vocabulary())));
-}
-
-Tokenizers::Files Tokenizers::files() const {
-  Files files{{kTargetFile, target_.serialized()}};
-  if (source_) files[kSourceFile] = source_->serialized();
-  if (target_.vocabulary()) files[kVocabularyFile] = target_.vocabulary()->serialized();
-  if (source().vocabulary() != target_.vocabulary()) {
-    files[kSourceVocabularyFile] = source().vocabulary()->serialized();
+Tokenizers::Tokenizers(TokenizerFiles files)
+    : files_(std::make_shared<const TokenizerFiles>(std::move(files))) {
+  const SharedVocabulary of_target = read_vocabulary(files_->target_vocabulary, nullptr);
+  source_ = target_ = make_tokenizer(files_->target_model.value(), of_target);
+  if (const auto& model = files_->source_model) {
+    source_ = make_tokenizer(*model, read_vocabulary(files_->source_vocabulary, of_target));
   }
-  return files;
-}
-
-void Tokenizers::save(const Path& folder) const {
-  const Files own = files();
-  for (const char* name : kOptionalFiles) {
-    if (!own.contains(name)) fs::remove(folder / name);  // of a start that was killed
-  }
-  for (const auto& [name, bytes] : own) write_file_if_changed(folder / name, bytes);
 }
 
 bool Tokenizers::is_joint() const {
-  return !source_ || (target_.vocabulary() && source_->vocabulary() == target_.vocabulary());
-}
-
-std::string checksum(const Tokenizers::Files& files) {
-  Sha256 hash;
-  for (const auto& [name, bytes] : files) hash.add(bytes);
-  return hash.finish();
+  return !files_->source_model || (files_->target_vocabulary && !files_->source_vocabulary);
 }
 
 }  // namespace tolk

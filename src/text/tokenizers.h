@@ -1,38 +1,41 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
 
 #include "text/tokenizer.h"
 
 namespace tolk {
 
-// A model's subwords: one tokenizer for both languages, or one for each.
-class Tokenizers {
- public:
-  using Files = std::map<std::string, std::string>;  // bytes by name
+// What a model's tokenizers are made from. What the source lacks, it shares with the target.
+struct TokenizerFiles {
+  std::optional<TokenizerFile> source_model{};
+  std::optional<TokenizerFile> source_vocabulary{};
+  std::optional<TokenizerFile> target_model{};       // always there
+  std::optional<TokenizerFile> target_vocabulary{};  // of an imported model
 
-  explicit Tokenizers(Tokenizer target, std::optional<Tokenizer> source = {})
-      : target_(std::move(target)), source_(std::move(source)) {}
-
-  // Those of a model or run folder.
-  static Files read_files(const Path& folder);
-  static Tokenizers from_files(const Files& files, const Path& folder);
-  static Tokenizers load(const Path& folder) { return from_files(read_files(folder), folder); }
-  Files files() const;
-  void save(const Path& folder) const;
-
-  const Tokenizer& source() const { return source_ ? *source_ : target_; }
-  const Tokenizer& target() const { return target_; }
-  // Whether an id means the same on both sides.
-  bool is_joint() const;
-  VocabularySizes sizes() const { return {source().size(), target().size()}; }
-
- private:
-  Tokenizer target_;
-  std::optional<Tokenizer> source_;
+  // Stored models have this, so the order above is part of their format.
+  std::string sha256() const;
 };
 
-std::string checksum(const Tokenizers::Files& files);
+// A model's subwords: one tokenizer for both languages, or one for each. Copies share them.
+class Tokenizers {
+ public:
+  explicit Tokenizers(TokenizerFiles files);
+
+  const TokenizerFiles& files() const { return *files_; }
+  const Tokenizer& source() const { return *source_; }
+  const Tokenizer& target() const { return *target_; }
+  // Whether an id means the same on both sides.
+  bool is_joint() const;
+  Vocabularies vocabularies() const {
+    return {source_->size(), target_->size(), target_->special_tokens()};
+  }
+
+ private:
+  std::shared_ptr<const TokenizerFiles> files_;
+  std::shared_ptr<const Tokenizer> source_;
+  std::shared_ptr<const Tokenizer> target_;
+};
 
 }  // namespace tolk

@@ -6,14 +6,14 @@
 
 namespace tolk {
 
-Vocabulary::Vocabulary(std::string serialized, const std::filesystem::path& origin)
-    : serialized_(std::move(serialized)) {
+Vocabulary::Vocabulary(const TokenizerFile& file) {
   try {
-    pieces_ = nlohmann::json::parse(serialized_);
+    pieces_ = nlohmann::json::parse(file.bytes);
   } catch (const nlohmann::json::exception&) {
     pieces_.clear();
   }
-  if (pieces_.size() < 4) refuse("{}: not a JSON list of subwords; restore it from a copy", origin);
+  if (pieces_.size() < 4)
+    refuse("{}: not a JSON list of subwords; restore it from a copy", file.origin);
   for (Token token = 0; token < size(); ++token) {
     const std::string& piece = pieces_[token];
     tokens_.emplace(piece, token);
@@ -23,7 +23,7 @@ Vocabulary::Vocabulary(std::string serialized, const std::filesystem::path& orig
 
 Token Vocabulary::token(const std::string& piece) const {
   const auto found = tokens_.find(piece);
-  return found == tokens_.end() ? 0 : found->second;
+  return found == tokens_.end() ? kSpecialTokens.unk : found->second;
 }
 
 }  // namespace tolk

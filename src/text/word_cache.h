@@ -6,16 +6,16 @@
 
 namespace tolk {
 
-// Tokenizer::encode for much text. No piece spans a space, so each word is cut once and remembered.
+// Tokenizer::encode for much text. Each word is tokenised once and remembered.
 class WordCache {
  public:
-  explicit WordCache(Tokenizer tokenizer) : tokenizer_(std::move(tokenizer)) {}
+  explicit WordCache(const Tokenizer& tokenizer) : tokenizer_(tokenizer) {}
 
   // `text` is normalised.
   void encode(std::string_view text, Tokens& into);
 
  private:
-  Tokenizer tokenizer_;
+  const Tokenizer& tokenizer_;
   std::unordered_map<std::string, Tokens> tokens_of_word_;
 };
 

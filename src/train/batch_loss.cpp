@@ -1,14 +1,14 @@
 #include "train/batch_loss.h"
 
-#include "search/packing.h"
+#include "model/packing.h"
 
 namespace tolk {
 
 ops::Loss batch_loss(const Transformer& model, std::span<const Example> examples, Mode mode,
                      const ops::LossOptions& options) {
   const int passes = options.r_drop > 0 ? 2 : 1;
-  std::vector<std::span<const Token>> sources;
-  std::vector<std::span<const Token>> targets;
+  TokenSpans sources;
+  TokenSpans targets;
   for (int pass = 0; pass < passes; ++pass) {
     for (const Example& example : examples) {
       sources.push_back(example.source);
@@ -16,8 +16,8 @@ ops::Loss batch_loss(const Transformer& model, std::span<const Example> examples
     }
   }
   Hooks hooks;
-  const Tensor states = whole_pass(model, sources, targets, mode, &hooks);
-  ops::Loss loss = model.loss(states, pack(targets, Mark::end, model.device()).tokens, options);
+  const Tensor states = teacher_force(model, sources, targets, mode, &hooks);
+  ops::Loss loss = model.loss(states, pack_with_eos(model, targets).tokens, options);
   for (const Tensor& extra : hooks.losses) loss.objective = loss.objective + extra * states.size(0);
   return {.objective = loss.objective / passes, .cross_entropy = loss.cross_entropy / passes};
 }

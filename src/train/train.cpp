@@ -9,6 +9,7 @@
 #include "config/config.h"
 #include "corpus/datasets.h"
 #include "store/stored_model.h"
+#include "store/tokenizer_files.h"
 #include "train/plan/model_size.h"
 #include "train/trainer.h"
 
@@ -94,8 +95,8 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder,
 
   const Resources resources = machine.resources();
   fit_to_memory(config, resources.memory, requested.training.micro_batch_tokens == 0);
-  TrainingData data =
-      text.encode(Tokenizers::load(folder.path()), config.model.max_positions, resources.threads);
+  TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),
+                                  config.model.max_positions, resources.threads);
   report(data);
   const TimeBudget budget = has_new_time
                                 ? fit_to_time(config, data, {machine.device, machine.ranks.count()},
@@ -112,10 +113,10 @@ Transformer starting_model(const Run& run, at::Device device) {
   const Config& config = run.config;
   if (config.training.init.empty() || run.state.step > 0) {
     at::manual_seed(config.training.seed);
-    return {config.model, run.data.tokenizers.sizes(), random_weights(device)};
+    return {config.model, run.data.tokenizers.vocabularies(), random_weights(device)};
   }
   ModelFolder start = open_model_folder(config.training.init);
-  if (start.tokenizers.files() != run.data.tokenizers.files()) {
+  if (start.config.tokenizer_sha256 != run.data.tokenizers.files().sha256()) {
     refuse("{}: not the model that this run began from; restore it", start.path);
   }
   start.config.model = config.model;  // for its dropout

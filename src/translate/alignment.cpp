@@ -1,6 +1,6 @@
 #include "translate/alignment.h"
 
-#include "search/packing.h"
+#include "model/packing.h"
 
 namespace tolk {
 namespace {
@@ -35,7 +35,7 @@ Alignment align_words(const Transformer& model, const Tokenizers& tokenizers, co
   const Site site{Place::cross, std::max(0, model.options().decoder_layers - 2)};
   Hooks hooks;
   hooks.weights[site];
-  whole_pass(model, {source}, {target}, Mode::inference, &hooks);
+  teacher_force(model, {source}, {target}, Mode::inference, &hooks);
   const Tensor of_tokens = hooks.weights[site][0].mean(0).slice(0, 0, -1).slice(1, 0, -1).cpu();
   const Tensor best = words_of_tokens(target, tokenizers.target())
                           .t()

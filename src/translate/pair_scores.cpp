@@ -1,6 +1,6 @@
 #include "translate/pair_scores.h"
 
-#include "search/packing.h"
+#include "model/packing.h"
 
 namespace tolk {
 
@@ -25,7 +25,7 @@ std::vector<PairScore> score_pairs(const Ensemble& ensemble, const Tokenizers& t
       to.push_back(std::move(target));
     }
     if (indices.empty()) continue;
-    const TokenBatch labels = pack({to.begin(), to.end()}, Mark::end, ensemble.device());
+    const TokenBatch labels = pack_with_eos(*ensemble.models.front(), {to.begin(), to.end()});
     const Tensor log_probs =
         ensemble.logits_along({from.begin(), from.end()}, {to.begin(), to.end()})
             .log_softmax(1)

@@ -41,9 +41,9 @@ std::vector<Part> cut_sentence(std::string_view sentence, size_t offset, size_t 
 
 Tokens encode_language_mark(std::string_view mark, const Tokenizer& tokenizer, int64_t line) {
   if (mark.empty()) return {};
-  if (tokenizer.token(mark) == Tokenizer::kUnknown) {
+  if (!tokenizer.has_piece(mark)) {
     refuse("line {}: the model has no language {}; it has {}", line, mark,
-           fmt::join(tokenizer.vocabulary()->language_tags() | std::views::take(20), " "));
+           fmt::join(tokenizer.language_tags() | std::views::take(20), " "));
   }
   return {tokenizer.token(mark)};
 }
@@ -91,7 +91,8 @@ std::vector<Part> LineCutter::cut(const Line& line, int count) const {
   }
 
   if (!line.prefix.empty()) parts.front().query.prefix = tokenizers.target().encode(line.prefix);
-  if (std::ranges::count(parts.front().query.prefix, Tokenizer::kUnknown) > 0) {
+  if (std::ranges::count(parts.front().query.prefix, tokenizers.target().special_tokens().unk) >
+      0) {
     refuse("line {}: the model's subwords cannot spell the prefix '{}'", line.number, line.prefix);
   }
   if (glossary) add_terms(parts, text, *this);

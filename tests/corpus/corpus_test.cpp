@@ -31,7 +31,7 @@ struct Corpus {
   }
 
   TrainingData load(int threads = 1) const {
-    return TrainingText(options, 1).encode(Tokenizers(sample_tokenizer()), 1024, threads);
+    return TrainingText(options, 1).encode(sample_tokenizers(), 1024, threads);
   }
 
   // Each epoch's examples, as `describe` has them.

@@ -3,7 +3,7 @@
 
 #include "heads/heads.h"
 #include "heads/prune.h"
-#include "search/packing.h"
+#include "model/packing.h"
 #include "store/stored_model.h"
 #include "support/refusal.h"
 #include "support/sample.h"
@@ -21,8 +21,9 @@ Study study_of(
   ModelConfig config;
   config.model = options;
   config.decoding = {.beam = 1, .max_extra_tokens = 0};
-  const Tokenizers tokenizers(sample_tokenizer());
-  NamedTensors weights = Transformer(options, tokenizers.sizes(), noisy_weights(1)).weights();
+  const Tokenizers& tokenizers = sample_tokenizers();
+  NamedTensors weights =
+      Transformer(options, tokenizers.vocabularies(), noisy_weights(1)).weights();
   change(weights);
   save_model({scratch.path(), config, tokenizers}, weights);
   return {TextTranslator::load({.models = {scratch.path()}, .runtime = {.threads = 1}}),
@@ -96,11 +97,12 @@ TEST_CASE("a pruned model is smaller, gives the gated one's output, and can be p
   const auto [smaller, weights] = remove_heads(study.model, gates);
   CHECK(2 * all_heads(smaller).size() == all_heads(options).size());
   CHECK(count_weights(weights) < count_weights(study.model.weights()));
-  const Transformer pruned(smaller, study.translator.tokenizers().sizes(), weights_from(weights));
+  const Transformer pruned(smaller, study.translator.tokenizers().vocabularies(),
+                           weights_from(weights));
   const Study::Batch batch = study.batches().front();
   Hooks hooks{gates};
-  check_close(whole_pass(pruned, batch.sources, batch.targets, Mode::inference, nullptr),
-              whole_pass(study.model, batch.sources, batch.targets, Mode::inference, &hooks));
+  check_close(teacher_force(pruned, batch.sources, batch.targets, Mode::inference, nullptr),
+              teacher_force(study.model, batch.sources, batch.targets, Mode::inference, &hooks));
   CHECK_THAT(refusal([&] { choose_heads(study, {.share = 0.9}); }), has("each layer keeps one"));
 }
 

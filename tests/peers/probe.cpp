@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "config/config.h"
+#include "model/packing.h"
 #include "ops/backend.h"
-#include "search/packing.h"
 #include "store/safetensors.h"
 #include "train/schedule.h"
 #include "train/updater.h"
@@ -22,13 +22,13 @@ std::vector<Example> examples_of(const Pairs& pairs) {
 }
 
 Tensor logits_of(const Transformer& model, const Pairs& pairs) {
-  std::vector<std::span<const Token>> sources;
-  std::vector<std::span<const Token>> targets;
+  TokenSpans sources;
+  TokenSpans targets;
   for (const auto& [source, target] : pairs) {
     sources.emplace_back(source);
     targets.emplace_back(target);
   }
-  return model.logits(whole_pass(model, sources, targets, Mode::inference, nullptr));
+  return model.logits(teacher_force(model, sources, targets, Mode::inference, nullptr));
 }
 
 NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {

@@ -2,7 +2,7 @@
 #include <catch2/generators/catch_generators_range.hpp>
 #include <cmath>
 
-#include "search/packing.h"
+#include "model/packing.h"
 #include "translate/searching.h"
 
 namespace tolk::test {
@@ -20,9 +20,8 @@ Tokens best_by_rule(RuleScorer& scorer, const DecodingOptions& options) {
 Tensor log_probs_along(const Ensemble& ensemble, const Tokens& source, const Tokens& target) {
   Tensor sum = at::zeros({});
   for (const auto& model : ensemble.models) {
-    sum =
-        sum +
-        model->logits(whole_pass(*model, {source}, {target}, Mode::inference, nullptr)).softmax(1);
+    sum = sum + model->logits(teacher_force(*model, {source}, {target}, Mode::inference, nullptr))
+                    .softmax(1);
   }
   return (sum / std::ssize(ensemble.models)).log();
 }
@@ -35,7 +34,7 @@ std::vector<Hypothesis> all_translations(const Ensemble& model, const Tokens& so
   while (!pending.empty()) {
     const Tokens target = pending.back();
     pending.pop_back();
-    const Tensor labels = pack({target}, Mark::end, at::kCPU).tokens.unsqueeze(1);
+    const Tensor labels = pack_with_eos(*model.models.front(), {target}).tokens.unsqueeze(1);
     all.push_back(
         {target, log_probs_along(model, source, target).gather(1, labels).sum().item<double>() /
                      std::pow((6.0 + static_cast<double>(target.size())) / 6, alpha)});
@@ -71,15 +70,33 @@ TEST_CASE("a beam of one is greedy search, and so is sampling at a low temperatu
   const Tokens source{3, 4, 5};
   Tokens greedy;
   while (greedy.size() < source.size() + 8) {
-    const Token first = greedy.empty() ? kEnd + 1 : kEnd;
+    const Token first = greedy.empty() ? kEos + 1 : kEos;
     const Token next =
         first + log_probs_along(model, source, greedy)[-1].slice(0, first).argmax().item<int>();
-    if (next == kEnd) break;
+    if (next == kEos) break;
     greedy.push_back(next);
   }
   CHECK(search_one(model, {source}, {.beam = 1, .max_extra_tokens = 8}).front().tokens == greedy);
   CHECK(search_one(model, {source}, {.max_extra_tokens = 8, .temperature = 1e-6}).front().tokens ==
         greedy);
+}
+
+TEST_CASE("the special tokens may have any ids") {
+  const Vocabularies usual{9, 9};
+  const Vocabularies moved{9, 9, {.unk = 4, .bos = 5, .eos = 6}};  // as is every token, by 4
+  const auto search_in = [](Vocabularies vocabularies, int shift, const Tokens& source) {
+    const WeightSource noisy = noisy_weights(3);
+    const WeightSource shifted = [&](const std::string& name, at::IntArrayRef shape, Role role) {
+      return noisy(name, shape, role).roll(role == Role::embedding ? shift : 0, 0);
+    };
+    const Ensemble model{{std::make_shared<const Transformer>(odd_model(), vocabularies, shifted)}};
+    return search_one(model, {source}, {.max_extra_tokens = 6}).front();
+  };
+  Hypothesis expected = search_in(usual, 0, {3, 7});
+  for (Token& token : expected.tokens) token = (token + 4) % 9;
+  const Hypothesis found = search_in(moved, 4, {7, 2});
+  CHECK(found.tokens == expected.tokens);
+  CHECK(std::abs(found.score - expected.score) < 1e-4);
 }
 
 TEST_CASE("samples follow the tempered probabilities, and their seed") {
@@ -132,7 +149,7 @@ TEST_CASE("a longer hypothesis wins after the top beam has ended") {
   CHECK(plain.steps == 2);  // with no penalty, no live beam could win
 }
 
-TEST_CASE("a translation is never empty or endless, and has no marks in it") {
+TEST_CASE("a translation is never empty or endless, and has no special tokens in it") {
   const int beam = GENERATE(1, 4);
   RuleScorer ends_at_once([](const Tokens&) { return std::array{0.99F, 0.009F, 0.001F}; });
   CHECK(best_by_rule(ends_at_once, {.beam = beam}) == Tokens{kA});
@@ -143,8 +160,8 @@ TEST_CASE("a translation is never empty or endless, and has no marks in it") {
   CHECK(best_by_rule(loops, {.beam = beam, .max_output_tokens = 5}) == Tokens(5, kB));
   CHECK(best_by_rule(loops, {.beam = beam, .max_extra_tokens = 999}).size() == 100);
 
-  RuleScorer likes_the_start_mark([](const Tokens&) { return std::array{0.02F, 0.01F, 0.0F}; });
-  CHECK(best_by_rule(likes_the_start_mark, {.beam = beam}) == Tokens{kA});
+  RuleScorer likes_bos([](const Tokens&) { return std::array{0.02F, 0.01F, 0.0F}; });
+  CHECK(best_by_rule(likes_bos, {.beam = beam}) == Tokens{kA});
 }
 
 }  // namespace tolk::test

@@ -6,11 +6,11 @@
 
 namespace tolk::test {
 
-constexpr Token kEnd = Tokenizer::kEnd;
+constexpr Token kEos = SpecialTokens().eos;
 constexpr Token kA = 3;
 constexpr Token kB = 4;
 
-// A model given as a rule from the output so far to the probabilities of the end, A and B.
+// A model given as a rule from the output so far to the probabilities of EOS, A and B.
 class RuleScorer final : public Scorer {
  public:
   using Rule = std::function<std::array<float, 3>(const Tokens&)>;
@@ -21,7 +21,7 @@ class RuleScorer final : public Scorer {
     rows_.resize(rows_.size() + joining.size());
     std::vector<float> probabilities;
     for (size_t row = 0; row < rows_.size(); ++row) {
-      if (latest[row] != Tokenizer::kStart) rows_[row].push_back(latest[row]);
+      if (latest[row] != special_tokens().bos) rows_[row].push_back(latest[row]);
       const auto [end, a, b] = rule_(rows_[row]);
       probabilities.insert(probabilities.end(), {0, 1 - end - a - b, end, a, b});
     }
@@ -33,6 +33,7 @@ class RuleScorer final : public Scorer {
     for (const int parent : parents) rows_.push_back(before[parent]);
   }
 
+  SpecialTokens special_tokens() const override { return {}; }
   int max_length() const override { return 100; }
 
  private:
@@ -59,7 +60,7 @@ inline std::vector<Hypothesis> search_one(const Ensemble& model, const Query& qu
 }
 
 inline Ensemble random_model(int vocabulary, int seed) {
-  return {{std::make_shared<const Transformer>(odd_model(), VocabularySizes{vocabulary, vocabulary},
+  return {{std::make_shared<const Transformer>(odd_model(), Vocabularies{vocabulary, vocabulary},
                                                noisy_weights(seed), ops::Storage::packed)}};
 }
 

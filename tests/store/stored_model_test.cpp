@@ -7,6 +7,7 @@
 #include "support/refusal.h"
 #include "support/sample.h"
 #include "support/tensors.h"
+#include "text/learned_tokenizer.h"
 
 namespace tolk::test {
 namespace {
@@ -20,7 +21,7 @@ struct SavedModel {
     ModelConfig config;
     config.src_lang = "no";
     config.model = odd_model();
-    save_model({scratch / "model", config, Tokenizers(sample_tokenizer())}, model.weights());
+    save_model({scratch / "model", config, sample_tokenizers()}, model.weights());
   }
 
   void edit_config(const std::string& pattern, const std::string& replacement) const {
@@ -53,9 +54,9 @@ TEST_CASE_METHOD(SavedModel, "a damaged or mismatched model is refused, naming t
     }
   }
   SECTION("another model's tokenizer, of the same size") {
-    const Tokenizer other = learn_tokenizer(sample_lines("valid.en"), {.vocab_size = 400});
-    REQUIRE(other.size() == sample_tokenizer().size());
-    scratch.write("model/tokenizer.model", other.serialized());
+    const TokenizerFile other = learn_model(sample_lines("valid.en"), {.vocab_size = 400});
+    REQUIRE(LearnedTokenizer(other).size() == sample_tokenizer().size());
+    scratch.write("model/tokenizer.model", other.bytes);
     CHECK_THAT(why_refused(), has("tokenizer.model") && has("another model"));
   }
   SECTION("a newer format, with keys that are unknown here") {

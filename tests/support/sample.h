@@ -1,8 +1,9 @@
 #pragma once
 
 #include "support/files.h"
+#include "text/learn_subwords.h"
 #include "text/lines.h"
-#include "text/tokenizer.h"
+#include "text/tokenizers.h"
 
 namespace tolk::test {
 
@@ -10,14 +11,17 @@ inline std::vector<std::string> sample_lines(const std::string& name) {
   return read_aligned({source_file("data/sample") / name}).front();
 }
 
-inline Tokenizer learn_tokenizer(const std::vector<std::string>& lines,
+inline TokenizerFile learn_model(const std::vector<std::string>& lines,
                                  const TokenizerOptions& options) {
-  return Tokenizer::learn(std::vector<std::string_view>(lines.begin(), lines.end()), options);
+  return learn_subwords(std::vector<std::string_view>(lines.begin(), lines.end()), options);
 }
 
-inline const Tokenizer& sample_tokenizer() {
-  static const Tokenizer tokenizer = learn_tokenizer(sample_lines("valid.de"), {.vocab_size = 400});
-  return tokenizer;
+inline const Tokenizers& sample_tokenizers() {
+  static const Tokenizers tokenizers(
+      {.target_model = learn_model(sample_lines("valid.de"), {.vocab_size = 400})});
+  return tokenizers;
 }
+
+inline const Tokenizer& sample_tokenizer() { return sample_tokenizers().target(); }
 
 }  // namespace tolk::test

@@ -7,10 +7,19 @@
 #include "base/random.h"
 #include "support/refusal.h"
 #include "support/sample.h"
+#include "text/learned_tokenizer.h"
 #include "text/unicode.h"
 #include "text/word_sample.h"
 
 namespace tolk::test {
+namespace {
+
+LearnedTokenizer learn_tokenizer(const std::vector<std::string>& lines,
+                                 const TokenizerOptions& options) {
+  return LearnedTokenizer(learn_model(lines, options));
+}
+
+}  // namespace
 
 TEST_CASE("any text survives encoding and decoding") {
   const std::vector<std::string> texts{
@@ -20,12 +29,12 @@ TEST_CASE("any text survives encoding and decoding") {
   const bool seen_in_training = GENERATE(false, true);
   for (int i = 0; seen_in_training && i < 50; ++i)
     corpus.insert(corpus.end(), texts.begin(), texts.end());
-  const Tokenizer tokenizer = learn_tokenizer(
+  const LearnedTokenizer tokenizer = learn_tokenizer(
       corpus, {.vocab_size = 500, .type = GENERATE(SubwordModel::bpe, SubwordModel::unigram)});
   for (const std::string& text : texts) {
     const Tokens tokens = tokenizer.encode(text);
     CHECK(tokenizer.decode(tokens) == text);
-    CHECK(std::ranges::min(tokens) > Tokenizer::kEnd);
+    CHECK(std::ranges::min(tokens) > tokenizer.special_tokens().eos);
   }
 }
 
@@ -36,6 +45,22 @@ TEST_CASE("random code points survive, but for normalisation") {
     for (int i = 0; i < 6; ++i) append_utf8(text, random.below(i % 2 == 0 ? 0x400 : 0xD800));
     REQUIRE(sample_tokenizer().decode(sample_tokenizer().encode(text)) == normalize(text));
   }
+}
+
+TEST_CASE("either kind of tokenizer says where each token lies in the text") {
+  TokenizerFiles files = sample_tokenizers().files();
+  if (GENERATE(false, true))
+    files.target_vocabulary = {R"(["<unk>", "<pad>", "</s>", ">>de<<", "▁der"])", ""};
+  const Tokenizers tokenizers(files);
+  const std::string text = ">>de<< der Hund schläft a▁b 好😀";
+  const auto [tokens, bytes] = tokenizers.target().encode_with_offsets(text);
+  CHECK(tokens == tokenizers.target().encode(text));
+  REQUIRE(bytes.size() == tokens.size());
+  std::string joined;
+  for (const ByteRange range : bytes) joined += range.of(text);
+  CHECK(normalize(joined).ends_with("der Hund schläft a▁b 好😀"));
+  const auto article = std::ranges::find(tokens, tokenizers.target().token("▁der"));
+  CHECK(normalize(bytes.at(article - tokens.begin()).of(text)) == "der");
 }
 
 TEST_CASE("pasted no-break spaces are spaces") {
@@ -76,24 +101,24 @@ TEST_CASE("a sample of words keeps the frequent ones, and the total count") {
 }
 
 TEST_CASE("subword sampling keeps the text and follows its seed") {
-  const Tokenizer tokenizer = learn_tokenizer(
+  const LearnedTokenizer tokenizer = learn_tokenizer(
       sample_lines("valid.de"),
       {.vocab_size = 400, .type = GENERATE(SubwordModel::bpe, SubwordModel::unigram)});
   const std::string text = sample_lines("valid.de").front() + " a▁b 好";
   const Tokens usual = tokenizer.encode(text);
-  const auto cuts = [&](uint32_t seed) {
+  const auto segmentations = [&](uint32_t seed) {
     const auto on_new_thread = [&] {
       tokenizer.seed_sampling(seed);
 
       std::vector<Tokens> all(20);
-      for (Tokens& cut : all) cut = tokenizer.resample(usual, 0.2);
+      for (Tokens& tokens : all) tokens = tokenizer.resample(usual, 0.2);
       return all;
     };
     return std::async(std::launch::async, on_new_thread).get();
   };
-  for (const Tokens& cut : cuts(1)) CHECK(tokenizer.decode(cut) == text);
-  CHECK(cuts(4) != cuts(1));
-  CHECK(cuts(1) == cuts(1));
+  for (const Tokens& tokens : segmentations(1)) CHECK(tokenizer.decode(tokens) == text);
+  CHECK(segmentations(4) != segmentations(1));
+  CHECK(segmentations(1) == segmentations(1));
 }
 
 }  // namespace tolk::test

@@ -16,8 +16,9 @@ TextTranslator stuck_on(std::string_view piece, int max_source_tokens = 250) {
   ModelConfig config;
   config.model = odd_model();
   config.decoding = {.beam = 1, .max_extra_tokens = 0, .max_source_tokens = max_source_tokens};
-  const Tokenizers tokenizers(sample_tokenizer());
-  auto model = std::make_shared<Transformer>(config.model, tokenizers.sizes(), noisy_weights(1));
+  const Tokenizers& tokenizers = sample_tokenizers();
+  auto model =
+      std::make_shared<Transformer>(config.model, tokenizers.vocabularies(), noisy_weights(1));
   NamedTensors weights = model->weights();
   weights.at("decoder.2.after_feed_forward.gain").zero_();
   weights.at("decoder.2.after_feed_forward.bias").fill_(1);

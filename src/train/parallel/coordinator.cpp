@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "config/config.h"
 #include "corpus/datasets.h"
+#include "store/tokenizer_files.h"
 
 namespace tolk {
 namespace {
@@ -46,7 +47,7 @@ Coordinator::Coordinator(Ranks& ranks, Config config, const TrainingData& data)
   std::map<std::string, std::string> settings;
   for (const Field& field : fields_of(config)) settings[field.key] = field.get();
   share(ranks, settings);
-  share(ranks, data.tokenizers.files());
+  share(ranks, by_name(data.tokenizers.files()));
   share(ranks, {{"fingerprint", data.fingerprint}});
 }
 
@@ -66,7 +67,7 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   for (const auto& [key, value] : receive()) settings.push_back(from_command_line(key, value));
   if (settings.empty()) return;
   Config config = resolve(settings);
-  const Tokenizers tokenizers = Tokenizers::from_files(receive(), "rank 0");
+  const Tokenizers tokenizers(from_names(receive(), "rank 0"));
   const std::string fingerprint = receive().at("fingerprint");
 
   // This host may have to fetch a data set for itself.
@@ -83,8 +84,8 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   }
 
   const InterruptGuard guard;
-  Updater updater({config.model, tokenizers.sizes(), random_weights(device)}, config.training,
-                  &ranks);
+  Updater updater({config.model, tokenizers.vocabularies(), random_weights(device)},
+                  config.training, &ranks);
   BatchStream batches(data, config, threads);
   bool has_state = false;
   for (StepMessage order; (order = share(ranks, StepMessage())).step > 0;) {
