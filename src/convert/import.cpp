@@ -154,7 +154,9 @@ void convert(const Path& folder, const std::string& name, const Path& out) {
     refuse("{}: pad_token_id is not the id of {} in the vocabulary", folder / "config.json",
            kPadPiece);
   }
-  const auto model = [&](const char* file) { return TokenizerFile{read_file(folder / file), folder / file}; };
+  const auto model = [&](const char* file) {
+    return TokenizerFile{read_file(folder / file), folder / file};
+  };
   const Tokenizers tokenizers(
       {.source_model = model("source.spm"),
        .source_vocabulary = separate ? std::optional(source.vocabulary) : std::nullopt,

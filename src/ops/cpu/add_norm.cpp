@@ -1,7 +1,6 @@
-#include "ops/kernels/add_norm.h"
-
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 
 namespace tolk::ops::cpu {
 namespace {
@@ -25,9 +24,7 @@ kernels::DropoutMask recall_mask(AutogradContext* context) {
 struct Dropout : torch::autograd::Function<Dropout> {
   static Tensor masked(const Tensor& x, const kernels::DropoutMask& mask) {
     Tensor y = at::empty_like(x);
-    parallel_rows(x.numel(), 1, [&](int64_t begin, int64_t end) {
-      kernels::dropout(data(x), data(y), mask, {begin, end});
-    });
+    threaded::dropout(data(x), data(y), mask, x.numel());
     return y;
   }
 
@@ -55,8 +52,7 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                                        .sum = data(results[0]),
                                        .normed = data(results[1]),
                                        .moments = data(results[2])};
-    parallel_rows(update.size(0), pass.width,
-                  [&](int64_t begin, int64_t end) { kernels::add_norm(pass, {begin, end}); });
+    threaded::add_norm(pass, update.size(0));
     return results;
   }
 
@@ -88,10 +84,8 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                                         .d_normed = data(d_normed),
                                         .d_residual = data(d_residual),
                                         .d_update = data(d_update)};
-    const variable_list d_weights =
-        sum_over_threads(sum.size(0), 2 * pass.width, [&](kernels::Range rows, float* sums) {
-          kernels::add_norm_backward(pass, rows, sums, sums + pass.width);
-        }).chunk(2);
+    const Tensor d_weights = empty({2, pass.width});
+    threaded::add_norm_backward(pass, sum.size(0), data(d_weights));
     return {d_residual, d_update, d_weights[0], d_weights[1], {}, {}};
   }
 };

@@ -1,37 +1,12 @@
-#include "ops/kernels/attention.h"
-
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 
 namespace tolk::ops::cpu {
 namespace {
 
-// Where one sentence lies among the queries, the keys and the saved attention weights.
-struct Sentence {
-  kernels::Range queries;
-  kernels::Range keys;
-  int64_t weights_at;
-};
-
-struct Layout : torch::CustomClassHolder {
-  std::vector<Sentence> sentences;
-  int64_t weights_size = 0;
-  int64_t heads;
-  bool causal;
-
-  Layout(const Sequences& of_queries, const Sequences& of_keys, int64_t head_count, Mask mask)
-      : heads(head_count), causal(mask == Mask::causal) {
-    for (int64_t i = 0; i < of_queries.count(); ++i) {
-      sentences.push_back({.queries = {of_queries.offset(i), of_queries.offset(i + 1)},
-                           .keys = {of_keys.offset(i), of_keys.offset(i + 1)},
-                           .weights_at = weights_size});
-      weights_size += heads * of_queries.length(i) * kernels::padded_length(of_keys.length(i));
-    }
-  }
-
-  void for_each(const auto& work) const {
-    parallel_jobs(std::ssize(sentences), 4, [&](int64_t i) { work(sentences[i]); });
-  }
+struct SavedLayout : torch::CustomClassHolder, threaded::AttentionLayout {
+  explicit SavedLayout(threaded::AttentionLayout layout) : AttentionLayout(std::move(layout)) {}
 };
 
 kernels::AttentionRows rows_of(const Tensor& queries, const Tensor& keys, const Tensor& values,
@@ -39,22 +14,12 @@ kernels::AttentionRows rows_of(const Tensor& queries, const Tensor& keys, const 
   return {matrix_of(queries), matrix_of(keys), matrix_of(values), matrix_of(output)};
 }
 
-kernels::AttentionRows part_of(const kernels::AttentionRows& all, const Sentence& sentence) {
-  return {all.queries.slice_rows(sentence.queries), all.keys.slice_rows(sentence.keys),
-          all.values.slice_rows(sentence.keys), all.output.slice_rows(sentence.queries)};
-}
-
 struct Attention : torch::autograd::Function<Attention> {
   static Tensor forward(AutogradContext* context, const Tensor& queries, const Tensor& keys,
-                        const Tensor& values, const c10::intrusive_ptr<Layout>& layout) {
+                        const Tensor& values, const c10::intrusive_ptr<SavedLayout>& layout) {
     Tensor output = at::empty({queries.size(0), values.size(1)}, queries.options());
-    const Tensor weights = at::empty({layout->weights_size}, queries.options());
-    const kernels::AttentionRows all = rows_of(queries, keys, values, output);
-    float* const all_weights = data(weights);
-    layout->for_each([&](const Sentence& sentence) {
-      kernels::attention(part_of(all, sentence), layout->heads, layout->causal,
-                         all_weights + sentence.weights_at);
-    });
+    const Tensor weights = at::empty({layout->weight_offsets().back()}, queries.options());
+    threaded::attention(rows_of(queries, keys, values, output), *layout, data(weights));
     context->save_for_backward({queries, keys, values, weights});
     context->saved_data["layout"] = c10::IValue::make_capsule(layout);
     return output;
@@ -63,17 +28,13 @@ struct Attention : torch::autograd::Function<Attention> {
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
     const auto layout =
-        c10::static_intrusive_pointer_cast<Layout>(context->saved_data["layout"].toCapsule());
+        c10::static_intrusive_pointer_cast<SavedLayout>(context->saved_data["layout"].toCapsule());
     const Tensor d_output = with_dense_rows(gradients[0]);
     variable_list d_inputs(4);
     for (int i = 0; i < 3; ++i) d_inputs[i] = at::empty(saved[i].sizes(), saved[i].options());
     const kernels::AttentionRows all = rows_of(saved[0], saved[1], saved[2], d_output);
     const kernels::AttentionRows d_all = rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output);
-    float* const all_weights = data(saved[3]);
-    layout->for_each([&](const Sentence& sentence) {
-      kernels::attention_backward(part_of(all, sentence), part_of(d_all, sentence), layout->heads,
-                                  all_weights + sentence.weights_at);
-    });
+    threaded::attention_backward(all, d_all, *layout, data(saved[3]));
     return d_inputs;
   }
 };
@@ -82,9 +43,10 @@ struct Attention : torch::autograd::Function<Attention> {
 
 Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
                  const Sequences& of_keys, Mask mask) {
-  return Attention::apply(with_dense_rows(inputs.queries), with_dense_rows(inputs.keys),
-                          with_dense_rows(inputs.values),
-                          c10::make_intrusive<Layout>(of_queries, of_keys, inputs.heads, mask));
+  return Attention::apply(
+      with_dense_rows(inputs.queries), with_dense_rows(inputs.keys), with_dense_rows(inputs.values),
+      c10::make_intrusive<SavedLayout>(threaded::AttentionLayout{
+          of_queries.offsets(), of_keys.offsets(), inputs.heads, mask == Mask::causal}));
 }
 
 Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
@@ -94,12 +56,8 @@ Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
   const Tensor values = with_dense_rows(inputs.values);
   // Shared values are read by each head.
   Tensor output = empty({queries.size(0), values.size(1) * queries.size(1) / keys.size(1)});
-  const kernels::AttentionRows all = rows_of(queries, keys, values, output);
-  const kernels::Slots visible{slots.const_data_ptr<int64_t>(), of_slots.offsets().data()};
-  parallel_rows(queries.size(0), of_slots.longest() * keys.size(1),
-                [&](int64_t begin, int64_t end) {
-                  kernels::cached_attention(all, inputs.heads, visible, {begin, end});
-                });
+  threaded::cached_attention(rows_of(queries, keys, values, output), inputs.heads,
+                             {data<int64_t>(slots), of_slots.offsets().data()}, of_slots.longest());
   return output;
 }
 

@@ -1,22 +1,14 @@
-#include "ops/kernels/delta_rule.h"
-
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 
 namespace tolk::ops::cpu {
 namespace {
 
-// `all` has the tensors in the order of DeltaRows. A job is one head of one sentence.
-kernels::DeltaRows rows_of_job(const variable_list& all, const std::vector<int64_t>& offsets,
-                               int64_t job) {
-  const int64_t heads = all[4].size(1);
-  const auto part = [&](int i) {
-    const int64_t width = all[i].size(1) / heads;
-    return matrix_of(all[i])
-        .slice_rows({offsets[job / heads], offsets[(job / heads) + 1]})
-        .slice_columns({job % heads * width, (job % heads + 1) * width});
-  };
-  return {part(0), part(1), part(2), part(3), part(4), part(5)};
+// `all` has the tensors in the order of DeltaRows.
+kernels::DeltaRows delta_rows(const variable_list& all) {
+  return {matrix_of(all[0]), matrix_of(all[1]), matrix_of(all[2]),
+          matrix_of(all[3]), matrix_of(all[4]), matrix_of(all[5])};
 }
 
 struct DeltaRule : torch::autograd::Function<DeltaRule> {
@@ -27,8 +19,7 @@ struct DeltaRule : torch::autograd::Function<DeltaRule> {
     context->save_for_backward(all);
     context->saved_data["offsets"] = offsets;
     all.push_back(empty(values.sizes()));
-    parallel_jobs((std::ssize(offsets) - 1) * strengths.size(1), 1,
-                  [&](int64_t job) { kernels::delta_rule(rows_of_job(all, offsets, job)); });
+    threaded::delta_rule(delta_rows(all), offsets);
     return all.back();
   }
 
@@ -39,10 +30,7 @@ struct DeltaRule : torch::autograd::Function<DeltaRule> {
     for (const Tensor& input : all) d_all.push_back(empty(input.sizes()));
     d_all.push_back(with_dense_rows(gradients[0]));
     all.push_back(d_all.back());
-    parallel_jobs((std::ssize(offsets) - 1) * all[4].size(1), 1, [&](int64_t job) {
-      kernels::delta_rule_backward(rows_of_job(all, offsets, job),
-                                   rows_of_job(d_all, offsets, job));
-    });
+    threaded::delta_rule_backward(delta_rows(all), delta_rows(d_all), offsets);
     d_all.back().reset();
     return d_all;
   }

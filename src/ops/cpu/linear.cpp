@@ -1,8 +1,6 @@
-#include "ops/cpu/multiply.h"
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
-#include "ops/kernels/rows.h"
-
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 namespace tolk::ops::cpu {
 namespace {
 
@@ -10,11 +8,11 @@ struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight,
                         const std::optional<Tensor>& bias, bool relu) {
     Tensor y = at::empty({x.size(0), weight.size(0)}, x.options());
-    multiply({.a = {matrix_of(x)},
-              .b = {.stored = matrix_of(weight), .transposed = true},
-              .c = matrix_of(y),
-              .bias = bias ? data(*bias) : nullptr,
-              .relu = relu});
+    threaded::gemm({.a = {matrix_of(x)},
+                    .b = {.stored = matrix_of(weight), .transposed = true},
+                    .c = matrix_of(y),
+                    .bias = bias ? data(*bias) : nullptr,
+                    .relu = relu});
     context->saved_data["has_bias"] = bias.has_value();
     context->save_for_backward({x, weight, relu ? y : Tensor()});
     return y;
@@ -27,22 +25,18 @@ struct Linear : torch::autograd::Function<Linear> {
     const Tensor& activated = saved[2];
     const Tensor d_y = with_dense_rows(gradients[0]);
     const Tensor d_sum = activated.defined() ? at::empty_like(activated) : d_y;
-    const Tensor d_bias =
-        sum_over_threads(d_y.size(0), d_y.size(1), [&](kernels::Range rows, float* sums) {
-          const kernels::Matrix part = matrix_of(d_sum).slice_rows(rows);
-          if (activated.defined()) {
-            kernels::relu_backward(matrix_of(activated).slice_rows(rows),
-                                   matrix_of(d_y).slice_rows(rows), part, sums);
-          } else {
-            kernels::sum_rows(part, sums);
-          }
-        });
+    const Tensor d_bias = empty({d_y.size(1)});
+    if (activated.defined()) {
+      threaded::relu_backward(matrix_of(activated), matrix_of(d_y), matrix_of(d_sum), data(d_bias));
+    } else {
+      threaded::sum_rows(matrix_of(d_y), data(d_bias));
+    }
     const Tensor d_x = at::empty(x.sizes(), x.options());
     const Tensor d_weight = at::empty(weight.sizes(), weight.options());
-    multiply({.a = {.stored = matrix_of(d_sum), .transposed = true},
-              .b = {matrix_of(x)},
-              .c = matrix_of(d_weight)});
-    multiply({.a = {matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
+    threaded::gemm({.a = {.stored = matrix_of(d_sum), .transposed = true},
+                    .b = {matrix_of(x)},
+                    .c = matrix_of(d_weight)});
+    threaded::gemm({.a = {matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
     return {d_x, d_weight, context->saved_data["has_bias"].toBool() ? d_bias : Tensor(), {}};
   }
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <torch/csrc/autograd/custom_function.h>
+
 #include "ops/adam.h"
 #include "ops/add_norm.h"
 #include "ops/attention.h"
@@ -10,9 +12,12 @@
 #include "ops/top_tokens.h"
 #include "ops/weights.h"
 
-// The CPU forms of the operations in ops/. They allocate, divide the work among the threads and
-// tell autograd the gradient; the arithmetic is in ops/kernels/.
+// The CPU forms of the operations in ops/. They allocate, and tell autograd the gradient.
+// threaded/ divides the work, and ops/kernels/ does the arithmetic.
 namespace tolk::ops::cpu {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
 
 Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
                  const Sequences& of_keys, Mask mask);

@@ -1,12 +1,10 @@
-#include "ops/cpu/multiply.h"
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
-#include "ops/kernels/logits.h"
-
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 namespace tolk::ops::cpu {
 namespace {
 
-// Enough rows for the products to run at full speed, and few enough to stay in the cache.
+// Enough rows for the GEMMs to run at full speed, and few enough to stay in the cache.
 int64_t rows_per_chunk(int64_t vocabulary) {
   constexpr int64_t kCachedLogits = 2 << 20;
   return 256 * std::max<int64_t>(1, kCachedLogits / 256 / vocabulary);
@@ -20,7 +18,6 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
                                bool with_gradients) {
     const int64_t tokens = states.size(0);
     const int64_t chunk = std::min(tokens, rows_per_chunk(weight.size(0)));
-    const int64_t group = options.r_drop > 0 ? 2 : 1;
     const Tensor buffer = at::empty({chunk, weight.size(0)}, states.options());
     const Tensor losses = at::empty({2, tokens}, states.options());
     const Tensor d_states = with_gradients ? at::empty_like(states) : Tensor();
@@ -30,24 +27,23 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
       const int64_t rows = std::min(chunk, tokens - first);
       const kernels::Matrix part = matrix_of(states).slice_rows({first, first + rows});
       const kernels::Matrix logits = matrix_of(buffer).slice_rows({0, rows});
-      multiply({.a = {part}, .b = {.stored = matrix_of(weight), .transposed = true}, .c = logits});
+      threaded::gemm(
+          {.a = {part}, .b = {.stored = matrix_of(weight), .transposed = true}, .c = logits});
       const kernels::SmoothedLoss pass{.logits = logits,
                                        .labels = labels.const_data_ptr<int64_t>() + first,
                                        .smoothing = static_cast<float>(options.smoothing),
                                        .r_drop = static_cast<float>(options.r_drop),
                                        .objectives = data(losses) + first,
                                        .cross_entropies = data(losses) + tokens + first};
-      parallel_rows(rows / group, weight.size(0), [&](int64_t begin, int64_t end) {
-        kernels::smoothed_loss(pass, {begin * group, end * group});
-      });
+      threaded::smoothed_loss(pass);
       if (with_gradients) {
-        multiply({.a = {logits},
-                  .b = {matrix_of(weight)},
-                  .c = matrix_of(d_states).slice_rows({first, first + rows})});
-        multiply({.a = {.stored = logits, .transposed = true},
-                  .b = {part},
-                  .c = matrix_of(d_weight),
-                  .accumulate = first > 0});
+        threaded::gemm({.a = {logits},
+                        .b = {matrix_of(weight)},
+                        .c = matrix_of(d_states).slice_rows({first, first + rows})});
+        threaded::gemm({.a = {.stored = logits, .transposed = true},
+                        .b = {part},
+                        .c = matrix_of(d_weight),
+                        .accumulate = first > 0});
       }
     }
     context->save_for_backward({d_states, d_weight});

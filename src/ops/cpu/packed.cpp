@@ -1,9 +1,8 @@
-#include "ops/kernels/packed.h"
-
 #include <sys/mman.h>
 
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 
 namespace tolk::ops::cpu {
 namespace {
@@ -49,17 +48,8 @@ class PackedWeights final : public Weights {
     TORCH_CHECK(x.size(1) == inputs_ && (!bias.defined() || bias.size(0) == outputs_));
     const Tensor dense = with_dense_rows(x);
     Tensor y = empty({x.size(0), outputs_});
-    const kernels::PackedGemm task{matrix_of(dense), panels_, data(bias), matrix_of(y),
-                                   activation == Activation::relu};
-    // Each thread reads its own share of the weights. Reading them costs about as much as 3 rows.
-    constexpr int64_t kBytesWorthAThread = 128 << 10;
-    const int64_t unit_bytes = panels_.panel_bytes * kernels::kOutputUnit / kernels::kPanelOutputs;
-    const int64_t units = (outputs_ + kernels::kOutputUnit - 1) / kernels::kOutputUnit;
-    const int64_t grain = 1 + (4 * kBytesWorthAThread / (unit_bytes * (x.size(0) + 3)));
-    at::parallel_for(0, units, grain, [&](int64_t begin, int64_t end) {
-      kernels::multiply_packed(
-          task, {begin * kernels::kOutputUnit, std::min(end * kernels::kOutputUnit, outputs_)});
-    });
+    threaded::multiply_packed(
+        {matrix_of(dense), panels_, data(bias), matrix_of(y), activation == Activation::relu});
     return activation == Activation::swish ? at::silu_(y) : y;
   }
 

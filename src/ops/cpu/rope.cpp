@@ -1,18 +1,16 @@
 #include "ops/cpu/operations.h"
-#include "ops/cpu/support.h"
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/views.h"
 
 namespace tolk::ops::cpu {
 namespace {
 
-// The gradient of a turn is the turn back.
+// The gradient of a rotation is the inverse rotation.
 struct Rope : torch::autograd::Function<Rope> {
   static Tensor rotated(const Tensor& x, const Tensor& rope_angles, int64_t heads,
                         float direction) {
     Tensor y = empty(x.sizes());
-    const kernels::RopeRows pass{matrix_of(x), matrix_of(y), matrix_of(rope_angles), heads,
-                                 direction};
-    parallel_rows(x.size(0), x.size(1),
-                  [&](int64_t begin, int64_t end) { kernels::rope(pass, {begin, end}); });
+    threaded::rope({matrix_of(x), matrix_of(y), matrix_of(rope_angles), heads, direction});
     return y;
   }
 

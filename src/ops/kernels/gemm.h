@@ -27,7 +27,7 @@ struct Gemm {
   bool relu = false;
 };
 
-// On the narrow matrices of small models this is faster than LibTorch's product, and it saves the
+// On the narrow matrices of small models this is faster than LibTorch's GEMM, and it saves the
 // passes for the bias and ReLU.
 void gemm(const Gemm& task);
 

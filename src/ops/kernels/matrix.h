@@ -11,20 +11,23 @@ struct Range {
   int64_t end;
 };
 
-// A view of rows of floats.
-struct Matrix {
-  float* data;
+// Rows whose elements are contiguous.
+template <typename Element>
+struct MatrixView {
+  Element* data;
   int64_t rows;
   int64_t columns;
-  int64_t stride;  // from one row to the next
+  int64_t stride;  // from one row to the next, in elements
 
-  float* row(int64_t index) const { return data + (index * stride); }
-  Matrix slice_rows(Range range) const {
+  Element* row(int64_t index) const { return data + (index * stride); }
+  MatrixView slice_rows(Range range) const {
     return {row(range.begin), range.end - range.begin, columns, stride};
   }
-  Matrix slice_columns(Range range) const {
+  MatrixView slice_columns(Range range) const {
     return {data + range.begin, rows, range.end - range.begin, stride};
   }
 };
+
+using Matrix = MatrixView<float>;
 
 }  // namespace tolk::kernels

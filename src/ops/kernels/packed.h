@@ -4,7 +4,7 @@
 
 #include "ops/kernels/matrix.h"
 
-// Products with weights that were laid out once, for the order in which they are read.
+// GEMM with weights that were packed once, in the order in which they are read.
 //
 // A panel is 16 outputs, as a run of 64-byte lines. In fp32, line k has the panel's weights for
 // input k. In int8, a group of 64 inputs is 17 lines: the start values of its 16-bit sums, and then

@@ -61,7 +61,7 @@ HWY_INLINE void sweep(int64_t size, const auto& visit) {
   if (at < size) visit(Rest{at, static_cast<size_t>(size - at)});
 }
 
-// exp(x) for x <= 0. Tiny results become 0, since denormals would slow the next product.
+// exp(x) for x <= 0. Tiny results become 0, since denormals would slow the next GEMM.
 HWY_INLINE Vector exp_or_zero(Vector x) {
   const Vector floor = all(-50);
   return hn::IfThenZeroElse(hn::Lt(x, floor), hn::Exp(Floats(), hn::Max(floor, x)));

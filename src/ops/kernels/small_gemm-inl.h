@@ -1,4 +1,4 @@
-// Matrix products in registers, for operands that fit in the first-level cache.
+// Matrix multiplication in registers, for operands that fit in the first-level cache.
 #if defined(TOLK_SMALL_GEMM_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TOLK_SMALL_GEMM_INL_H
 #undef TOLK_SMALL_GEMM_INL_H
@@ -22,7 +22,7 @@ struct Strided {
 HWY_INLINE Strided as_it_is(const Matrix& matrix) { return {matrix.data, matrix.stride, 1}; }
 HWY_INLINE Strided transposed(const Matrix& matrix) { return {matrix.data, 1, matrix.stride}; }
 
-// Rows rows by Width vectors of the product, from `place` on.
+// Rows rows by Width vectors of the result, from `place` on.
 template <int Rows, int Width>
 HWY_INLINE void multiply_tile(Strided a, const Matrix& b, float* c, int64_t c_stride, auto place) {
   Vector sums[Rows][Width];  // NOLINT(*-c-arrays): std::array drops a vector's attributes

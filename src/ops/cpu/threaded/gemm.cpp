@@ -1,12 +1,12 @@
-#include "ops/cpu/multiply.h"
+#include <memory>
 
-#include "ops/cpu/support.h"
-#include "ops/kernels/rows.h"
+#include "ops/cpu/threaded/threaded.h"
+#include "ops/cpu/threaded/threads.h"
 
-namespace tolk::ops::cpu {
+namespace tolk::threaded {
 namespace {
 
-// A dimension of a product, cut into parts of whole tiles.
+// A dimension of a GEMM, split into parts of whole tiles.
 struct Axis {
   int64_t size;
   int64_t unit;
@@ -24,7 +24,7 @@ struct Grid {
   Axis columns;
   Axis depth;
 
-  // Always cutting the longest side keeps the parts cubic, so the threads read the least in all.
+  // Always splitting the longest side keeps the parts cubic, so the threads read the least in all.
   Grid(const kernels::Gemm& task, int64_t threads)
       : rows{task.c.rows, 6}, columns{task.c.columns, 32}, depth{task.b.rows(), 1} {
     constexpr int64_t kWorkWorthAThread = 1 << 17;
@@ -50,12 +50,15 @@ struct Grid {
 
 }  // namespace
 
-void multiply(const kernels::Gemm& task) {
+void gemm(const kernels::Gemm& task) {
   const Grid grid(task, at::get_num_threads());
   const kernels::Matrix& c = task.c;
   const int64_t cells = grid.rows.parts * grid.columns.parts;
-  const Tensor later_sums = at::empty({(grid.depth.parts - 1) * c.rows, c.columns}, at::kFloat);
-  const auto sum_of_layer = [&, all = matrix_of(later_sums)](int64_t layer) {
+  const int64_t later_rows = (grid.depth.parts - 1) * c.rows;
+  const auto later_sums =
+      std::make_unique_for_overwrite<float[]>(later_rows * c.columns);  // NOLINT(*-c-arrays)
+  const Matrix all{later_sums.get(), later_rows, c.columns, c.columns};
+  const auto sum_of_layer = [&](int64_t layer) {
     return layer == 0 ? c : all.slice_rows({(layer - 1) * c.rows, layer * c.rows});
   };
   at::parallel_for(0, cells * grid.depth.parts, 1, [&](int64_t begin, int64_t end) {
@@ -74,11 +77,24 @@ void multiply(const kernels::Gemm& task) {
     }
   });
   if (grid.depth.parts == 1) return;
-  parallel_rows(c.rows, c.columns, [&](int64_t begin, int64_t end) {
+  for_rows(c.rows, c.columns, [&](kernels::Range rows) {
     for (int64_t layer = 1; layer < grid.depth.parts; ++layer) {
-      kernels::add_to(c.slice_rows({begin, end}), sum_of_layer(layer).slice_rows({begin, end}));
+      kernels::add_to(c.slice_rows(rows), sum_of_layer(layer).slice_rows(rows));
     }
   });
 }
 
-}  // namespace tolk::ops::cpu
+// Each thread reads its own share of the weights. Reading them costs about as much as 3 rows.
+void multiply_packed(const kernels::PackedGemm& task) {
+  using kernels::kOutputUnit;
+  constexpr int64_t kBytesWorthAThread = 128 << 10;
+  const int64_t outputs = task.y.columns;
+  const int64_t unit_bytes = task.weights.panel_bytes * kOutputUnit / kernels::kPanelOutputs;
+  const int64_t grain = 1 + (4 * kBytesWorthAThread / (unit_bytes * (task.x.rows + 3)));
+  at::parallel_for(
+      0, (outputs + kOutputUnit - 1) / kOutputUnit, grain, [&](int64_t begin, int64_t end) {
+        kernels::multiply_packed(task, {begin * kOutputUnit, std::min(end * kOutputUnit, outputs)});
+      });
+}
+
+}  // namespace tolk::threaded

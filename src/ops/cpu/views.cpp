@@ -1,6 +1,6 @@
-#include <c10/core/InferenceMode.h>
+#include "ops/cpu/views.h"
 
-#include "ops/cpu/support.h"
+#include <c10/core/InferenceMode.h>
 
 namespace tolk::ops::cpu {
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ops/kernels/matrix.h"
+#include "ops/tensor.h"
+
+// From tensors to what the kernels take.
+namespace tolk::ops::cpu {
+
+// Floats. In inference, this is a tensor that the thread has used before and that nothing holds any
+// more.
+Tensor empty(at::IntArrayRef shape);
+
+// Null for an undefined tensor.
+template <typename Element = float>
+Element* data(const Tensor& tensor) {
+  if (!tensor.defined()) return nullptr;
+  TORCH_CHECK(tensor.is_cpu() && tensor.scalar_type() == c10::CppTypeToScalarType<Element>::value);
+  return static_cast<Element*>(tensor.mutable_data_ptr());  // inline, unlike data_ptr<Element>()
+}
+
+// The tensor itself if each row is contiguous, as in a slice of columns, and otherwise a copy.
+inline Tensor with_dense_rows(const Tensor& matrix) {
+  return matrix.stride(1) == 1 ? matrix : matrix.clone(at::MemoryFormat::Contiguous);
+}
+
+template <typename Element = float>
+kernels::MatrixView<Element> matrix_of(const Tensor& tensor) {
+  return {data<Element>(tensor), tensor.sizes()[0], tensor.sizes()[1], tensor.strides()[0]};
+}
+
+}  // namespace tolk::ops::cpu
