@@ -10,6 +10,13 @@ namespace tolk {
 enum class NormPlacement { post, pre };
 constexpr auto names_of(NormPlacement) { return std::array{"post", "pre"}; }
 
+enum class NormKind { layer, rms };
+
+struct NormStyle {
+  NormKind kind = NormKind::layer;
+  double epsilon = 1e-5;
+};
+
 enum class Positions { sinusoidal, learned, rotary, none };
 constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned", "rotary", "none"}; }
 

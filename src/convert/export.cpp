@@ -103,7 +103,7 @@ void write_configs(const ModelFolder& folder, const Path& out) {
 void export_model(const ModelFolder& folder, const Path& out) {
   check_architecture(folder);
   const ModelOptions& model = folder.config.model;
-  const NamedTensors ours = load_model(folder, at::kCPU).weights();
+  const NamedTensors ours = load_model(folder).weights();
   const Tensor columns = column_order(model.d_model);
   NamedTensors theirs;
   for (const Link& link : layer_links(model)) {

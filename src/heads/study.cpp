@@ -14,7 +14,7 @@ namespace tolk {
 Study::Study(TextTranslator loaded, const Path& folder,
              const std::vector<std::vector<std::string>>& text)
     : translator(std::move(loaded)),
-      model(load_model(open_model_folder(folder), translator.ensemble().device())),
+      model(load_model(open_model_folder(folder), {.device = translator.ensemble().device()})),
       sources(text.at(0)),
       references(text.at(1)) {
   // The weights of every head are kept for a whole pass, and they grow with the square of this.

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "config/sites.h"
-#include "ops/sequences.h"
+#include "ops/backend.h"
 
 namespace tolk {
 
@@ -24,7 +24,7 @@ struct Encoded {
 // What each head's output is multiplied by: [heads], or in a whole pass also [sentences, heads].
 using HeadGates = std::map<Site, Tensor>;
 
-// The way into the attention layers, and out of them.
+// What a caller hands to the attention layers, and what it gets back from them.
 struct Hooks {
   HeadGates gates;
   // A whole pass fills the entries that are there: [sentences, heads, queries, keys], padded.
@@ -36,6 +36,7 @@ struct Hooks {
 // What a layer needs to know besides its input. Training and step-by-step decoding differ only in
 // this, so both run the same layers.
 struct Context {
+  const ops::Backend& backend;
   double dropout = 0;
   double word_dropout = 0;
   Tensor positions{};  // [tokens]
@@ -43,10 +44,10 @@ struct Context {
   const Sequences* sequences = nullptr;
   // In the decoder: the sources. In a decoding step, only those that join at this step, if any.
   const Encoded* source = nullptr;
-  // In a decoding step, where the input is one token for each row: all that came before.
+  // In a decoding step, where the input is one token for each row: the KV cache.
   DecodingState* state = nullptr;
   Hooks* hooks = nullptr;
-  // With rotary positions: each token's angles, as ops::rope takes them.
+  // With RoPE: each token's angles, as Backend::rope takes them.
   Tensor rope_angles{};
 
   // Where to leave a site's attention weights, if they are wanted.

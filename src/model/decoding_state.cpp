@@ -3,20 +3,19 @@
 #include <ranges>
 
 namespace tolk {
-namespace {
 
-const Tensor& store_in(Tensor& cache, const SlotTable::Step& step, const Tensor& entries) {
+const Tensor& DecodingState::store_in(Tensor& cache, const SlotTable::Step& step,
+                                      const Tensor& entries) const {
   if (!entries.defined()) return cache;
   if (!cache.defined()) cache = entries.new_empty({step.capacity, entries.size(1)});
   if (cache.size(0) < step.capacity) cache.resize_({step.capacity, entries.size(1)});  // keeps rows
-  ops::store_rows(cache, step.fresh, entries);
+  backend_->store_rows(cache, step.fresh, entries);
   return cache;
 }
 
-}  // namespace
-
-Tensor DecodingState::begin_step(const Sequences* joining, at::Device device) {
-  device_ = device;
+Tensor DecodingState::begin_step(const Sequences* joining, const ops::Backend& backend) {
+  backend_ = &backend;
+  const at::Device device = backend.device();
   std::vector<int64_t> growth(lengths_.size(), 0);
   for (int64_t i = 0; joining != nullptr && i < joining->count(); ++i) {
     growth.push_back(joining->length(i));
@@ -36,17 +35,18 @@ void DecodingState::select(std::span<const int> parents) {
   for (const int parent : parents) lengths.push_back(lengths_.at(parent));
   lengths_ = std::move(lengths);
   if (carried_.empty()) return;
-  const Tensor rows = index_tensor(std::vector<int64_t>(parents.begin(), parents.end()), device_);
+  const Tensor rows =
+      index_tensor(std::vector<int64_t>(parents.begin(), parents.end()), backend_->device());
   for (Tensor& state : carried_ | std::views::values) state = state.index_select(0, rows);
 }
 
 Tensor DecodingState::attend_to_past(const void* owner, const ops::AttentionInputs& inputs,
                                      int64_t window) {
-  return target_table(window).attend(owner, inputs);
+  return attend(target_table(window), owner, inputs);
 }
 
 Tensor DecodingState::attend_to_source(const void* owner, const ops::AttentionInputs& inputs) {
-  return sources_.attend(owner, inputs);
+  return attend(sources_, owner, inputs);
 }
 
 const Tensor& DecodingState::store(const void* owner, const Tensor& entries) {
@@ -62,7 +62,7 @@ Tensor& DecodingState::carried(const void* owner, std::vector<int64_t> shape) {
   Tensor& state = carried_[owner];
   shape.insert(shape.begin(), std::ssize(lengths_) - (state.defined() ? state.size(0) : 0));
   if (shape.front() == 0) return state;
-  const Tensor zeros = at::zeros(shape, device_);
+  const Tensor zeros = at::zeros(shape, backend_->device());
   return state = state.defined() ? at::cat({state, zeros}) : zeros;
 }
 
@@ -84,16 +84,16 @@ int64_t DecodingState::bytes_of_row(int64_t row) const {
 DecodingState::Table& DecodingState::target_table(int64_t window) {
   Table& table = targets_.try_emplace(window, SlotTable(window + 1)).first->second;
   if (!table.step)
-    table.step = table.slots.extend(std::vector<int64_t>(lengths_.size(), 1), device_);
+    table.step = table.slots.extend(std::vector<int64_t>(lengths_.size(), 1), backend_->device());
   return table;
 }
 
-Tensor DecodingState::Table::attend(const void* owner, const ops::AttentionInputs& inputs) {
-  Cache& cache = caches[owner];
-  const SlotTable::Step& now = step.value();
-  return ops::cached_attention({inputs.queries, store_in(cache.keys, now, inputs.keys),
-                                store_in(cache.values, now, inputs.values), inputs.heads},
-                               now.slots, now.sequences);
+Tensor DecodingState::attend(Table& table, const void* owner, const ops::AttentionInputs& inputs) {
+  Cache& cache = table.caches[owner];
+  const SlotTable::Step& now = table.step.value();
+  return backend_->cached_attention({inputs.queries, store_in(cache.keys, now, inputs.keys),
+                                     store_in(cache.values, now, inputs.values), inputs.heads},
+                                    now.slots, now.sequences);
 }
 
 }  // namespace tolk

@@ -4,17 +4,18 @@
 #include <optional>
 
 #include "model/slot_table.h"
-#include "ops/attention.h"
+#include "ops/backend.h"
 
 namespace tolk {
 
-// What the decoder remembers between steps. Rows join, fork and leave, each at its own position.
-// An `owner` is any address that stands for one layer; it must make the same calls at every step.
+// The KV cache, and what else the decoder keeps between steps. Rows join, fork and leave, each at
+// its own position. An `owner` is any address that stands for one layer; it must make the same
+// calls at every step.
 class DecodingState {
  public:
   // Adds a row for each of the `joining` sources, if any. Returns the positions of this step's
   // tokens.
-  Tensor begin_step(const Sequences* joining, at::Device device);
+  Tensor begin_step(const Sequences* joining, const ops::Backend& backend);
 
   // Row i becomes what row parents[i] was. A row may be named twice, or not at all.
   void select(std::span<const int> parents);
@@ -44,13 +45,13 @@ class DecodingState {
     SlotTable slots;
     std::optional<SlotTable::Step> step;  // once a layer has asked for it in this step
     std::map<const void*, Cache> caches;
-
-    Tensor attend(const void* owner, const ops::AttentionInputs& inputs);
   };
 
   Table& target_table(int64_t window);
+  Tensor attend(Table& table, const void* owner, const ops::AttentionInputs& inputs);
+  const Tensor& store_in(Tensor& cache, const SlotTable::Step& step, const Tensor& entries) const;
 
-  at::Device device_ = at::kCPU;
+  const ops::Backend* backend_ = nullptr;
   std::vector<int64_t> lengths_;
   Table sources_;
   std::map<int64_t, Table> targets_;  // by window

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "ops/add_norm.h"
-
 namespace tolk {
 
 Tensor sinusoids(int64_t positions, int64_t width) {
@@ -21,11 +19,11 @@ Embedding::Embedding(const Scope& scope, const ModelOptions& options, ops::Share
     : table_(std::move(table)) {
   const int64_t longest = options.max_positions;
   if (options.positions == Positions::sinusoidal) {
-    positions_ = sinusoids(longest, options.d_model).to(table_->options());
+    positions_ = sinusoids(longest, options.d_model).to(scope.tensor_options());
   } else if (options.positions == Positions::learned) {
     positions_ = scope.add("positions", {longest, options.d_model}, Role::table);
   } else if (options.positions == Positions::rotary) {
-    rope_table_ = rope_table(longest, options.key_width()).to(table_->options());
+    rope_table_ = rope_table(longest, options.key_width()).to(scope.tensor_options());
   }
 }
 
@@ -36,7 +34,7 @@ Tensor Embedding::operator()(const Tensor& tokens, const Context& context) const
     x = x * (at::rand({x.size(0), 1}, x.device()) >= context.word_dropout);
   }
   if (positions_.defined()) x = x + at::embedding(positions_, context.positions);
-  return ops::dropout(x, context.dropout);
+  return context.backend.dropout(x, context.dropout);
 }
 
 Tensor Embedding::rope_angles(const Tensor& positions) const {

@@ -10,7 +10,7 @@ namespace tolk {
 // [positions, width]: sin(pos / 10000^(2i / width)) in column 2i, and the cosine in column 2i + 1.
 Tensor sinusoids(int64_t positions, int64_t width);
 
-// The same angles, as ops::rope takes them.
+// The same angles, as Backend::rope takes them.
 Tensor rope_table(int64_t positions, int64_t width);
 
 class Embedding {

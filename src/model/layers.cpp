@@ -2,14 +2,15 @@
 
 namespace tolk {
 
-ops::NormWeights make_norm(const Scope& scope, const ModelOptions& options) {
+ops::Norm make_norm(const Scope& scope, const ModelOptions& options) {
   return {.gain = scope.add("gain", {options.d_model}, Role::gain),
           .bias = scope.add("bias", {options.d_model}, Role::bias)};
 }
 
 Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
                            const Context& context) const {
-  const auto [sum, normed] = ops::add_norm(x.residual, sublayer_output, context.dropout, weights_);
+  const auto [sum, normed] =
+      context.backend.add_norm(x.residual, sublayer_output, context.dropout, weights_);
   return {.residual = placement_ == NormPlacement::post ? normed : sum, .normed = normed};
 }
 

@@ -4,7 +4,6 @@
 
 #include "model/attention.h"
 #include "model/linear.h"
-#include "ops/add_norm.h"
 
 // Sections 3.1 and 3.3 of the paper.
 namespace tolk {
@@ -16,7 +15,7 @@ struct Stream {
   Tensor normed;
 };
 
-ops::NormWeights make_norm(const Scope& scope, const ModelOptions& options);
+ops::Norm make_norm(const Scope& scope, const ModelOptions& options);
 
 // "Add & Norm": LayerNorm(x + Dropout(Sublayer(x))). With pre-norm this is the norm that precedes
 // the next sub-layer, so both placements are one fused operation.
@@ -28,7 +27,7 @@ class AddNorm {
   Stream operator()(const Stream& x, const Tensor& sublayer_output, const Context& context) const;
 
  private:
-  ops::NormWeights weights_;
+  ops::Norm weights_;
   NormPlacement placement_;
 };
 

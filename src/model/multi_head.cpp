@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "model/decoding_state.h"
-#include "ops/rope.h"
 
 namespace tolk {
 
@@ -27,7 +26,7 @@ SelfAttention::SelfAttention(const Scope& scope, const ModelOptions& options, Si
 Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
   Tensor projected = projection_(x);
   if (context.rope_angles.defined())
-    projected = ops::rope(projected, context.rope_angles, 2 * heads_.count);
+    projected = context.backend.rope(projected, context.rope_angles, 2 * heads_.count);
   const auto parts =
       projected.split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
   const ops::AttentionInputs inputs{heads_.prepare(parts[0]), parts[1], parts[2], heads_.count};
@@ -41,7 +40,7 @@ Tensor SelfAttention::mix(const ops::AttentionInputs& inputs, const Tensor& /*x*
   if (Tensor* weights = context.wanted_weights(heads_.site)) {
     *weights = ops::attention_weights(inputs, sequences, sequences, heads_.mask());
   }
-  return ops::attention(inputs, sequences, sequences, heads_.mask());
+  return context.backend.attention(inputs, sequences, sequences, heads_.mask());
 }
 
 CrossAttention::CrossAttention(const Scope& scope, const ModelOptions& options, Site site)
@@ -67,7 +66,7 @@ Tensor CrossAttention::mix(const Tensor& queries, const Context& context) const 
   if (Tensor* weights = context.wanted_weights(heads_.site)) {
     *weights = ops::attention_weights(inputs, *context.sequences, sources, ops::Mask::none);
   }
-  return ops::attention(inputs, *context.sequences, sources, ops::Mask::none);
+  return context.backend.attention(inputs, *context.sequences, sources, ops::Mask::none);
 }
 
 }  // namespace tolk

@@ -2,7 +2,6 @@
 
 #include "model/attention.h"
 #include "model/linear.h"
-#include "ops/attention.h"
 
 // Section 3.2 of the paper: MultiHead(Q, K, V) = Concat(head_1, ..., head_h) Wᴼ.
 namespace tolk {
@@ -21,7 +20,7 @@ struct Heads {
   ops::Mask mask() const {
     return site.place == Place::decoder ? ops::Mask::causal : ops::Mask::none;
   }
-  // ops::attention always divides by √d_k, so a model that should not has it undone here.
+  // Backend::attention always divides by √d_k, so a model that should not has it undone here.
   Tensor prepare(const Tensor& queries) const;
 };
 

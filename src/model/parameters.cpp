@@ -22,9 +22,9 @@ double count_weights(const NamedTensors& weights) {
   return static_cast<double>(count);
 }
 
-WeightSource random_weights(at::Device device) {
-  return [device](const std::string& /*name*/, at::IntArrayRef shape, Role role) {
-    return initial_value(shape, role).to(device);
+WeightSource random_weights() {
+  return [](const std::string& /*name*/, at::IntArrayRef shape, Role role) {
+    return initial_value(shape, role);
   };
 }
 
@@ -42,8 +42,8 @@ Scope Scope::operator/(const std::string& name) const {
 }
 
 Tensor Scope::add(const std::string& name, at::IntArrayRef shape, Role role) const {
-  Tensor value = (*source_)(prefix_ + name, shape, role);
-  if (packer_->storage() == ops::Storage::trainable) {
+  Tensor value = (*source_)(prefix_ + name, shape, role).to(tensor_options());
+  if (backend_->options().storage == ops::Storage::trainable) {
     parameters_->push_back({prefix_ + name, role, value.requires_grad_()});
   }
   return value;

@@ -4,8 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
-
-#include "ops/weights.h"
+#include "ops/backend.h"
 
 namespace tolk {
 
@@ -26,7 +25,7 @@ double count_weights(const NamedTensors& weights);
 using WeightSource = std::function<Tensor(const std::string& name, at::IntArrayRef shape, Role)>;
 
 // Drawn on the CPU, so that a seed gives the same model on any device.
-WeightSource random_weights(at::Device device);
+WeightSource random_weights();
 
 // Views of `weights`.
 WeightSource weights_from(NamedTensors weights);
@@ -35,19 +34,22 @@ WeightSource weights_from(NamedTensors weights);
 // scope's dotted name.
 class Scope {
  public:
-  Scope(const WeightSource& source, std::vector<Parameter>& parameters, ops::Packer& packer)
-      : source_(&source), parameters_(&parameters), packer_(&packer) {}
+  Scope(const WeightSource& source, std::vector<Parameter>& parameters, const ops::Backend& backend,
+        ops::WeightArena& arena)
+      : source_(&source), parameters_(&parameters), backend_(&backend), arena_(&arena) {}
 
+  at::TensorOptions tensor_options() const { return backend_->tensor_options(); }
   Scope operator/(const std::string& name) const;
   Tensor add(const std::string& name, at::IntArrayRef shape, Role role) const;
   ops::SharedWeights add_matrix(const std::string& name, at::IntArrayRef shape, Role role) const {
-    return (*packer_)(add(name, shape, role));
+    return backend_->store(add(name, shape, role), *arena_);
   }
 
  private:
   const WeightSource* source_;
   std::vector<Parameter>* parameters_;
-  ops::Packer* packer_;
+  const ops::Backend* backend_;
+  ops::WeightArena* arena_;
   std::string prefix_;
 };
 

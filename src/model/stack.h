@@ -25,14 +25,14 @@ class Stack {
   Tensor operator()(const Tensor& tokens, Context context) const {
     context.rope_angles = embedding_.rope_angles(context.positions);
     const Tensor embedded = embedding_(tokens, context);
-    Stream x{embedded, after_embedding_ ? ops::layer_norm(embedded, *after_embedding_) : embedded};
+    Stream x{embedded, after_embedding_ ? (*after_embedding_)(embedded) : embedded};
     for (const Layer& layer : layers_) x = layer(std::move(x), context);
     return x.normed;
   }
 
  private:
   Embedding embedding_;
-  std::optional<ops::NormWeights> after_embedding_;
+  std::optional<ops::Norm> after_embedding_;
   std::vector<Layer> layers_;
 };
 

@@ -5,10 +5,10 @@
 namespace tolk {
 
 Transformer::Transformer(const ModelOptions& options, Vocabularies vocabulary,
-                         const WeightSource& weights, ops::Storage storage)
+                         const WeightSource& weights, const ops::BackendOptions& backend)
     : options_(options),
       special_tokens_(vocabulary.special),
-      packer_(storage),
+      backend_(ops::make_backend(backend)),
       output_(root(weights).add_matrix("output", {vocabulary.target_size, options.d_model},
                                        Role::embedding)),
       output_bias_(options.output_bias
@@ -35,9 +35,12 @@ Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& sour
 Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining, DecodingState& state,
                                 Hooks* hooks) const {
   const Tensor positions =
-      state.begin_step(joining != nullptr ? &joining->sequences : nullptr, device());
-  return decoder_(tokens,
-                  {.positions = positions, .source = joining, .state = &state, .hooks = hooks});
+      state.begin_step(joining != nullptr ? &joining->sequences : nullptr, *backend_);
+  return decoder_(tokens, {.backend = *backend_,
+                           .positions = positions,
+                           .source = joining,
+                           .state = &state,
+                           .hooks = hooks});
 }
 
 Tensor Transformer::logits(const Tensor& states) const {
@@ -46,11 +49,12 @@ Tensor Transformer::logits(const Tensor& states) const {
 
 ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
                             const ops::LossOptions& options) const {
-  if (!output_bias_.defined()) return ops::output_loss(states, output_->plain(), labels, options);
+  if (!output_bias_.defined())
+    return backend_->output_loss(states, output_->plain(), labels, options);
   // A bias is the weight of an input that is always 1.
-  return ops::output_loss(at::constant_pad_nd(states, {0, 1}, 1),
-                          at::cat({output_->plain(), output_bias_.unsqueeze(1)}, 1), labels,
-                          options);
+  return backend_->output_loss(at::constant_pad_nd(states, {0, 1}, 1),
+                               at::cat({output_->plain(), output_bias_.unsqueeze(1)}, 1), labels,
+                               options);
 }
 
 NamedTensors Transformer::weights() const {
@@ -61,7 +65,8 @@ NamedTensors Transformer::weights() const {
 
 Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const {
   const bool drops = mode == Mode::training;
-  return {.dropout = drops ? options_.dropout : 0,
+  return {.backend = *backend_,
+          .dropout = drops ? options_.dropout : 0,
           .word_dropout = drops ? options_.word_dropout : 0,
           .positions = sequences.positions(),
           .sequences = &sequences,

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "model/stack.h"
-#include "ops/output_loss.h"
 
 namespace tolk {
 
@@ -13,7 +12,7 @@ enum class Mode { training, inference };  // dropout is on in training
 class Transformer {
  public:
   Transformer(const ModelOptions& options, Vocabularies vocabulary, const WeightSource& weights,
-              ops::Storage storage = ops::Storage::trainable);
+              const ops::BackendOptions& backend = {});
 
   Encoded encode(const TokenBatch& source, Mode mode, Hooks* hooks = nullptr) const;
 
@@ -31,7 +30,8 @@ class Transformer {
 
   const ModelOptions& options() const { return options_; }
   const SpecialTokens& special_tokens() const { return special_tokens_; }
-  at::Device device() const { return output_->options().device(); }
+  const ops::Backend& backend() const { return *backend_; }
+  at::Device device() const { return backend_->device(); }
 
   // The rest is for a trainable model.
   ops::Loss loss(const Tensor& states, const Tensor& labels, const ops::LossOptions& options) const;
@@ -40,14 +40,15 @@ class Transformer {
   NamedTensors weights() const;
 
  private:
-  Scope root(const WeightSource& weights) { return {weights, parameters_, packer_}; }
+  Scope root(const WeightSource& weights) { return {weights, parameters_, *backend_, arena_}; }
   Context context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const;
   ops::SharedWeights embedding_table(const Scope& scope, int64_t size, bool tied) const;
 
   ModelOptions options_;
   SpecialTokens special_tokens_;
   std::vector<Parameter> parameters_;
-  ops::Packer packer_;
+  ops::SharedBackend backend_;
+  ops::WeightArena arena_;
   ops::SharedWeights output_;  // [vocabulary, d_model]
   Tensor output_bias_;         // the paper has none
   Stack<EncoderLayer> encoder_;

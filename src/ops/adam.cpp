@@ -1,27 +1,18 @@
-#include "ops/adam.h"
-
 #include "ops/backend.h"
-#include "ops/cpu/operations.h"
 
 namespace tolk::ops {
 
-void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) {
+void Backend::adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const {
   if (parameters.empty()) return;
   std::vector<Tensor> weights;
   std::vector<Tensor> raw_gradients;
   std::vector<Tensor> means;
   std::vector<Tensor> variances;
   for (const auto& [weight, gradient, mean, variance] : parameters) {
-    for (const Tensor& tensor : {weight, gradient, mean, variance}) {
-      TORCH_CHECK(tensor.is_contiguous() && tensor.sizes() == weight.sizes());
-    }
     weights.push_back(weight);
     raw_gradients.push_back(gradient);
     means.push_back(mean);
     variances.push_back(variance);
-  }
-  if constexpr (kHasKernels) {
-    if (suits_kernels(weights.front())) return cpu::adam_update(parameters, step);
   }
   // Over all tensors at once, since a GPU takes longer to start a small kernel than to run it.
   const auto gradients = at::_foreach_mul(raw_gradients, step.gradient_scale);
@@ -35,10 +26,7 @@ void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& ste
   at::_foreach_addcdiv_(weights, means, deviations, -step.rate);
 }
 
-double total_norm(const std::vector<Tensor>& tensors) {
-  if constexpr (kHasKernels) {
-    if (suits_kernels(tensors.front())) return cpu::total_norm(tensors);
-  }
+double Backend::total_norm(const std::vector<Tensor>& tensors) const {
   return at::stack(at::_foreach_norm(tensors)).norm().item<double>();
 }
 

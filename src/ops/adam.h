@@ -13,10 +13,4 @@ struct AdamTensors {
   Tensor variance;
 };
 
-// Changes all but the gradients in place.
-void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step);
-
-// The Euclidean norm of all the elements together.
-double total_norm(const std::vector<Tensor>& tensors);
-
 }  // namespace tolk::ops

@@ -1,34 +1,23 @@
-#include "ops/add_norm.h"
-
 #include "ops/backend.h"
-#include "ops/cpu/operations.h"
 
 namespace tolk::ops {
 
-Tensor dropout(const Tensor& x, double rate) {
-  if (rate == 0) return x;
-  if constexpr (kHasKernels) {
-    if (suits_kernels(x)) return cpu::dropout(x, rate);
-  }
-  return at::dropout(x, rate, /*train=*/true);
+Tensor Norm::operator()(const Tensor& x) const {
+  const Tensor wide = x.to(gain.scalar_type());
+  if (style.kind == NormKind::layer)
+    return at::layer_norm(wide, {x.size(-1)}, gain, bias, style.epsilon);
+  const Tensor scaled = wide * (wide.square().mean(-1, true) + style.epsilon).rsqrt() * gain;
+  return bias.defined() ? scaled + bias : scaled;
 }
 
-Tensor layer_norm(const Tensor& x, const NormWeights& norm) {
-  return at::layer_norm(x, {x.size(1)}, norm.gain, norm.bias, kNormEpsilon);
+Tensor Backend::dropout(const Tensor& x, double rate) const {
+  return rate == 0 ? x : at::dropout(x, rate, /*train=*/true);
 }
 
-Tensor rms_norm(const Tensor& x, const Tensor& gain) {
-  return x * (x.square().mean(-1, true) + kNormEpsilon).rsqrt() * gain;
-}
-
-SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
-                    const NormWeights& norm) {
-  TORCH_CHECK(residual.sizes() == update.sizes() && norm.gain.size(0) == update.size(1));
-  if constexpr (kHasKernels) {
-    if (suits_kernels(update)) return cpu::add_norm(residual, update, dropout_rate, norm);
-  }
+SumAndNorm Backend::add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+                             const Norm& norm) const {
   const Tensor sum = residual + dropout(update, dropout_rate);
-  return {.sum = sum, .normed = layer_norm(sum, norm)};
+  return {.sum = sum, .normed = norm(sum)};
 }
 
 }  // namespace tolk::ops

@@ -1,31 +1,22 @@
 #pragma once
 
+#include "config/architecture.h"
 #include "ops/tensor.h"
 
 namespace tolk::ops {
 
-constexpr double kNormEpsilon = 1e-5;
+// LayerNorm or RMSNorm over the last dimension.
+struct Norm {
+  Tensor gain;    // [width]
+  Tensor bias{};  // [width], or undefined
+  NormStyle style{};
 
-struct NormWeights {
-  Tensor gain;  // [width]
-  Tensor bias;  // [width]
+  Tensor operator()(const Tensor& x) const;
 };
 
 struct SumAndNorm {
   Tensor sum;
   Tensor normed;
 };
-
-// Masks come from LibTorch's generator, so at::manual_seed() repeats them.
-Tensor dropout(const Tensor& x, double rate);
-
-Tensor layer_norm(const Tensor& x, const NormWeights& norm);
-
-// Over the last dimension.
-Tensor rms_norm(const Tensor& x, const Tensor& gain);
-
-// sum = residual + dropout(update), and its layer norm. All are [tokens, width].
-SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
-                    const NormWeights& norm);
 
 }  // namespace tolk::ops

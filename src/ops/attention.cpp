@@ -1,9 +1,6 @@
-#include "ops/attention.h"
-
 #include <cmath>
 
 #include "ops/backend.h"
-#include "ops/cpu/operations.h"
 
 namespace tolk::ops {
 namespace {
@@ -22,21 +19,16 @@ AttentionInputs AttentionInputs::of_heads(int64_t begin, int64_t end) const {
   return {part(queries), part(keys), part(values), end - begin};
 }
 
-Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
-                 const Sequences& of_keys, Mask mask) {
+Tensor Backend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
+                          const Sequences& of_keys, Mask mask) const {
   const auto& [queries, keys, values, heads] = inputs;
-  TORCH_CHECK(of_queries.count() == of_keys.count() && queries.size(0) == of_queries.tokens() &&
-              keys.size(0) == of_keys.tokens() && values.size(0) == keys.size(0) &&
-              queries.size(1) == keys.size(1));
-  if constexpr (kHasKernels) {
-    if (suits_kernels(queries)) return cpu::attention(inputs, of_queries, of_keys, mask);
-  }
   // Padding comes last, so the causal mask already hides it from every real query.
   std::optional<Tensor> visible;
   if (mask == Mask::none) visible = of_keys.is_real().unsqueeze(1).unsqueeze(1);
   const Tensor mixed = at::scaled_dot_product_attention(
-      padded_by_head(queries, of_queries, heads), padded_by_head(keys, of_keys, heads),
-      padded_by_head(values, of_keys, heads), visible,
+      padded_by_head(in_precision(queries), of_queries, heads),
+      padded_by_head(in_precision(keys), of_keys, heads),
+      padded_by_head(in_precision(values), of_keys, heads), visible,
       /*dropout_p=*/0, /*is_causal=*/mask == Mask::causal);
   return of_queries.unpad(mixed.transpose(1, 2));
 }
@@ -53,13 +45,9 @@ Tensor attention_weights(const AttentionInputs& inputs, const Sequences& of_quer
   return scores.masked_fill(~visible, -1e30).softmax(3);  // finite, as padding may see nothing
 }
 
-Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
-                        const Sequences& of_slots) {
+Tensor Backend::cached_attention(const AttentionInputs& inputs, const Tensor& slots,
+                                 const Sequences& of_slots) const {
   const auto& [queries, keys, values, heads] = inputs;
-  TORCH_CHECK(queries.size(0) == of_slots.count() && slots.size(0) == of_slots.tokens());
-  if constexpr (kHasKernels) {
-    if (suits_kernels(queries)) return cpu::cached_attention(inputs, slots, of_slots);
-  }
   const Sequences one_each(std::vector<int64_t>(of_slots.count(), 1), queries.device());
   const auto gather = [&](const Tensor& cache) {
     const Tensor rows = cache.index_select(0, slots);
@@ -68,11 +56,7 @@ Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
   return attention({queries, gather(keys), gather(values), heads}, one_each, of_slots, Mask::none);
 }
 
-void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) {
-  TORCH_CHECK(slots.size(0) == rows.size(0) && cache.size(1) == rows.size(1));
-  if constexpr (kHasKernels) {
-    if (suits_kernels(rows)) return cpu::store_rows(cache, slots, rows);
-  }
+void Backend::store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const {
   cache.index_copy_(0, slots, rows);
 }
 

@@ -1,9 +1,16 @@
 #pragma once
 
-#include "ops/tensor.h"
+#include <memory>
 
-// Each operation has a plain LibTorch form, which runs anywhere and defines the result, and most
-// have a CPU kernel. This file decides which one runs.
+#include "ops/adam.h"
+#include "ops/add_norm.h"
+#include "ops/attention.h"
+#include "ops/delta_rule.h"
+#include "ops/muon.h"
+#include "ops/output_loss.h"
+#include "ops/top_tokens.h"
+#include "ops/weights.h"
+
 namespace tolk::ops {
 
 #ifdef TOLK_WITH_KERNELS
@@ -12,34 +19,86 @@ constexpr bool kHasKernels = true;
 constexpr bool kHasKernels = false;
 #endif
 
-// True for fp32 on the CPU, outside PlainForms.
-bool suits_kernels(const Tensor& input);
-// Also outside MixedPrecision, where LibTorch multiplies, with the CPU's bf16 instructions if any.
-bool suits_product_kernel(const Tensor& input);
-
-// While it lives, this thread runs the plain forms.
-class PlainForms {
- public:
-  PlainForms();
-  PlainForms(const PlainForms&) = delete;
-  PlainForms& operator=(const PlainForms&) = delete;
-  ~PlainForms();
-
- private:
-  bool before_;
+// How a model's operations run. It is chosen when the model is built.
+struct BackendOptions {
+  at::Device device = at::kCPU;
+  // Of matrix multiplications. With bf16, weights and sums stay fp32. Tests compare with fp64.
+  at::ScalarType precision = at::kFloat;
+  Storage storage = Storage::trainable;
+  bool plain = false;  // the plain forms, even where there are faster ones
 };
 
-// While it lives, this thread's matrix products on `device` run in bf16. The weights stay fp32.
-class MixedPrecision {
+// The operations that a model and its training are made of. This class has their plain LibTorch
+// forms, which run anywhere and define the results; each is in the file of its name. A device with
+// faster forms overrides them.
+class Backend : public std::enable_shared_from_this<Backend> {
  public:
-  MixedPrecision(at::Device device, bool enabled);
-  MixedPrecision(const MixedPrecision&) = delete;
-  MixedPrecision& operator=(const MixedPrecision&) = delete;
-  ~MixedPrecision();
+  explicit Backend(const BackendOptions& options) : options_(options) {}
+  virtual ~Backend() = default;
+
+  const BackendOptions& options() const { return options_; }
+  at::Device device() const { return options_.device; }
+  // Of parameters and of the residual stream.
+  at::TensorOptions tensor_options() const {
+    return at::device(device()).dtype(at::promote_types(options_.precision, at::kFloat));
+  }
+
+  // Puts a matrix into this backend's storage. The matrices of one model share an arena.
+  virtual SharedWeights store(const Tensor& matrix, WeightArena& arena) const;
+  // activation(x Wᵀ + b) for x [tokens, in], weight [out, in] and bias [out] or undefined.
+  virtual Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
+                        Activation activation) const;
+
+  // Masks come from LibTorch's generator, so at::manual_seed() repeats them.
+  virtual Tensor dropout(const Tensor& x, double rate) const;
+  // sum = residual + dropout(update), and its norm. All are [tokens, width].
+  virtual SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+                              const Norm& norm) const;
+
+  // RoPE (Su et al. 2021). `angles` is [tokens, d]: the cosines of d / 2 angles, and then their
+  // sines. In each of the first `heads` runs of d columns of x, the pair of columns i and i + d / 2
+  // is rotated by angle i. Any further columns stay as they are.
+  virtual Tensor rope(const Tensor& x, const Tensor& angles, int64_t heads) const;
+  // softmax(Q Kᵀ / √d_k) V for each head, where the queries of sentence i see the keys of sentence
+  // i. Returns [query tokens, heads * d_v].
+  virtual Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
+                           const Sequences& of_keys, Mask mask) const;
+  // Self-attention in which a token sees only those of its sentence that are at most `window`
+  // positions away. Time and memory are O(tokens * window).
+  Tensor window_attention(const AttentionInputs& inputs, const Sequences& sequences, Mask mask,
+                          int64_t window) const;
+  // Returns [tokens, heads * d_v].
+  virtual Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const;
+
+  // Attention for one query a sentence over a KV cache: `slots` lists the rows that each sees,
+  // sentence after sentence. Keys as wide as one head are shared by all heads, and so are their
+  // values. Without gradients.
+  virtual Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
+                                  const Sequences& of_slots) const;
+  // cache[slots] = rows
+  virtual void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const;
+  // The best `count` of log_softmax(logits), for logits [rows, vocabulary].
+  virtual TopTokens top_tokens(const Tensor& logits, int64_t count) const;
+
+  // The label-smoothed cross-entropy of the logits states · weightᵀ, for states [tokens, d_model],
+  // weight [vocabulary, d_model] and labels [tokens].
+  virtual Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
+                           const LossOptions& options) const;
+  // These two change all but the gradients in place.
+  virtual void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const;
+  virtual void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const;
+  // The Euclidean norm of all the elements together.
+  virtual double total_norm(const std::vector<Tensor>& tensors) const;
 
  private:
-  at::DeviceType device_;
-  bool before_;
+  Tensor in_precision(const Tensor& x) const { return x.defined() ? x.to(options_.precision) : x; }
+
+  BackendOptions options_;
 };
+
+using SharedBackend = std::shared_ptr<const Backend>;
+
+// The one place that decides which forms run.
+SharedBackend make_backend(const BackendOptions& options);
 
 }  // namespace tolk::ops

@@ -1,9 +1,6 @@
-#include "ops/delta_rule.h"
-
 #include <cmath>
 
 #include "ops/backend.h"
-#include "ops/cpu/operations.h"
 
 namespace tolk::ops {
 namespace {
@@ -31,20 +28,12 @@ Tensor delta_chunk(const DeltaInputs& chunk, Tensor& state) {
 
 }  // namespace
 
-Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) {
+Tensor Backend::delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const {
   const auto& [queries, keys, values, log_decays, strengths] = inputs;
-  TORCH_CHECK(queries.size(0) == sequences.tokens() && queries.sizes() == keys.sizes() &&
-              keys.sizes() == log_decays.sizes() && values.size(0) == keys.size(0) &&
-              strengths.size(0) == keys.size(0));
-  if constexpr (kHasKernels) {
-    if (suits_kernels(queries)) return cpu::delta_rule(inputs, sequences);
-  }
-  // The state sums up many products, which bf16 could not.
-  const c10::impl::ExcludeDispatchKeyGuard full_precision(c10::autocast_dispatch_keyset);
   constexpr int64_t kChunk = 32;
   const int64_t heads = strengths.size(1);
   const auto chunks = [&](const Tensor& packed) {
-    const Tensor exact = packed.to(at::promote_types(packed.scalar_type(), at::kFloat));
+    const Tensor exact = packed.to(tensor_options());  // bf16 could not sum up the state
     return sequences.pad(exact).unflatten(2, {heads, -1}).transpose(1, 2).split(kChunk, 2);
   };
   const auto q = chunks(queries);

@@ -14,9 +14,6 @@ struct DeltaInputs {
   Tensor strengths;   // [tokens, heads]: β
 };
 
-// Returns [tokens, heads * d_v].
-Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences);
-
 // One token for each row of `state` [rows, heads, d_k, d_v], which is changed in place.
 Tensor delta_step(const DeltaInputs& inputs, const Tensor& state);
 

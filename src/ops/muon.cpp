@@ -1,10 +1,7 @@
-#include "ops/muon.h"
-
 #include <cmath>
 #include <map>
 
 #include "ops/backend.h"
-#include "ops/cpu/operations.h"
 
 namespace tolk::ops {
 namespace {
@@ -27,14 +24,10 @@ Tensor orthogonalize(Tensor x) {
 
 }  // namespace
 
-void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) {
-  for (const auto& [weight, gradient, momentum] : matrices) {
-    TORCH_CHECK(weight.is_contiguous() && gradient.is_contiguous() && momentum.is_contiguous());
-  }
-  if constexpr (kHasKernels) {
-    if (!matrices.empty() && suits_kernels(matrices[0].weight))
-      return cpu::muon_update(matrices, step);
-  }
+// Muon (Jordan et al. 2024): each weight moves along its Nesterov momentum, orthogonalised. The
+// Newton-Schulz iteration starts from X / √‖X Xᵀ‖, a tighter bound on the largest singular value
+// than the usual ‖X‖, so three rounds do in place of the usual five.
+void Backend::muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const {
   // Equal shapes go together, since one small matrix cannot keep a GPU busy.
   std::map<std::vector<int64_t>, std::vector<MuonTensors>> by_shape;
   for (const MuonTensors& matrix : matrices)

@@ -12,9 +12,4 @@ struct MuonTensors {
   Tensor momentum;
 };
 
-// Muon (Jordan et al. 2024): each weight moves along its Nesterov momentum, orthogonalised. The
-// iteration starts from X / √‖X Xᵀ‖, a tighter bound on the largest singular value than the usual
-// ‖X‖, so three rounds do in place of the usual five.
-void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step);
-
 }  // namespace tolk::ops

@@ -17,9 +17,4 @@ struct Loss {
   Tensor cross_entropy;  // without smoothing, and without a gradient
 };
 
-// The label-smoothed cross-entropy of the logits states · weightᵀ, for states [tokens, d_model],
-// weight [vocabulary, d_model] and labels [tokens].
-Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
-                 const LossOptions& options);
-
 }  // namespace tolk::ops

@@ -10,7 +10,4 @@ struct TopTokens {
   Tensor tokens;     // [rows, count]
 };
 
-// The best `count` of log_softmax(logits), for logits [rows, vocabulary].
-TopTokens top_tokens(const Tensor& logits, int64_t count);
-
 }  // namespace tolk::ops

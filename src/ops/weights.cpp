@@ -1,7 +1,4 @@
-#include "ops/weights.h"
-
 #include "ops/backend.h"
-#include "ops/cpu/operations.h"
 #include "ops/kernels/packed.h"
 
 namespace tolk::ops {
@@ -9,30 +6,25 @@ namespace {
 
 class PlainWeights final : public Weights {
  public:
-  explicit PlainWeights(Tensor matrix) : matrix_(std::move(matrix)) {}
+  PlainWeights(SharedBackend backend, Tensor matrix)
+      : backend_(std::move(backend)), matrix_(std::move(matrix)) {}
 
   Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const override {
-    return linear(x, matrix_, bias, activation);
+    return backend_->linear(x, matrix_, bias, activation);
   }
   Tensor rows(const Tensor& indices) const override { return at::embedding(matrix_, indices); }
-  at::TensorOptions options() const override { return matrix_.options(); }
   Tensor plain() const override { return matrix_; }
 
  private:
+  SharedBackend backend_;
   Tensor matrix_;
 };
 
 }  // namespace
 
-SharedWeights Packer::operator()(const Tensor& matrix) {
-  if constexpr (kHasKernels) {
-    if (storage_ != Storage::trainable && suits_kernels(matrix)) {
-      return storage_ == Storage::int8 ? cpu::pack(quantize(matrix), spare_)
-                                       : cpu::pack(matrix, spare_);
-    }
-  }
-  return std::make_shared<PlainWeights>(storage_ == Storage::int8 ? quantize(matrix).to_float()
-                                                                  : matrix);
+SharedWeights Backend::store(const Tensor& matrix, WeightArena& /*arena*/) const {
+  return std::make_shared<PlainWeights>(
+      shared_from_this(), options_.storage == Storage::int8 ? quantize(matrix).to_float() : matrix);
 }
 
 Quantized quantize(const Tensor& matrix) {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "ops/linear.h"
+#include "ops/activation.h"
 
 namespace tolk::ops {
 
@@ -19,24 +19,15 @@ class Weights {
   virtual Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const = 0;
   // [count] -> [count, inputs]
   virtual Tensor rows(const Tensor& indices) const = 0;
-  virtual at::TensorOptions options() const = 0;
   // Undefined once it is packed.
   virtual Tensor plain() const { return {}; }
 };
 
 using SharedWeights = std::shared_ptr<const Weights>;
 
-// Puts the matrices of one model into their storage.
-class Packer {
- public:
-  explicit Packer(Storage storage) : storage_(storage) {}
-
-  Storage storage() const { return storage_; }
-  SharedWeights operator()(const Tensor& matrix);
-
- private:
-  Storage storage_;
-  Tensor spare_;  // bytes for the next ones, so that small matrices share huge pages
+// Bytes for the next matrices, so that small ones share huge pages.
+struct WeightArena {
+  Tensor spare;
 };
 
 // Each row is rounded to whole multiples of its own scale. Doing it again changes nothing.

@@ -1,11 +1,11 @@
-#include "ops/window_attention.h"
+#include "ops/backend.h"
 
 namespace tolk::ops {
 
-// The packed tokens are cut into blocks, whatever their sentences, and the queries of a block see
+// The packed tokens are split into blocks, whatever their sentences, and the queries of a block see
 // the keys of that block and of a window on each side.
-Tensor window_attention(const AttentionInputs& inputs, const Sequences& sequences, Mask mask,
-                        int64_t window) {
+Tensor Backend::window_attention(const AttentionInputs& inputs, const Sequences& sequences,
+                                 Mask mask, int64_t window) const {
   if (window >= sequences.longest() - 1) return attention(inputs, sequences, sequences, mask);
   const at::Device device = inputs.queries.device();
   const int64_t tokens = sequences.tokens();
@@ -26,7 +26,8 @@ Tensor window_attention(const AttentionInputs& inputs, const Sequences& sequence
   const Tensor visible = (distance >= -back) & (distance <= forth);  // [blocks, block, span]
 
   const auto by_head = [&](const Tensor& packed, const Tensor& at) {
-    return packed.index_select(0, at.flatten().clamp(0, tokens - 1))
+    return in_precision(packed)
+        .index_select(0, at.flatten().clamp(0, tokens - 1))
         .view({at.size(0), at.size(1), inputs.heads, -1})
         .transpose(1, 2);
   };

@@ -26,6 +26,7 @@ class EnsembleScorer final : public Scorer {
 
   Tensor step(std::span<const Tokens> joining, const Tokens& latest) override;
   void select(std::span<const int> parents) override;
+  const ops::Backend& backend() const override { return ensemble_.models.front()->backend(); }
   SpecialTokens special_tokens() const override {
     return ensemble_.models.front()->special_tokens();
   }

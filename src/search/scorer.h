@@ -3,7 +3,7 @@
 #include <span>
 
 #include "config/tokens.h"
-#include "ops/tensor.h"
+#include "ops/backend.h"
 
 namespace tolk {
 
@@ -17,6 +17,7 @@ class Scorer {
   virtual Tensor step(std::span<const Tokens> joining, const Tokens& latest) = 0;
   // Row i becomes what row parents[i] was.
   virtual void select(std::span<const int> parents) = 0;
+  virtual const ops::Backend& backend() const = 0;
   virtual SpecialTokens special_tokens() const = 0;
   // The most tokens that a translation can have.
   virtual int max_length() const = 0;

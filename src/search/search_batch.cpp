@@ -32,7 +32,7 @@ void SearchBatch::step() {
                                               : partial.tokens.back());
     }
   }
-  StepScores scores(scorer_.step(std::exchange(joining_, {}), latest), to_rank);
+  StepScores scores(scorer_.backend(), scorer_.step(std::exchange(joining_, {}), latest), to_rank);
 
   std::vector<int> parents;
   int row = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/tokens.h"
-#include "ops/top_tokens.h"
+#include "ops/backend.h"
 
 namespace tolk {
 
@@ -9,10 +9,10 @@ namespace tolk {
 class StepScores {
  public:
   // `logits` is [rows, vocabulary].
-  StepScores(Tensor logits, int64_t to_rank)
+  StepScores(const ops::Backend& backend, Tensor logits, int64_t to_rank)
       : logits_(std::move(logits)),
         ranked_(std::min(to_rank, logits_.size(1))),
-        top_(ops::top_tokens(logits_, ranked_)),
+        top_(backend.top_tokens(logits_, ranked_)),
         tokens_(top_.tokens.const_data_ptr<int64_t>()),
         log_probs_(top_.log_probs.const_data_ptr<float>()) {}
 

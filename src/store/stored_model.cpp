@@ -5,17 +5,17 @@
 
 namespace tolk {
 
-Transformer load_model(const ModelFolder& folder, at::Device device, ops::Storage storage) {
+Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& backend) {
   SafetensorsFile file(folder.weights_file());
   size_t used = 0;
   const auto read = [&](const std::string& name, at::IntArrayRef shape, Role /*role*/) {
     ++used;
     const Tensor values = read_tensor(file, name, shape);
-    if (file.find(name)->type != "I8") return values.to(device);
+    if (file.find(name)->type != "I8") return values;
     ++used;
-    return values.mul_(read_tensor(file, name + kScaleSuffix, {shape[0]}).unsqueeze(1)).to(device);
+    return values.mul_(read_tensor(file, name + kScaleSuffix, {shape[0]}).unsqueeze(1));
   };
-  Transformer model(folder.config.model, folder.tokenizers.vocabularies(), read, storage);
+  Transformer model(folder.config.model, folder.tokenizers.vocabularies(), read, backend);
   if (file.header.entries.size() != used) {
     refuse("{}: has {} tensors, but config.yaml describes a model of {}", folder.weights_file(),
            file.header.entries.size(), used);

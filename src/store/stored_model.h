@@ -6,8 +6,7 @@
 namespace tolk {
 
 // Weights that are stored in int8 can be loaded into any storage.
-Transformer load_model(const ModelFolder& folder, at::Device device,
-                       ops::Storage storage = ops::Storage::trainable);
+Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& backend = {});
 bool is_stored_in_int8(const ModelFolder& folder);
 
 void save_model(const ModelFolder& folder, const NamedTensors& weights);

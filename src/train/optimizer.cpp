@@ -2,9 +2,6 @@
 
 #include <cmath>
 
-#include "ops/adam.h"
-#include "ops/muon.h"
-
 namespace tolk {
 
 Optimizer::Optimizer(const std::vector<Parameter>& parameters, TrainingOptions options)
@@ -17,7 +14,7 @@ Optimizer::Optimizer(const std::vector<Parameter>& parameters, TrainingOptions o
   }
 }
 
-void Optimizer::step(int step, double rate, double gradient_scale) {
+void Optimizer::step(const ops::Backend& backend, int step, double rate, double gradient_scale) {
   const at::NoGradGuard outside_autograd;
   const auto decayed = static_cast<float>(1 - (rate * options_.weight_decay));
   AdamStep adam{.gradient_scale = static_cast<float>(gradient_scale),
@@ -39,13 +36,13 @@ void Optimizer::step(int step, double rate, double gradient_scale) {
       for_muon.push_back({parameter.value, parameter.value.grad(), mean});
     }
   }
-  ops::adam_update(others, adam);
+  backend.adam_update(others, adam);
   adam.weight_scale = decayed;
-  ops::adam_update(matrices, adam);
+  backend.adam_update(matrices, adam);
   // Adam's updates have about this root mean square, so one rate serves both.
   constexpr double kAdamUpdateSize = 0.2;
-  ops::muon_update(for_muon,
-                   {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate), decayed});
+  backend.muon_update(for_muon,
+                      {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate), decayed});
 }
 
 NamedTensors Optimizer::state() const {

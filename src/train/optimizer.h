@@ -11,7 +11,7 @@ class Optimizer {
   Optimizer(const std::vector<Parameter>& parameters, TrainingOptions options);
 
   // Applies the parameters' gradients, times `gradient_scale`. Steps count from 1.
-  void step(int step, double rate, double gradient_scale);
+  void step(const ops::Backend& backend, int step, double rate, double gradient_scale);
 
   // The tensors themselves, so that a checkpoint can be copied into them.
   NamedTensors state() const;

@@ -113,14 +113,15 @@ Transformer starting_model(const Run& run, at::Device device) {
   const Config& config = run.config;
   if (config.training.init.empty() || run.state.step > 0) {
     at::manual_seed(config.training.seed);
-    return {config.model, run.data.tokenizers.vocabularies(), random_weights(device)};
+    return {config.model, run.data.tokenizers.vocabularies(), random_weights(),
+            training_backend(config.training, device)};
   }
   ModelFolder start = open_model_folder(config.training.init);
   if (start.config.tokenizer_sha256 != run.data.tokenizers.files().sha256()) {
     refuse("{}: not the model that this run began from; restore it", start.path);
   }
   start.config.model = config.model;  // for its dropout
-  return load_model(start, device);
+  return load_model(start, training_backend(config.training, device));
 }
 
 bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device) {

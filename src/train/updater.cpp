@@ -4,12 +4,16 @@
 
 #include "base/random.h"
 #include "corpus/batches.h"
-#include "ops/adam.h"
-#include "ops/backend.h"
 #include "train/batch_loss.h"
 #include "train/plan/model_size.h"
 
 namespace tolk {
+
+ops::BackendOptions training_backend(const TrainingOptions& options, at::Device device) {
+  const bool bf16 = options.precision == Precision::bf16 ||
+                    (options.precision == Precision::automatic && device.is_cuda());
+  return {.device = device, .precision = bf16 ? at::kBFloat16 : at::kFloat};
+}
 
 Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks)
     : model_(std::move(model)),
@@ -35,16 +39,12 @@ BatchResult Updater::compute_gradients(std::span<const Example> batch, int step)
   }
   at::manual_seed(seed.next());
 
-  const bool bf16 = options_.precision == Precision::bf16 ||
-                    (options_.precision == Precision::automatic && device.is_cuda());
   Tensor loss = at::zeros({}, device);
   for (const auto part : split_by_tokens(batch, pass_tokens(options_, device.is_cpu()))) {
-    const Tensor share = [&] {
-      const ops::MixedPrecision precision(device, bf16);
-      return batch_loss(model_, part, Mode::training, {options_.label_smoothing, options_.r_drop})
-                 .objective /
-             result.target_tokens;
-    }();
+    const Tensor share =
+        batch_loss(model_, part, Mode::training, {options_.label_smoothing, options_.r_drop})
+            .objective /
+        result.target_tokens;
     share.backward();
     loss += share.detach();
   }
@@ -60,7 +60,7 @@ BatchResult Updater::compute_gradients(std::span<const Example> batch, int step)
     ranks_->sum(gradients);
     gradients.pop_back();
   }
-  result.gradient_norm = ops::total_norm(gradients);
+  result.gradient_norm = model_.backend().total_norm(gradients);
   result.loss = loss.item<double>();
   return result;
 }
@@ -69,7 +69,8 @@ BatchResult Updater::update(std::span<const Example> batch, int step, double rat
   const BatchResult result = compute_gradients(batch, step);
   if (!result.is_finite()) return result;
   const bool clips = options_.clip_norm > 0 && result.gradient_norm > options_.clip_norm;
-  optimizer_.step(step, rate, clips ? options_.clip_norm / result.gradient_norm : 1);
+  optimizer_.step(model_.backend(), step, rate,
+                  clips ? options_.clip_norm / result.gradient_norm : 1);
   if (!ema_.empty()) update_ema(step);
   return result;
 }

@@ -18,6 +18,9 @@ struct BatchResult {
   bool is_finite() const { return std::isfinite(loss) && std::isfinite(gradient_norm); }
 };
 
+// precision: auto is bf16 on a GPU.
+ops::BackendOptions training_backend(const TrainingOptions& options, at::Device device);
+
 // A model with all that changes it: one batch in, one update out.
 class Updater {
  public:

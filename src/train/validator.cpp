@@ -33,7 +33,9 @@ std::optional<Validation> Validator::run(const NamedTensors& weights,
                                          const std::function<bool()>& should_stop) const {
   if (!has_data() || should_stop()) return std::nullopt;
   const Ensemble model{{std::make_shared<const Transformer>(
-      config_.model, tokenizers_.vocabularies(), weights_from(weights), ops::Storage::packed)}};
+      config_.model, tokenizers_.vocabularies(), weights_from(weights),
+      ops::BackendOptions{.device = weights.begin()->second.device(),
+                          .storage = ops::Storage::packed})}};
   // BLEU counts every line; the loss leaves out what the model cannot hold.
   const double loss = cross_entropy(score_pairs(model, tokenizers_, sources_, references_));
   if (!std::isfinite(loss)) return std::nullopt;

@@ -89,8 +89,8 @@ TextTranslator TextTranslator::load(const TranslatorSetup& setup) {
       refuse("{} has other subwords than {}; an ensemble's models need the same", path, first.path);
     }
     const bool int8 = setup.int8 || is_stored_in_int8(folder);
-    ensemble.models.push_back(std::make_shared<const Transformer>(
-        load_model(folder, device, int8 ? ops::Storage::int8 : ops::Storage::packed)));
+    ensemble.models.push_back(std::make_shared<const Transformer>(load_model(
+        folder, {.device = device, .storage = int8 ? ops::Storage::int8 : ops::Storage::packed})));
   }
   return {ensemble, first.tokenizers, first.config, glossary};
 }

@@ -43,14 +43,17 @@ struct PeakMemory final : c10::MemoryReportingInfoBase {
 // Milliseconds and MiB of tensors for a forward and a backward pass.
 std::string training_cost(Mechanism mechanism, int64_t length) {
   std::vector<Parameter> parameters;
-  ops::Packer packer(ops::Storage::trainable);
-  const WeightSource weights = random_weights(at::kCPU);
-  const auto attention =
-      make_attention({weights, parameters, packer}, options_for(mechanism), {Place::decoder, 0});
+  const ops::SharedBackend backend = ops::make_backend({});
+  ops::WeightArena arena;
+  const WeightSource weights = random_weights();
+  const auto attention = make_attention({weights, parameters, *backend, arena},
+                                        options_for(mechanism), {Place::decoder, 0});
   const Sequences sequences({length}, at::kCPU);
   const Tensor x = at::randn({length, 128}).requires_grad_();
   const auto pass = [&] {
-    attention->attend(x, {.positions = sequences.positions(), .sequences = &sequences})
+    attention
+        ->attend(x,
+                 {.backend = *backend, .positions = sequences.positions(), .sequences = &sequences})
         .sum()
         .backward();
   };
@@ -71,8 +74,8 @@ std::string training_cost(Mechanism mechanism, int64_t length) {
 
 void print_cache_sizes(Mechanism mechanism) {
   const c10::InferenceMode without_autograd;
-  const Transformer model(options_for(mechanism), {4, 4}, random_weights(at::kCPU),
-                          ops::Storage::packed);
+  const Transformer model(options_for(mechanism), {4, 4}, random_weights(),
+                          {.storage = ops::Storage::packed});
   const Tensor token = at::tensor({int64_t{3}});
   const Encoded source = model.encode({token, Sequences({1}, at::kCPU)}, Mode::inference);
   DecodingState state;

@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "base/heap.h"
+#include "ops/backend.h"
 #include "ops/runtime.h"
-#include "ops/weights.h"
 
 namespace tolk {
 namespace {
@@ -43,8 +43,10 @@ std::function<void()> onednn_product(Shape shape, bool int8) {
 }
 
 std::function<void()> own_product(Shape shape, bool int8) {
-  return [weights = ops::Packer(int8 ? ops::Storage::int8 : ops::Storage::packed)(
-              at::randn({shape.outputs, shape.inputs})),
+  ops::WeightArena arena;
+  const auto backend =
+      ops::make_backend({.storage = int8 ? ops::Storage::int8 : ops::Storage::packed});
+  return [weights = backend->store(at::randn({shape.outputs, shape.inputs}), arena),
           x = at::randn({shape.rows, shape.inputs}),
           bias = at::randn({shape.outputs})] { weights->multiply(x, bias, ops::Activation::none); };
 }

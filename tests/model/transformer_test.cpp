@@ -7,7 +7,6 @@
 #include <set>
 
 #include "model/decoding_state.h"
-#include "ops/backend.h"
 #include "support/tensors.h"
 
 namespace tolk::test {
@@ -61,16 +60,13 @@ ModelOptions any_architecture() {
 }
 
 // The loss, and then every gradient in one vector.
-std::pair<Tensor, Tensor> loss_and_gradients(const ModelOptions& options, at::Device device,
-                                             bool bf16) {
-  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(1, device));
-  const Tensor loss = [&] {
-    const ops::MixedPrecision precision(device, bf16);
-    return model
-        .loss(states_of(model, some_sources(), some_targets()),
-              batch_of(some_targets(), device).tokens, {.smoothing = 0.1})
-        .objective;
-  }();
+std::pair<Tensor, Tensor> loss_and_gradients(const ModelOptions& options,
+                                             const ops::BackendOptions& backend) {
+  const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(1), backend);
+  const Tensor loss = model
+                          .loss(states_of(model, some_sources(), some_targets()),
+                                batch_of(some_targets(), backend.device).tokens, {.smoothing = 0.1})
+                          .objective;
   loss.backward();
   std::vector<Tensor> gradients;
   for (const Parameter& one : model.parameters()) gradients.push_back(one.value.grad().flatten());
@@ -79,10 +75,11 @@ std::pair<Tensor, Tensor> loss_and_gradients(const ModelOptions& options, at::De
 
 void check_against_cpu(at::Device device, bool bf16) {
   const ModelOptions options = any_attention();
-  CAPTURE(options.decoder_attention, bf16);
-  const auto [expected_loss, expected_gradients] = loss_and_gradients(options, at::kCPU, false);
-  const ops::PlainForms plain;
-  const auto [loss, gradients] = loss_and_gradients(options, device, bf16);
+  CAPTURE(name_of(options.decoder_attention[0]), bf16);
+  const auto [expected_loss, expected_gradients] = loss_and_gradients(options, {});
+  const auto [loss, gradients] = loss_and_gradients(
+      options,
+      {.device = device, .precision = bf16 ? at::kBFloat16 : at::kFloat, .plain = device.is_cpu()});
   check_close(loss, expected_loss, bf16 ? 0.01 : 1e-5);  // bf16 has 8 bits
   check_close(gradients, expected_gradients, bf16 ? 0.1 : 1e-4);
   if (bf16) CHECK(loss.item<float>() != expected_loss.item<float>());
@@ -147,17 +144,19 @@ TEST_CASE("a sentence's scores do not depend on its batch") {
 }
 
 TEST_CASE("cached decoding equals full decoding") {
-  const Transformer model(any_architecture(), {kVocabulary, kVocabulary}, noisy_weights(3));
-  check_cached_decoding(model);
-  const ops::PlainForms plain;
-  check_cached_decoding(model);
+  const ModelOptions options = any_architecture();
+  for (const bool plain : {false, true}) {
+    check_cached_decoding(
+        {options, {kVocabulary, kVocabulary}, noisy_weights(3), {.plain = plain}});
+  }
 }
 
 TEST_CASE("a packed model gives the trainable one's logits, and one in int8 nearly so") {
   ModelOptions options = any_attention();
   options.tied_embeddings = GENERATE(Tying::all, Tying::none);
   const auto logits = [&](ops::Storage storage) {
-    const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(7), storage);
+    const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(7),
+                            {.storage = storage});
     return model.logits(states_of(model, some_sources(), some_targets()));
   };
   const Tensor exact = logits(ops::Storage::trainable);
@@ -209,7 +208,8 @@ TEST_CASE("the plain forms, which a GPU runs, give the kernels' loss and gradien
 TEST_CASE("a GPU gives the CPU's results") {
   if (!at::hasCUDA()) SKIP("there is no GPU");
   check_against_cpu(at::kCUDA, /*bf16=*/GENERATE(false, true));
-  check_cached_decoding({any_attention(), {kVocabulary, kVocabulary}, noisy_weights(3, at::kCUDA)});
+  check_cached_decoding(
+      {any_attention(), {kVocabulary, kVocabulary}, noisy_weights(3), {.device = at::kCUDA}});
 }
 
 TEST_CASE("dropout acts in training alone") {

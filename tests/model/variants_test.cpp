@@ -12,23 +12,22 @@ struct OneLayer {
   ModelOptions options;
   Site site;
   std::vector<Parameter> parameters;
-  ops::Packer packer{ops::Storage::trainable};
+  ops::SharedBackend backend = ops::make_backend({.precision = at::kDouble});
+  ops::WeightArena arena;
   std::unique_ptr<Attention> attention;
 
   OneLayer(Mechanism mechanism, Place place) : options(odd_model()), site{place, 0} {
     options.encoder_attention = options.decoder_attention = {mechanism};
     options.heads = 4;
     options.window = 2;
-    const WeightSource noisy = noisy_weights(1);
-    const WeightSource exact = [&](const std::string& name, at::IntArrayRef shape, Role role) {
-      return noisy(name, shape, role).to(at::kDouble);
-    };
-    attention = make_attention({exact, parameters, packer}, options, site);
+    attention = make_attention({noisy_weights(1), parameters, *backend, arena}, options, site);
   }
 
   Tensor run(const Tensor& x, const Sequences& sequences, Hooks* hooks = nullptr) const {
-    return attention->attend(
-        x, {.positions = sequences.positions(), .sequences = &sequences, .hooks = hooks});
+    return attention->attend(x, {.backend = *backend,
+                                 .positions = sequences.positions(),
+                                 .sequences = &sequences,
+                                 .hooks = hooks});
   }
 
   Tensor w(const std::string& name) const {
@@ -124,7 +123,7 @@ OneLayer any_layer() {
 int64_t bytes_after(Mechanism mechanism, int steps) {
   ModelOptions options = odd_model();
   options.decoder_attention = {mechanism};
-  const Transformer model(options, {9, 9}, noisy_weights(1), ops::Storage::packed);
+  const Transformer model(options, {9, 9}, noisy_weights(1), {.storage = ops::Storage::packed});
   const Tensor token = at::tensor({int64_t{3}});
   const Encoded source = model.encode({token, Sequences({1}, at::kCPU)}, Mode::inference);
   DecodingState state;

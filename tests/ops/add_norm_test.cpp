@@ -1,5 +1,3 @@
-#include "ops/add_norm.h"
-
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
@@ -20,32 +18,35 @@ TEST_CASE("add_norm equals its plain form, forwards and backwards") {
     return uses_sum ? Tensors{both.sum, both.normed} : Tensors{both.normed};
   };
   at::manual_seed(2);
-  const Tensor mask = ops::dropout(at::ones({rows, width}), rate);
+  const Tensor mask = with_kernels()->dropout(at::ones({rows, width}), rate);
   check_agreement(
-      [&](const Tensors& x) {
+      [&](const ops::Backend& backend, const Tensors& x) {
         at::manual_seed(2);
-        return results(ops::add_norm(x[0], x[1], rate, {x[2], x[3]}));
+        return results(backend.add_norm(x[0], x[1], rate, {x[2], x[3]}));
       },
-      [&](const Tensors& x) { return results(ops::add_norm(x[0], x[1] * mask, 0, {x[2], x[3]})); },
+      [&](const ops::Backend& backend, const Tensors& x) {
+        return results(backend.add_norm(x[0], x[1] * mask, 0, {x[2], x[3]}));
+      },
       inputs);
 }
 
 TEST_CASE("dropout's gradient has the mask of its output") {
   at::manual_seed(3);
-  const Tensor mask = ops::dropout(at::ones({211, 97}), 0.4);
+  const Tensor mask = with_kernels()->dropout(at::ones({211, 97}), 0.4);
   check_agreement(
-      [](const Tensors& x) {
+      [](const ops::Backend& backend, const Tensors& x) {
         at::manual_seed(3);
-        return Tensors{ops::dropout(x[0], 0.4)};
+        return Tensors{backend.dropout(x[0], 0.4)};
       },
-      [&](const Tensors& x) { return Tensors{x[0] * mask}; }, {at::randn({211, 97})});
+      [&](const ops::Backend& /*backend*/, const Tensors& x) { return Tensors{x[0] * mask}; },
+      {at::randn({211, 97})});
 }
 
 TEST_CASE("dropout masks have the right rate and no pattern") {
   const double rate = GENERATE(0.1, 0.5);
   at::manual_seed(4);
   const Tensor ones = at::ones({1 << 20});
-  const Tensor kept = ops::dropout(ones, rate);
+  const Tensor kept = with_kernels()->dropout(ones, rate);
   CHECK(std::abs(kept.max().item<double>() - (1 / (1 - rate))) < 1e-6);
 
   // With zero mean and unit variance, a mean over 2^20 has a deviation of 0.001.
@@ -53,7 +54,7 @@ TEST_CASE("dropout masks have the right rate and no pattern") {
     return ((mask == 0).to(at::kDouble) - rate) / std::sqrt(rate * (1 - rate));
   };
   const Tensor first = standardised(kept);
-  const Tensor second = standardised(ops::dropout(ones, rate));
+  const Tensor second = standardised(with_kernels()->dropout(ones, rate));
   CHECK(first.mean().abs().item<double>() < 0.005);
   CHECK((first * second).mean().abs().item<double>() < 0.005);
   for (const int lag : {1, 2, 3, 8, 16, 128, 512, 65'536}) {

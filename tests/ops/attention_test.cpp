@@ -1,5 +1,3 @@
-#include "ops/attention.h"
-
 #include <catch2/generators/catch_generators.hpp>
 #include "ops/compare.h"
 #include "support/equations.h"
@@ -8,8 +6,8 @@ namespace tolk::test {
 namespace {
 
 // The paper's equation 1, a sentence and a head at a time.
-Tensor obvious_attention(const ops::AttentionInputs& inputs, const Sequences& of_queries,
-                         const Sequences& of_keys, ops::Mask mask) {
+Tensor obvious_attention(const ops::Backend& /*backend*/, const ops::AttentionInputs& inputs,
+                         const Sequences& of_queries, const Sequences& of_keys, ops::Mask mask) {
   Tensors sentences;
   for (int64_t i = 0; i < of_queries.count(); ++i) {
     const auto part = [&](const Tensor& all, const Sequences& sequences) {
@@ -41,14 +39,15 @@ TEST_CASE("attention's kernel and plain form equal the equation, forwards and ba
   const Tensors inputs{2 * at::randn({of_queries.tokens(), heads * d_k}),
                        at::randn({of_keys.tokens(), heads * (d_k + d_v)})};
   const auto with = [&](auto attention) -> Operation {
-    return [&, attention](const Tensors& x) {
+    return [&, attention](const ops::Backend& backend, const Tensors& x) {
       const Tensors parts = x[1].split_with_sizes({heads * d_k, heads * d_v}, 1);
-      return Tensors{attention({x[0], parts[0], parts[1], heads}, of_queries, of_keys, mask)};
+      return Tensors{std::invoke(attention, backend,
+                                 ops::AttentionInputs{x[0], parts[0], parts[1], heads}, of_queries,
+                                 of_keys, mask)};
     };
   };
-  check_agreement(with(ops::attention), with(ops::attention), inputs);
-  const ops::PlainForms plain;
-  check_agreement(with(ops::attention), with(obvious_attention), inputs);
+  check_agreement(with(&ops::Backend::attention), with(&ops::Backend::attention), inputs);
+  check_agreement(with(&ops::Backend::attention), with(obvious_attention), inputs, plain_forms());
 }
 
 TEST_CASE("the weights that are shown are those that attention uses") {
@@ -59,7 +58,7 @@ TEST_CASE("the weights that are shown are those that attention uses") {
   check_close(sequences.unpad(ops::attention_weights(inputs, sequences, sequences, mask)
                                   .matmul(values)
                                   .transpose(1, 2)),
-              ops::attention(inputs, sequences, sequences, mask));
+              with_kernels()->attention(inputs, sequences, sequences, mask));
 }
 
 TEST_CASE("cached attention equals attention over the rows that the slots name") {
@@ -71,11 +70,12 @@ TEST_CASE("cached attention equals attention over the rows that the slots name")
   const ops::AttentionInputs inputs{at::randn({5, heads * d_k}), at::randn({40, heads * d_k}),
                                     at::randn({40, heads * d_v}), heads};
   const Tensor expected = obvious_attention(
+      *plain_forms(),
       {inputs.queries, inputs.keys.index({slots}), inputs.values.index({slots}), heads},
       Sequences({1, 1, 1, 1, 1}, at::kCPU), of_slots, ops::Mask::none);
-  on_every_backend([&] { check_close(ops::cached_attention(inputs, slots, of_slots), expected); });
-  const ops::PlainForms plain;
-  check_close(ops::cached_attention(inputs, slots, of_slots), expected);
+  on_every_target(
+      [&] { check_close(with_kernels()->cached_attention(inputs, slots, of_slots), expected); });
+  check_close(plain_forms()->cached_attention(inputs, slots, of_slots), expected);
 }
 
 }  // namespace tolk::test

@@ -1,5 +1,3 @@
-#include "ops/delta_rule.h"
-
 #include <catch2/generators/catch_generators.hpp>
 
 #include "ops/compare.h"
@@ -19,10 +17,10 @@ TEST_CASE("the delta rule's kernel and chunked form equal its recurrence, forwar
   const Tensors inputs{at::randn({n, heads * d_k}), (keys / keys.norm(2, 2, true)).flatten(1),
                        at::randn({n, heads * d_v}), -forgetting * at::rand({n, heads * d_k}),
                        at::rand({n, heads})};
-  const Operation fast = [&](const Tensors& x) {
-    return Tensors{ops::delta_rule({x[0], x[1], x[2], x[3], x[4]}, sequences)};
+  const Operation fast = [&](const ops::Backend& backend, const Tensors& x) {
+    return Tensors{backend.delta_rule({x[0], x[1], x[2], x[3], x[4]}, sequences)};
   };
-  const Operation slow = [&](const Tensors& x) {
+  const Operation slow = [&](const ops::Backend& /*backend*/, const Tensors& x) {
     Tensors sentences;
     for (int64_t i = 0; i < sequences.count(); ++i) {
       Tensors of_heads;
@@ -39,8 +37,8 @@ TEST_CASE("the delta rule's kernel and chunked form equal its recurrence, forwar
     return Tensors{at::cat(sentences)};
   };
   check_agreement(fast, slow, inputs);
-  const Tensors expected = outputs_and_gradients(slow, inputs, at::kDouble);
-  const Tensors chunked = outputs_and_gradients(fast, inputs, at::kDouble);
+  const Tensors expected = outputs_and_gradients(slow, inputs, *backend_for(at::kDouble));
+  const Tensors chunked = outputs_and_gradients(fast, inputs, *backend_for(at::kDouble));
   for (size_t i = 0; i < expected.size(); ++i) check_close(chunked[i], expected[i], 1e-9);
 }
 

@@ -1,5 +1,3 @@
-#include "ops/linear.h"
-
 #include <catch2/generators/catch_generators.hpp>
 
 #include "ops/compare.h"
@@ -18,8 +16,8 @@ TEST_CASE("linear equals its plain form, forwards and backwards") {
   const auto activation = GENERATE(ops::Activation::none, ops::Activation::relu);
   CAPTURE(rows, in, out, activation);
   at::manual_seed(7);
-  const Operation linear = [&](const Tensors& x) {
-    return Tensors{ops::linear(x[0], x[1], x[2], activation)};
+  const Operation linear = [&](const ops::Backend& backend, const Tensors& x) {
+    return Tensors{backend.linear(x[0], x[1], x[2], activation)};
   };
   check_agreement(linear, linear, {at::randn({rows, in}), at::randn({out, in}), at::randn({out})});
 }

@@ -1,5 +1,3 @@
-#include "ops/rope.h"
-
 #include <catch2/generators/catch_generators.hpp>
 
 #include "ops/compare.h"
@@ -12,11 +10,11 @@ TEST_CASE("a rotation is a product of complex numbers, forwards and backwards") 
   constexpr int64_t kHeads = 3;
   at::manual_seed(7);
   const Tensor angles = 10 * at::randn({kTokens, half}, at::kDouble);
-  const Operation rope = [&](const Tensors& x) {
+  const Operation rope = [&](const ops::Backend& backend, const Tensors& x) {
     return Tensors{
-        ops::rope(x[0], at::cat({angles.cos(), angles.sin()}, 1).to(x[0].dtype()), kHeads)};
+        backend.rope(x[0], at::cat({angles.cos(), angles.sin()}, 1).to(x[0].dtype()), kHeads)};
   };
-  const Operation multiply = [&](const Tensors& x) {
+  const Operation multiply = [&](const ops::Backend& /*backend*/, const Tensors& x) {
     const auto parts =
         x[0].slice(1, 0, kHeads * 2 * half).reshape({kTokens, kHeads, 2, half}).unbind(2);
     const Tensor z =
@@ -27,8 +25,7 @@ TEST_CASE("a rotation is a product of complex numbers, forwards and backwards") 
   };
   const Tensors input{at::randn({kTokens, (kHeads * 2 * half) + 7})};
   check_agreement(rope, multiply, input);
-  const ops::PlainForms plain;
-  check_agreement(rope, multiply, input);
+  check_agreement(rope, multiply, input, plain_forms());
 }
 
 }  // namespace tolk::test

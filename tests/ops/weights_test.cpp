@@ -1,5 +1,3 @@
-#include "ops/weights.h"
-
 #include <catch2/generators/catch_generators.hpp>
 
 #include "ops/compare.h"
@@ -9,7 +7,16 @@ namespace tolk::test {
 using ops::Activation;
 using ops::Storage;
 
-TEST_CASE("packed weights give the plain product, and each row whatever its batch") {
+namespace {
+
+ops::SharedWeights stored(Storage storage, const Tensor& matrix) {
+  ops::WeightArena arena;
+  return ops::make_backend({.storage = storage})->store(matrix, arena);
+}
+
+}  // namespace
+
+TEST_CASE("packed weights give the plain form's result, and each row whatever its batch") {
   if (!ops::kHasKernels) SKIP("this build has no kernel to compare");
   const auto [rows, inputs, outputs] = GENERATE(table<int64_t, int64_t, int64_t>(
       {{1, 1, 1}, {2, 7, 17}, {3, 64, 64}, {11, 131, 203}, {10, 65, 1001}, {107, 2051, 70}}));
@@ -21,10 +28,11 @@ TEST_CASE("packed weights give the plain product, and each row whatever its batc
   const Tensor matrix = at::randn({outputs, inputs});
   const Tensor bias = activation == Activation::swish ? Tensor() : at::randn({outputs});
   const Tensor held = storage == Storage::int8 ? ops::quantize(matrix).to_float() : matrix;
-  const Tensor expected = ops::linear(x.to(at::kDouble), held.to(at::kDouble),
-                                      bias.defined() ? bias.to(at::kDouble) : bias, activation);
-  const ops::SharedWeights weights = ops::Packer(storage)(matrix);
-  on_every_backend([&] {
+  const Tensor expected = backend_for(at::kDouble)
+                              ->linear(x.to(at::kDouble), held.to(at::kDouble),
+                                       bias.defined() ? bias.to(at::kDouble) : bias, activation);
+  const ops::SharedWeights weights = stored(storage, matrix);
+  on_every_target([&] {
     const Tensor actual = weights->multiply(x, bias, activation);
     // Inputs are rounded to steps of about a thirtieth of their deviation.
     check_close(actual, expected, storage == Storage::int8 ? 0.025 : 2e-5);
@@ -40,8 +48,8 @@ TEST_CASE("int8 sums do not overflow, even if all their terms are the largest") 
   at::manual_seed(2);
   const Tensor signs =
       at::cat({at::ones({1, 192}), -at::ones({1, 192}), at::randn({30, 192}).sign()});
-  const ops::SharedWeights weights = ops::Packer(Storage::int8)(signs);
-  on_every_backend([&] {
+  const ops::SharedWeights weights = stored(Storage::int8, signs);
+  on_every_target([&] {
     check_close(weights->multiply(signs, {}, Activation::none), signs.mm(signs.t()), 0.04);
   });
 }

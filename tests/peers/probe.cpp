@@ -1,11 +1,9 @@
 // probe CONFIG BATCHES OUT kernels|plain: trains a small model, and writes what the Python tests
 // compare: the starting weights, the logits and gradients of the first batch, and every loss.
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "config/config.h"
 #include "model/packing.h"
-#include "ops/backend.h"
 #include "store/safetensors.h"
 #include "train/schedule.h"
 #include "train/updater.h"
@@ -31,10 +29,11 @@ Tensor logits_of(const Transformer& model, const Pairs& pairs) {
   return model.logits(teacher_force(model, sources, targets, Mode::inference, nullptr));
 }
 
-NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {
+NamedTensors probe(const Config& config, const std::vector<Pairs>& batches, bool plain) {
   at::manual_seed(config.training.seed);
   const int size = config.tokenizer.vocab_size;
-  Updater updater({config.model, {size, size}, random_weights(at::kCPU)}, config.training);
+  Updater updater({config.model, {size, size}, random_weights(), {.plain = plain}},
+                  config.training);
   NamedTensors results;
   for (const auto& [name, weight] : updater.model().weights()) {
     results["start." + name] =
@@ -59,10 +58,9 @@ NamedTensors probe(const Config& config, const std::vector<Pairs>& batches) {
 int main(int argc, char** argv) try {
   using namespace tolk;
   if (argc != 5) return 2;
-  std::optional<ops::PlainForms> plain;
-  if (std::string_view(argv[4]) == "plain") plain.emplace();
   write_safetensors(
-      argv[3], probe(resolve(read_settings(argv[1])), nlohmann::json::parse(read_file(argv[2]))));
+      argv[3], probe(resolve(read_settings(argv[1])), nlohmann::json::parse(read_file(argv[2])),
+                     std::string_view(argv[4]) == "plain"));
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

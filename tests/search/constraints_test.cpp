@@ -2,7 +2,7 @@
 #include <set>
 
 #include "base/random.h"
-#include "translate/searching.h"
+#include "search/searching.h"
 
 namespace tolk::test {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "model/packing.h"
-#include "translate/searching.h"
+#include "search/searching.h"
 
 namespace tolk::test {
 namespace {

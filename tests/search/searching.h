@@ -33,10 +33,12 @@ class RuleScorer final : public Scorer {
     for (const int parent : parents) rows_.push_back(before[parent]);
   }
 
+  const ops::Backend& backend() const override { return *backend_; }
   SpecialTokens special_tokens() const override { return {}; }
   int max_length() const override { return 100; }
 
  private:
+  ops::SharedBackend backend_ = ops::make_backend({});
   Rule rule_;
   std::vector<Tokens> rows_;
 };
@@ -60,8 +62,9 @@ inline std::vector<Hypothesis> search_one(const Ensemble& model, const Query& qu
 }
 
 inline Ensemble random_model(int vocabulary, int seed) {
-  return {{std::make_shared<const Transformer>(odd_model(), Vocabularies{vocabulary, vocabulary},
-                                               noisy_weights(seed), ops::Storage::packed)}};
+  return {{std::make_shared<const Transformer>(
+      odd_model(), Vocabularies{vocabulary, vocabulary}, noisy_weights(seed),
+      ops::BackendOptions{.storage = ops::Storage::packed})}};
 }
 
 }  // namespace tolk::test

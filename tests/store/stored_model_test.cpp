@@ -30,7 +30,7 @@ struct SavedModel {
   }
 
   std::string why_refused() const {
-    return refusal([&] { load_model(open_model_folder(scratch.path()), at::kCPU); });
+    return refusal([&] { load_model(open_model_folder(scratch.path())); });
   }
 };
 
@@ -40,7 +40,7 @@ TEST_CASE_METHOD(SavedModel, "a saved model can be moved, and loads as it was") 
   fs::rename(scratch / "model", scratch / "moved");
   const ModelFolder folder = open_model_folder(scratch / "moved");
   CHECK(folder.config.src_lang == "no");
-  const NamedTensors loaded = load_model(folder, at::kCPU).weights();
+  const NamedTensors loaded = load_model(folder).weights();
   for (const auto& [name, weight] : model.weights()) CHECK(loaded.at(name).equal(weight));
 }
 

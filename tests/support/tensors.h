@@ -29,10 +29,10 @@ inline ModelOptions odd_model() {
 }
 
 // Biases and gains are random too, so that a mistake in using them shows.
-inline WeightSource noisy_weights(uint64_t seed, at::Device device = at::kCPU) {
+inline WeightSource noisy_weights(uint64_t seed) {
   at::manual_seed(seed);
-  return [device](const std::string& name, at::IntArrayRef shape, Role role) {
-    return (random_weights(at::kCPU)(name, shape, role) + 0.1 * at::randn(shape)).to(device);
+  return [](const std::string& name, at::IntArrayRef shape, Role role) {
+    return random_weights()(name, shape, role) + 0.1 * at::randn(shape);
   };
 }
 

@@ -22,8 +22,7 @@ void export_model(const ConvertArguments& arguments) {
   if (arguments.format == "hf") {
     marian::export_model(model, out.partial());
   } else {
-    save_model({out.partial(), model.config, model.tokenizers},
-               in_int8(load_model(model, at::kCPU)));
+    save_model({out.partial(), model.config, model.tokenizers}, in_int8(load_model(model)));
   }
   out.commit();
   log::info("Wrote {}", arguments.out);

@@ -45,7 +45,8 @@ void prune(const PruneArguments& arguments) {
   const auto [options, weights] = remove_heads(study.model, choose_heads(study, arguments.goal));
   ModelFolder pruned{out.partial(), original.config, original.tokenizers};
   pruned.config.model = options;
-  const Transformer smaller(options, original.tokenizers.vocabularies(), weights_from(weights));
+  const Transformer smaller(options, original.tokenizers.vocabularies(), weights_from(weights),
+                            study.model.backend().options());
   save_model(pruned, is_stored_in_int8(original) ? in_int8(smaller) : weights);
   if (!further.empty()) fine_tune(out.partial(), further, given.setup.runtime);
   out.commit();

@@ -1,8 +1,6 @@
 #include "model/decoding_state.h"
 #include "model/multi_head.h"
 #include "model/variants/variants.h"
-#include "ops/add_norm.h"
-#include "ops/delta_rule.h"
 
 namespace tolk {
 namespace {
@@ -21,18 +19,19 @@ class DeltaAttention final : public Attention {
         log_rates_(scope.add("log_rates", {heads_.count}, Role::bias)),
         gate_down_(scope / "gate_down", options.d_model, options.value_width()),
         gate_up_(scope / "gate_up", options.value_width(), heads_.value_width),
-        gain_(scope.add("gain", {options.value_width()}, Role::gain)),
+        norm_{.gain = scope.add("gain", {options.value_width()}, Role::gain),
+              .style = {NormKind::rms}},
         output_(scope / "output", heads_.value_width, options.d_model) {}
 
   Tensor attend(const Tensor& x, const Context& context) const override {
     const auto parts =
         at::silu(convolve(projection_(x), context))
             .split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
-    const Tensor forgetting = at::softplus(decay_up_(decay_down_(x)) + kDecayShift);
+    const Tensor forgetting = at::softplus(decay_up_(decay_down_(x)).type_as(x) + kDecayShift);
     const ops::DeltaInputs inputs{unit(parts[0]), unit(parts[1]), parts[2],
                                   scale_heads(forgetting, -log_rates_.exp().unsqueeze(0)),
                                   strength_(x).sigmoid()};
-    const Tensor normed = ops::rms_norm(by_head(mix(inputs, context)), gain_).flatten(1);
+    const Tensor normed = norm_(by_head(mix(inputs, context))).flatten(1);
     return output_(context.gated(heads_.site, normed * gate_up_(gate_down_(x)).sigmoid()));
   }
 
@@ -47,7 +46,7 @@ class DeltaAttention final : public Attention {
     return scale_heads(x, (by_head(x).square().sum(2) + 1e-6).rsqrt());
   }
 
-  // Tap j weighs the token j places back.
+  // Tap j weighs the token j positions back.
   Tensor convolve(const Tensor& x, const Context& context) const {
     const auto taps = taps_.t().contiguous().unbind();
     Tensor y = x * taps[0];
@@ -70,7 +69,7 @@ class DeltaAttention final : public Attention {
           inputs, context.state->carried(this, {h, heads_.key_width / h, heads_.value_width / h}));
     }
     if (Tensor* weights = context.wanted_weights(heads_.site)) *weights = shares(inputs, context);
-    return ops::delta_rule(inputs, *context.sequences);
+    return context.backend.delta_rule(inputs, *context.sequences);
   }
 
   // An output is a signed sum of the values so far. Each value's share of it stands in for a
@@ -80,7 +79,7 @@ class DeltaAttention final : public Attention {
     inputs.values = at::one_hot(context.positions, sequences.longest())
                         .to(inputs.values.options())
                         .repeat({1, heads_.count});
-    const Tensor sizes = by_head(ops::delta_rule(inputs, sequences)).abs();
+    const Tensor sizes = by_head(context.backend.delta_rule(inputs, sequences)).abs();
     return sequences.pad((sizes / sizes.sum(2, true).clamp_min(1e-30)).flatten(1))
         .unflatten(2, {heads_.count, -1})
         .transpose(1, 2);
@@ -96,7 +95,7 @@ class DeltaAttention final : public Attention {
   Tensor log_rates_;
   Linear gate_down_;
   Linear gate_up_;
-  Tensor gain_;
+  ops::Norm norm_;
   Linear output_;
 };
 

@@ -4,8 +4,6 @@
 #include "model/embedding.h"
 #include "model/multi_head.h"
 #include "model/variants/variants.h"
-#include "ops/add_norm.h"
-#include "ops/rope.h"
 
 namespace tolk {
 namespace {
@@ -20,20 +18,21 @@ class LatentAttention final : public Attention {
         rotary_(int64_t{2} * std::max(1, options.key_width() / 4)),
         query_(scope / "query", options.d_model, (heads_.count * rotary_) + heads_.key_width),
         down_(scope / "down", options.d_model, rotary_ + latent_),
-        gain_(scope.add("gain", {latent_}, Role::gain)),
+        norm_{.gain = scope.add("gain", {latent_}, Role::gain), .style = {NormKind::rms}},
         key_up_(scope.add("key_up", {heads_.key_width, latent_}, Role::matrix)),
         value_up_(scope.add("value_up", {heads_.value_width, latent_}, Role::matrix)),
         output_(scope / "output", heads_.value_width, options.d_model),
-        rope_table_(rope_table(options.max_positions, rotary_).to(gain_.options())) {}
+        rope_table_(rope_table(options.max_positions, rotary_).to(norm_.gain.options())) {}
 
   Tensor attend(const Tensor& x, const Context& context) const override {
     const Tensor rope_angles = at::embedding(rope_table_, context.positions);
-    const auto q = ops::rope(query_(x), rope_angles, heads_.count)
+    const auto q = context.backend.rope(query_(x), rope_angles, heads_.count)
                        .split_with_sizes({heads_.count * rotary_, heads_.key_width}, 1);
-    const auto down = ops::rope(down_(x), rope_angles, 1).split_with_sizes({rotary_, latent_}, 1);
-    const Parts parts{by_head(q[1]), by_head(q[0]), ops::rms_norm(down[1], gain_), down[0]};
+    const auto down =
+        context.backend.rope(down_(x), rope_angles, 1).split_with_sizes({rotary_, latent_}, 1);
+    const Parts parts{by_head(q[1]), by_head(q[0]), norm_(down[1]), down[0]};
     const Tensor mixed =
-        context.state != nullptr ? from_cache(parts, *context.state) : expanded(parts, context);
+        context.state != nullptr ? from_cache(parts, context) : expanded(parts, context);
     return output_(context.gated(heads_.site, mixed));
   }
 
@@ -51,7 +50,7 @@ class LatentAttention final : public Attention {
 
   Tensor expanded(const Parts& parts, const Context& context) const {
     const auto up = [&](const Tensor& matrix) {
-      return ops::linear(parts.latents, matrix, {}, ops::Activation::none);
+      return context.backend.linear(parts.latents, matrix, {}, ops::Activation::none);
     };
     const Tensor shared = parts.rotary_keys.unsqueeze(1).expand_as(parts.rotary_queries);
     const ops::AttentionInputs inputs{
@@ -61,23 +60,24 @@ class LatentAttention final : public Attention {
     if (Tensor* weights = context.wanted_weights(heads_.site)) {
       *weights = ops::attention_weights(inputs, sequences, sequences, heads_.mask());
     }
-    return ops::attention(inputs, sequences, sequences, heads_.mask());
+    return context.backend.attention(inputs, sequences, sequences, heads_.mask());
   }
 
   // q·(W c) is (Wᵀq)·c, and Σ p W c is W Σ p c, so the cache is never expanded.
-  Tensor from_cache(const Parts& parts, DecodingState& state) const {
+  Tensor from_cache(const Parts& parts, const Context& context) const {
+    DecodingState& state = *context.state;
     const auto for_each_head = [](const Tensor& x, const Tensor& matrices) {
       return x.transpose(0, 1).bmm(matrices).transpose(0, 1);
     };
     const Tensor absorbed = for_each_head(parts.queries, by_head(key_up_, 0));
-    // ops::cached_attention divides by the root of the width that it sees.
+    // Backend::cached_attention divides by the root of the width that it sees.
     const auto width =
         static_cast<double>(heads_.scales_scores ? parts.queries.size(2) + rotary_ : 1);
     const Tensor queries = at::cat({absorbed, parts.rotary_queries}, 2).flatten(1) *
                            std::sqrt(static_cast<double>(latent_ + rotary_) / width);
     const Tensor& cache = state.store(this, at::cat({parts.latents, parts.rotary_keys}, 1));
     const SlotTable::Step& past = state.targets();
-    const Tensor mixed = ops::cached_attention(
+    const Tensor mixed = context.backend.cached_attention(
         {queries, cache, cache.slice(1, 0, latent_), heads_.count}, past.slots, past.sequences);
     return for_each_head(by_head(mixed), by_head(value_up_, 0).mT()).flatten(1);
   }
@@ -87,7 +87,7 @@ class LatentAttention final : public Attention {
   int64_t rotary_;
   Linear query_;  // all heads' rotary parts, and then the rest
   Linear down_;   // the rotary key, and then c
-  Tensor gain_;
+  ops::Norm norm_;
   Tensor key_up_;
   Tensor value_up_;
   Linear output_;

@@ -18,7 +18,7 @@ class RoutedAttention final : public SelfAttention {
   Tensor mix(const ops::AttentionInputs& inputs, const Tensor& x,
              const Context& context) const override {
     const int64_t others = inputs.heads - shared_;
-    const auto scores = router_(x).split_with_sizes({shared_, others, 2}, 1);
+    const auto scores = router_(x).type_as(x).split_with_sizes({shared_, others, 2}, 1);
     const Tensor p = scores[1].softmax(1);  // [tokens, others]
     const Tensor is_chosen = at::zeros_like(p).scatter_(1, std::get<1>(p.topk(chosen_, 1)), 1);
     const Tensor top = p * is_chosen;

@@ -1,7 +1,6 @@
 #include "model/decoding_state.h"
 #include "model/multi_head.h"
 #include "model/variants/variants.h"
-#include "ops/window_attention.h"
 
 namespace tolk {
 namespace {
@@ -34,7 +33,7 @@ class WindowAttention final : public SelfAttention {
 
   Tensor mix_locally(const ops::AttentionInputs& inputs, const Context& context) const {
     if (context.state != nullptr) return context.state->attend_to_past(this, inputs, window_);
-    return ops::window_attention(inputs, *context.sequences, heads().mask(), window_);
+    return context.backend.window_attention(inputs, *context.sequences, heads().mask(), window_);
   }
 
   int64_t window_;

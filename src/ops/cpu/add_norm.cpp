@@ -1,4 +1,5 @@
-#include "ops/cpu/operations.h"
+#include "ops/cpu/autograd.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
 
@@ -40,10 +41,10 @@ struct Dropout : torch::autograd::Function<Dropout> {
 struct AddNorm : torch::autograd::Function<AddNorm> {
   // The sum, its norm and its moments.
   static std::array<Tensor, 3> compute(const Tensor& residual, const Tensor& update,
-                                       const NormWeights& norm, const kernels::DropoutMask& mask) {
+                                       const Norm& norm, const kernels::DropoutMask& mask) {
     std::array results{empty(update.sizes()), empty(update.sizes()), empty({update.size(0), 2})};
     const kernels::AddNormForward pass{.width = update.size(1),
-                                       .epsilon = kNormEpsilon,
+                                       .epsilon = norm.style.epsilon,
                                        .mask = mask,
                                        .residual = data(residual),
                                        .update = data(update),
@@ -58,9 +59,9 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
 
   static variable_list forward(AutogradContext* context, const Tensor& residual,
                                const Tensor& update, const Tensor& gain, const Tensor& bias,
-                               double rate, int64_t seed) {
-    const auto [sum, normed, moments] =
-        compute(residual, update, {gain, bias}, remember_mask(context, rate, seed));
+                               double epsilon, double rate, int64_t seed) {
+    const auto [sum, normed, moments] = compute(
+        residual, update, {gain, bias, {.epsilon = epsilon}}, remember_mask(context, rate, seed));
     context->save_for_backward({sum, moments, gain});
     context->set_materialize_grads(false);  // a post-norm model never uses the sum
     return {sum, normed};
@@ -86,25 +87,29 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                                         .d_update = data(d_update)};
     const Tensor d_weights = empty({2, pass.width});
     threaded::add_norm_backward(pass, sum.size(0), data(d_weights));
-    return {d_residual, d_update, d_weights[0], d_weights[1], {}, {}};
+    return {d_residual, d_update, d_weights[0], d_weights[1], {}, {}, {}};
   }
 };
 
 }  // namespace
 
-Tensor dropout(const Tensor& x, double rate) {
-  return Dropout::apply(x.contiguous(), rate, draw_seed(rate));
+Tensor CpuBackend::dropout(const Tensor& x, double rate) const {
+  return rate == 0 ? x : Dropout::apply(x.contiguous(), rate, draw_seed(rate));
 }
 
-SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
-                    const NormWeights& norm) {
+SumAndNorm CpuBackend::add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+                                const Norm& norm) const {
+  // The kernel is the paper's LayerNorm.
+  if (norm.style.kind != NormKind::layer || !norm.bias.defined())
+    return Backend::add_norm(residual, update, dropout_rate, norm);
+  TORCH_CHECK(residual.sizes() == update.sizes() && norm.gain.size(0) == update.size(1));
   if (dropout_rate == 0 && !at::GradMode::is_enabled()) {
     const auto results = AddNorm::compute(residual.contiguous(), update.contiguous(), norm, {0, 0});
     return {.sum = results[0], .normed = results[1]};
   }
   const variable_list outputs =
-      AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias, dropout_rate,
-                     draw_seed(dropout_rate));
+      AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias,
+                     norm.style.epsilon, dropout_rate, draw_seed(dropout_rate));
   return {.sum = outputs[0], .normed = outputs[1]};
 }
 

@@ -1,4 +1,5 @@
-#include "ops/cpu/operations.h"
+#include "ops/cpu/autograd.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
 
@@ -41,16 +42,21 @@ struct Attention : torch::autograd::Function<Attention> {
 
 }  // namespace
 
-Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
-                 const Sequences& of_keys, Mask mask) {
+Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
+                             const Sequences& of_keys, Mask mask) const {
+  const auto& [queries, keys, values, heads] = inputs;
+  TORCH_CHECK(of_queries.count() == of_keys.count() && queries.size(0) == of_queries.tokens() &&
+              keys.size(0) == of_keys.tokens() && values.size(0) == keys.size(0) &&
+              queries.size(1) == keys.size(1));
   return Attention::apply(
-      with_dense_rows(inputs.queries), with_dense_rows(inputs.keys), with_dense_rows(inputs.values),
+      with_dense_rows(queries), with_dense_rows(keys), with_dense_rows(values),
       c10::make_intrusive<SavedLayout>(threaded::AttentionLayout{
-          of_queries.offsets(), of_keys.offsets(), inputs.heads, mask == Mask::causal}));
+          of_queries.offsets(), of_keys.offsets(), heads, mask == Mask::causal}));
 }
 
-Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
-                        const Sequences& of_slots) {
+Tensor CpuBackend::cached_attention(const AttentionInputs& inputs, const Tensor& slots,
+                                    const Sequences& of_slots) const {
+  TORCH_CHECK(inputs.queries.size(0) == of_slots.count() && slots.size(0) == of_slots.tokens());
   const Tensor queries = with_dense_rows(inputs.queries);
   const Tensor keys = with_dense_rows(inputs.keys);
   const Tensor values = with_dense_rows(inputs.values);
@@ -61,7 +67,8 @@ Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
   return output;
 }
 
-void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) {
+void CpuBackend::store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const {
+  TORCH_CHECK(slots.size(0) == rows.size(0) && cache.size(1) == rows.size(1));
   const Tensor dense = with_dense_rows(rows);
   const kernels::Matrix from = matrix_of(dense);
   const kernels::Matrix to = matrix_of(cache);

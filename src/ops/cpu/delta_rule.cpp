@@ -1,4 +1,5 @@
-#include "ops/cpu/operations.h"
+#include "ops/cpu/autograd.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
 
@@ -38,10 +39,13 @@ struct DeltaRule : torch::autograd::Function<DeltaRule> {
 
 }  // namespace
 
-Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) {
-  return DeltaRule::apply(with_dense_rows(inputs.queries), with_dense_rows(inputs.keys),
-                          with_dense_rows(inputs.values), inputs.log_decays.contiguous(),
-                          with_dense_rows(inputs.strengths), sequences.offsets());
+Tensor CpuBackend::delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const {
+  const auto& [queries, keys, values, log_decays, strengths] = inputs;
+  TORCH_CHECK(queries.size(0) == sequences.tokens() && queries.sizes() == keys.sizes() &&
+              keys.sizes() == log_decays.sizes() && values.size(0) == keys.size(0) &&
+              strengths.size(0) == keys.size(0));
+  return DeltaRule::apply(with_dense_rows(queries), with_dense_rows(keys), with_dense_rows(values),
+                          log_decays.contiguous(), with_dense_rows(strengths), sequences.offsets());
 }
 
 }  // namespace tolk::ops::cpu

@@ -1,4 +1,5 @@
-#include "ops/cpu/operations.h"
+#include "ops/cpu/autograd.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
 namespace tolk::ops::cpu {
@@ -43,10 +44,14 @@ struct Linear : torch::autograd::Function<Linear> {
 
 }  // namespace
 
-Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias, Activation activation) {
-  return Linear::apply(with_dense_rows(x), with_dense_rows(weight),
-                       bias.defined() ? std::optional(bias.contiguous()) : std::nullopt,
-                       activation == Activation::relu);
+Tensor CpuBackend::linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
+                          Activation activation) const {
+  TORCH_CHECK(x.size(1) == weight.size(1) && (!bias.defined() || bias.size(0) == weight.size(0)));
+  const bool is_fused = activation == Activation::relu;
+  const Tensor y =
+      Linear::apply(with_dense_rows(x), with_dense_rows(weight),
+                    bias.defined() ? std::optional(bias.contiguous()) : std::nullopt, is_fused);
+  return is_fused ? y : activate(y, activation);
 }
 
 }  // namespace tolk::ops::cpu

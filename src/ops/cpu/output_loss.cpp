@@ -1,4 +1,5 @@
-#include "ops/cpu/operations.h"
+#include "ops/cpu/autograd.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
 namespace tolk::ops::cpu {
@@ -65,8 +66,10 @@ Tensor pair_up(const Tensor& rows) {
 
 }  // namespace
 
-Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
-                 const LossOptions& options) {
+Loss CpuBackend::output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
+                             const LossOptions& options) const {
+  TORCH_CHECK(states.size(0) == labels.size(0) && states.size(1) == weight.size(1));
+  TORCH_CHECK(options.r_drop == 0 || states.size(0) % 2 == 0);
   const auto arrange = [&](const Tensor& rows) {
     return (options.r_drop > 0 ? pair_up(rows) : rows).contiguous();
   };

@@ -1,6 +1,6 @@
 #include <sys/mman.h>
 
-#include "ops/cpu/operations.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
 
@@ -50,7 +50,7 @@ class PackedWeights final : public Weights {
     Tensor y = empty({x.size(0), outputs_});
     threaded::multiply_packed(
         {matrix_of(dense), panels_, data(bias), matrix_of(y), activation == Activation::relu});
-    return activation == Activation::swish ? at::silu_(y) : y;
+    return activation == Activation::relu ? y : activate(std::move(y), activation);
   }
 
   Tensor rows(const Tensor& indices) const override {
@@ -63,8 +63,6 @@ class PackedWeights final : public Weights {
     return found;
   }
 
-  at::TensorOptions options() const override { return at::kFloat; }
-
  private:
   int64_t outputs_;
   int64_t inputs_;
@@ -72,8 +70,6 @@ class PackedWeights final : public Weights {
   Tensor scales_;
   kernels::Panels panels_;
 };
-
-}  // namespace
 
 SharedWeights pack(const Tensor& matrix, Tensor& spare) {
   const Tensor lines =
@@ -100,6 +96,14 @@ SharedWeights pack(const Quantized& matrix, Tensor& spare) {
       matrix.values.sizes(),
       on_huge_pages(at::cat({starts.view(at::kChar).unsqueeze(2), lines}, 2), spare),
       padded(matrix.scales.unsqueeze(1), kOutputUnit, 1), largest_norm);
+}
+
+}  // namespace
+
+SharedWeights CpuBackend::store(const Tensor& matrix, WeightArena& arena) const {
+  if (options().storage == Storage::trainable) return Backend::store(matrix, arena);
+  return options().storage == Storage::int8 ? pack(quantize(matrix), arena.spare)
+                                            : pack(matrix, arena.spare);
 }
 
 }  // namespace tolk::ops::cpu

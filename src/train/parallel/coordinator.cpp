@@ -84,7 +84,8 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   }
 
   const InterruptGuard guard;
-  Updater updater({config.model, tokenizers.vocabularies(), random_weights(device)},
+  Updater updater({config.model, tokenizers.vocabularies(), random_weights(),
+                   training_backend(config.training, device)},
                   config.training, &ranks);
   BatchStream batches(data, config, threads);
   bool has_state = false;

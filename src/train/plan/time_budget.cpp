@@ -22,7 +22,8 @@ constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are no
 constexpr int kLeastValidationSentences = 16;
 
 Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
-  return {config.model, data.tokenizers.vocabularies(), random_weights(device)};
+  return {config.model, data.tokenizers.vocabularies(), random_weights(),
+          training_backend(config.training, device)};
 }
 
 // An untrained model never stops by itself, so it is held to about a trained one's length.

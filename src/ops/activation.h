@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ops/tensor.h"
+
+namespace tolk::ops {
+
+enum class Activation { none, relu, swish };
+
+// May overwrite x.
+inline Tensor activate(Tensor x, Activation activation) {
+  switch (activation) {
+    case Activation::none:
+      return x;
+    case Activation::relu:
+      return x.relu_();
+    case Activation::swish:
+      return x.requires_grad() ? at::silu(x) : at::silu_(x);
+  }
+  TORCH_CHECK(false, "unknown activation");
+}
+
+}  // namespace tolk::ops

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ops/backend.h"
+
+// The CPU forms of the operations. They check shapes, allocate, and tell autograd the gradient.
+// threaded/ divides the work, and ops/kernels/ does the arithmetic.
+namespace tolk::ops::cpu {
+
+class CpuBackend : public Backend {
+ public:
+  using Backend::Backend;
+
+  SharedWeights store(const Tensor& matrix, WeightArena& arena) const override;
+  Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
+                Activation activation) const override;
+  Tensor dropout(const Tensor& x, double rate) const override;
+  SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+                      const Norm& norm) const override;
+  Tensor rope(const Tensor& x, const Tensor& angles, int64_t heads) const override;
+  Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
+                   const Sequences& of_keys, Mask mask) const override;
+  Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const override;
+  Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
+                          const Sequences& of_slots) const override;
+  void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const override;
+  TopTokens top_tokens(const Tensor& logits, int64_t count) const override;
+  Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
+                   const LossOptions& options) const override;
+  void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const override;
+  void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const override;
+  double total_norm(const std::vector<Tensor>& tensors) const override;
+};
+
+// LibTorch multiplies, with the CPU's bf16 instructions if it has any. The results are widened to
+// fp32, so that the other kernels still serve.
+class CpuBf16Backend final : public CpuBackend {
+ public:
+  using CpuBackend::CpuBackend;
+
+  // NOLINTBEGIN(bugprone-parent-virtual-call): the plain forms are meant
+  Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
+                Activation activation) const override {
+    return activate(Backend::linear(x, weight, bias, Activation::none).to(at::kFloat), activation);
+  }
+  Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
+                   const LossOptions& options) const override {
+    return Backend::output_loss(states, weight, labels, options);
+  }
+  // NOLINTEND(bugprone-parent-virtual-call)
+};
+
+}  // namespace tolk::ops::cpu
