@@ -17,6 +17,15 @@ struct NormStyle {
   double epsilon = 1e-5;
 };
 
+// How the layers of other model families differ from the paper's. No option sets these, so every
+// stored model has the defaults.
+struct Family {
+  NormStyle norm{};
+  bool gated_feed_forward = false;  // GLU (Shazeer 2020)
+  bool biases = true;               // in the layers' projections and norms
+  bool scaled_embeddings = true;    // by √d_model
+};
+
 enum class Positions { sinusoidal, learned, rotary, none };
 constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned", "rotary", "none"}; }
 

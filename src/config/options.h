@@ -118,6 +118,7 @@ struct TokenizerOptions {
 
 struct ModelOptions {
   TOLK_OPTIONS(TOLK_MODEL_OPTIONS)
+  Family family{};
 
   int key_width() const { return d_k > 0 ? d_k : d_model / heads; }
   int value_width() const { return d_v > 0 ? d_v : key_width(); }

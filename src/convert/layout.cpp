@@ -2,61 +2,55 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
+#include "model/transformer.h"
+
 namespace tolk::marian {
 namespace {
 
-struct LayerLinks {
-  std::vector<Link>& links;
-  std::string ours;
-  std::string theirs;
-  int64_t d_model;
+// A linear layer reads the residual stream or writes to it; a norm counts as writing.
+enum class Access { reads, writes };
 
-  void add(const std::string& name, std::vector<std::string> parts, const char* suffix,
-           const std::vector<int64_t>& shape, std::optional<int> axis) const {
-    for (std::string& part : parts) part = fmt::format("{}{}.{}", theirs, part, suffix);
-    links.push_back({ours + name, std::move(parts), shape, axis});
-  }
-
-  void reads_stream(const std::string& name, const std::vector<std::string>& parts,
-                    int64_t outputs) const {
-    add(name + ".weight", parts, "weight", {outputs, d_model}, 1);
-    add(name + ".bias", parts, "bias", {outputs}, std::nullopt);
-  }
-
-  void writes_stream(const std::string& name, const std::string& part, int64_t inputs) const {
-    add(name + ".weight", {part}, "weight", {d_model, inputs}, 0);
-    add(name + ".bias", {part}, "bias", {d_model}, 0);
-  }
-
-  void norm(const std::string& name, const std::string& part) const {
-    add(name + ".gain", {part}, "weight", {d_model}, 0);
-    add(name + ".bias", {part}, "bias", {d_model}, 0);
-  }
+struct Module {
+  std::vector<std::string> theirs;
+  Access access;
 };
+
+Module module_of(const std::string& ours) {
+  using enum Access;
+  static const std::map<std::string, Module> modules{
+      {"self_attention.query_key_value",
+       {{"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"}, reads}},
+      {"self_attention.output", {{"self_attn.out_proj"}, writes}},
+      {"after_self_attention", {{"self_attn_layer_norm"}, writes}},
+      {"cross_attention.query", {{"encoder_attn.q_proj"}, reads}},
+      {"cross_attention.key_value", {{"encoder_attn.k_proj", "encoder_attn.v_proj"}, reads}},
+      {"cross_attention.output", {{"encoder_attn.out_proj"}, writes}},
+      {"after_cross_attention", {{"encoder_attn_layer_norm"}, writes}},
+      {"feed_forward.inner", {{"fc1"}, reads}},
+      {"feed_forward.outer", {{"fc2"}, writes}},
+      {"after_feed_forward", {{"final_layer_norm"}, writes}}};
+  return modules.at(ours);
+}
 
 }  // namespace
 
 std::vector<Link> layer_links(const ModelOptions& model) {
+  const std::regex in_layer(R"((\w+)\.(\d+)\.(.+)\.\w+)");  // stack.layer.module.tensor
   std::vector<Link> links;
-  const int64_t d = model.d_model;
-  for (const std::string stack : {"encoder", "decoder"}) {
-    for (int i = 0; i < (stack == "encoder" ? model.encoder_layers : model.decoder_layers); ++i) {
-      const LayerLinks layer{links, fmt::format("{}.{}.", stack, i),
-                             fmt::format("model.{}.layers.{}.", stack, i), d};
-      layer.reads_stream("self_attention.query_key_value",
-                         {"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"}, d);
-      layer.writes_stream("self_attention.output", "self_attn.out_proj", d);
-      layer.norm("after_self_attention", "self_attn_layer_norm");
-      layer.reads_stream("feed_forward.inner", {"fc1"}, model.d_ff);
-      layer.writes_stream("feed_forward.outer", "fc2", model.d_ff);
-      layer.norm("after_feed_forward", "final_layer_norm");
-      if (stack == "encoder") continue;
-      layer.reads_stream("cross_attention.query", {"encoder_attn.q_proj"}, d);
-      layer.reads_stream("cross_attention.key_value",
-                         {"encoder_attn.k_proj", "encoder_attn.v_proj"}, d);
-      layer.writes_stream("cross_attention.output", "encoder_attn.out_proj", d);
-      layer.norm("after_cross_attention", "encoder_attn_layer_norm");
+  for (const ParameterSpec& spec : Transformer::list_parameters(model, {})) {
+    std::smatch name;
+    if (!std::regex_match(spec.name, name, in_layer)) continue;
+    const auto [parts, access] = module_of(name[3]);
+    Link& link = links.emplace_back(Link{spec.name, {}, spec.shape, std::nullopt});
+    for (const std::string& part : parts) {
+      link.theirs.push_back(fmt::format("model.{}.layers.{}.{}.{}", name.str(1), name.str(2), part,
+                                        spec.role == Role::bias ? "bias" : "weight"));
     }
+    link.shape[0] /= std::ssize(parts);
+    if (access == Access::writes) link.model_axis = 0;
+    if (access == Access::reads && spec.role == Role::matrix) link.model_axis = 1;
   }
   return links;
 }

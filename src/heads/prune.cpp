@@ -38,13 +38,11 @@ int count_removable(const ModelOptions& options) {
   return count;
 }
 
-// `tensor` is blocks along `axis`, each with all heads side by side at one of these widths.
-Tensor keep_heads(const Tensor& tensor, int64_t axis, const std::vector<int64_t>& widths,
-                  const Tensor& gates) {
+Tensor keep_heads(const Tensor& tensor, const HeadAxis& heads, const Tensor& gates) {
   std::vector<Tensor> kept;
-  kept.reserve(widths.size());
-  for (const int64_t width : widths) kept.push_back(gates.repeat_interleave(width));
-  return tensor.index_select(axis, at::cat(kept).nonzero().flatten());
+  kept.reserve(heads.widths.size());
+  for (const int64_t width : heads.widths) kept.push_back(gates.repeat_interleave(width));
+  return tensor.index_select(heads.axis, at::cat(kept).nonzero().flatten());
 }
 
 }  // namespace
@@ -87,28 +85,10 @@ std::pair<ModelOptions, NamedTensors> remove_heads(const Transformer& model,
     options.pruned_heads.push_back(head);
   }
   NamedTensors weights = model.weights();
-  const int64_t d_k = options.key_width();
-  const int64_t d_v = options.value_width();
-  for (const auto& [site, values] : gates) {
-    if (!can_be_pruned(mechanism_at(options, site))) continue;
-    const bool is_cross = site.place == Place::cross;
-    const std::string layer =
-        fmt::format("{}.{}.{}_attention.", site.place == Place::encoder ? "encoder" : "decoder",
-                    site.layer, is_cross ? "cross" : "self");
-    const auto cut = [&](const std::string& name, int64_t axis,
-                         const std::vector<int64_t>& widths) {
-      Tensor& tensor = weights.at(layer + name);
-      tensor = keep_heads(tensor, axis, widths, values);
-    };
-    for (const std::string part : {".weight", ".bias"}) {
-      if (is_cross) {
-        cut("query" + part, 0, {d_k});
-        cut("key_value" + part, 0, {d_k, d_v});
-      } else {
-        cut("query_key_value" + part, 0, {d_k, d_k, d_v});
-      }
-    }
-    cut("output.weight", 1, {d_v});
+  for (const Parameter& parameter : model.parameters()) {
+    if (!parameter.heads) continue;
+    Tensor& weight = weights.at(parameter.name);
+    weight = keep_heads(weight, *parameter.heads, gates.at(parameter.heads->site));
   }
   return {options, weights};
 }

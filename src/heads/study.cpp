@@ -17,7 +17,9 @@ Study::Study(TextTranslator loaded, const Path& folder,
       model(load_model(open_model_folder(folder), {.device = translator.ensemble().device()})),
       sources(text.at(0)),
       references(text.at(1)) {
-  // The weights of every head are kept for a whole pass, and they grow with the square of this.
+  model.parameters().freeze([](const ParameterSpec& /*any*/) { return true; });
+  // The attention weights of every head are kept for a whole pass, and they grow with the square of
+  // this.
   const int longest = std::min(translator.ensemble().max_length(), 256);
   const Tokenizers& tokenizers = translator.tokenizers();
   for (size_t i = 0; i < sources.size(); ++i) {

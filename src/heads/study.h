@@ -13,7 +13,7 @@ struct Study {
   };
 
   TextTranslator translator;
-  Transformer model;  // with gradients
+  Transformer model;  // frozen, but with gradients for the gates
   std::vector<std::string> sources;
   std::vector<std::string> references;
   std::vector<std::pair<Tokens, Tokens>> pairs;  // those that the model can hold, short ones first

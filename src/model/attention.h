@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "model/context.h"
-#include "model/parameters.h"
+#include "model/scope.h"
 
 namespace tolk {
 

@@ -16,20 +16,20 @@ Tensor rope_table(int64_t positions, int64_t width) {
 }
 
 Embedding::Embedding(const Scope& scope, const ModelOptions& options, ops::SharedWeights table)
-    : table_(std::move(table)) {
+    : table_(std::move(table)),
+      scale_(options.family.scaled_embeddings ? std::sqrt(options.d_model) : 1) {
   const int64_t longest = options.max_positions;
   if (options.positions == Positions::sinusoidal) {
-    positions_ = sinusoids(longest, options.d_model).to(scope.tensor_options());
+    positions_ = scope.constant([&] { return sinusoids(longest, options.d_model); });
   } else if (options.positions == Positions::learned) {
     positions_ = scope.add("positions", {longest, options.d_model}, Role::table);
   } else if (options.positions == Positions::rotary) {
-    rope_table_ = rope_table(longest, options.key_width()).to(scope.tensor_options());
+    rope_table_ = scope.constant([&] { return rope_table(longest, options.key_width()); });
   }
 }
 
 Tensor Embedding::operator()(const Tensor& tokens, const Context& context) const {
-  Tensor x = table_->rows(tokens);
-  x = x * std::sqrt(x.size(1));
+  Tensor x = table_->rows(tokens) * scale_;
   if (context.word_dropout > 0) {
     x = x * (at::rand({x.size(0), 1}, x.device()) >= context.word_dropout);
   }

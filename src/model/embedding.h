@@ -2,7 +2,7 @@
 
 #include "config/options.h"
 #include "model/context.h"
-#include "model/parameters.h"
+#include "model/scope.h"
 
 // Sections 3.4 and 3.5 of the paper.
 namespace tolk {
@@ -26,6 +26,7 @@ class Embedding {
 
  private:
   ops::SharedWeights table_;
+  double scale_;
   Tensor positions_;   // [max_positions, d_model], if they are added
   Tensor rope_table_;  // [max_positions, d_k], if they are rotary
 };

@@ -1,10 +1,25 @@
 #include "model/layers.h"
 
 namespace tolk {
+namespace {
+
+ops::Activation activation_of(Nonlinearity nonlinearity) {
+  switch (nonlinearity) {
+    case Nonlinearity::relu:
+      return ops::Activation::relu;
+    case Nonlinearity::swish:
+      return ops::Activation::swish;
+  }
+  TORCH_CHECK(false, "unknown activation");
+}
+
+}  // namespace
 
 ops::Norm make_norm(const Scope& scope, const ModelOptions& options) {
-  return {.gain = scope.add("gain", {options.d_model}, Role::gain),
-          .bias = scope.add("bias", {options.d_model}, Role::bias)};
+  return {
+      .gain = scope.add("gain", {options.d_model}, Role::gain),
+      .bias = options.family.biases ? scope.add("bias", {options.d_model}, Role::bias) : Tensor(),
+      .style = options.family.norm};
 }
 
 Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
@@ -12,6 +27,20 @@ Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
   const auto [sum, normed] =
       context.backend.add_norm(x.residual, sublayer_output, context.dropout, weights_);
   return {.residual = placement_ == NormPlacement::post ? normed : sum, .normed = normed};
+}
+
+FeedForward::FeedForward(const Scope& scope, const ModelOptions& options)
+    : inner_(scope / "inner", options, options.d_model, options.d_ff),
+      outer_(scope / "outer", options, options.d_ff, options.d_model),
+      activation_(activation_of(options.activation)) {
+  if (options.family.gated_feed_forward) {
+    multiplier_.emplace(scope / "multiplier", options, options.d_model, options.d_ff);
+  }
+}
+
+Tensor FeedForward::operator()(const Tensor& x) const {
+  const Tensor hidden = inner_(x, activation_);
+  return outer_(multiplier_ ? hidden * (*multiplier_)(x) : hidden);
 }
 
 EncoderLayer::EncoderLayer(const Scope& scope, const ModelOptions& options, int layer)

@@ -34,18 +34,15 @@ class AddNorm {
 // FFN(x) = max(0, x W₁ + b₁) W₂ + b₂
 class FeedForward {
  public:
-  FeedForward(const Scope& scope, const ModelOptions& options)
-      : inner_(scope / "inner", options.d_model, options.d_ff),
-        outer_(scope / "outer", options.d_ff, options.d_model),
-        activation_(options.activation == Nonlinearity::relu ? ops::Activation::relu
-                                                             : ops::Activation::swish) {}
+  FeedForward(const Scope& scope, const ModelOptions& options);
 
-  Tensor operator()(const Tensor& x) const { return outer_(inner_(x, activation_)); }
+  Tensor operator()(const Tensor& x) const;
 
  private:
   Linear inner_;
   Linear outer_;
   ops::Activation activation_;
+  std::optional<Linear> multiplier_;  // of the activations, in a gated layer
 };
 
 class EncoderLayer {

@@ -19,9 +19,12 @@ Tensor Heads::prepare(const Tensor& queries) const {
 
 SelfAttention::SelfAttention(const Scope& scope, const ModelOptions& options, Site site)
     : heads_(options, site),
-      projection_(scope / "query_key_value", options.d_model,
-                  (2 * heads_.key_width) + heads_.value_width),
-      output_(scope / "output", heads_.value_width, options.d_model) {}
+      projection_(
+          scope / "query_key_value", options, options.d_model,
+          (2 * heads_.key_width) + heads_.value_width,
+          HeadAxis{site, 0, {options.key_width(), options.key_width(), options.value_width()}}),
+      output_(scope / "output", options, heads_.value_width, options.d_model,
+              HeadAxis{site, 1, {options.value_width()}}) {}
 
 Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
   Tensor projected = projection_(x);
@@ -45,9 +48,13 @@ Tensor SelfAttention::mix(const ops::AttentionInputs& inputs, const Tensor& /*x*
 
 CrossAttention::CrossAttention(const Scope& scope, const ModelOptions& options, Site site)
     : heads_(options, site),
-      query_(scope / "query", options.d_model, heads_.key_width),
-      key_value_(scope / "key_value", options.d_model, heads_.key_width + heads_.value_width),
-      output_(scope / "output", heads_.value_width, options.d_model) {}
+      query_(scope / "query", options, options.d_model, heads_.key_width,
+             HeadAxis{site, 0, {options.key_width()}}),
+      key_value_(scope / "key_value", options, options.d_model,
+                 heads_.key_width + heads_.value_width,
+                 HeadAxis{site, 0, {options.key_width(), options.value_width()}}),
+      output_(scope / "output", options, heads_.value_width, options.d_model,
+              HeadAxis{site, 1, {options.value_width()}}) {}
 
 Tensor CrossAttention::attend(const Tensor& x, const Context& context) const {
   return output_(context.gated(heads_.site, mix(heads_.prepare(query_(x)), context)));

@@ -7,7 +7,7 @@
 namespace tolk {
 
 // The heads' projections lie side by side in one matrix, and keys beside values, since one large
-// product is faster than many small ones.
+// GEMM is faster than many small ones.
 struct Heads {
   Site site;
   int64_t count;

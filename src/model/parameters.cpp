@@ -1,52 +1,84 @@
 #include "model/parameters.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace tolk {
 namespace {
 
-Tensor initial_value(at::IntArrayRef shape, Role role) {
-  if (role == Role::gain) return at::ones(shape);
-  if (role == Role::bias) return at::zeros(shape);
+Tensor initial_value(const ParameterSpec& spec) {
+  const auto& shape = spec.shape;
+  if (spec.role == Role::gain) return at::ones(shape);
+  if (spec.role == Role::bias) return at::zeros(shape);
   // Scaled by √d_model, an embedding has unit variance.
-  if (role != Role::matrix) return at::randn(shape) / std::sqrt(shape[1]);
+  if (spec.role != Role::matrix) return at::randn(shape) / std::sqrt(shape[1]);
   const double bound = std::sqrt(6.0 / static_cast<double>(shape[0] + shape[1]));  // Glorot
   return at::empty(shape).uniform_(-bound, bound);
 }
 
+// In a flat buffer each parameter starts a cache line, with zeros between.
+int64_t room_for(const ParameterSpec& spec) { return (spec.size() + 15) / 16 * 16; }
+
+Tensor flat_buffer(auto&& specs, const at::TensorOptions& options) {
+  int64_t size = 0;
+  for (const ParameterSpec& spec : specs) size += room_for(spec);
+  return at::zeros({size}, options);
+}
+
+// The view at `offset`, which then moves on to the next.
+Tensor next_view(const Tensor& flat, const ParameterSpec& spec, int64_t& offset) {
+  return flat.narrow(0, std::exchange(offset, offset + room_for(spec)), spec.size())
+      .view(spec.shape)
+      .variable_data();
+}
+
 }  // namespace
 
-double count_weights(const NamedTensors& weights) {
-  int64_t count = 0;
-  for (const auto& [name, weight] : weights) count += weight.numel();
-  return static_cast<double>(count);
-}
-
-WeightSource random_weights() {
-  return [](const std::string& /*name*/, at::IntArrayRef shape, Role role) {
-    return initial_value(shape, role);
-  };
-}
+WeightSource random_weights() { return initial_value; }
 
 WeightSource weights_from(NamedTensors weights) {
-  return [all = std::move(weights)](const std::string& name, at::IntArrayRef shape, Role /*role*/) {
-    TORCH_CHECK(all.at(name).sizes() == shape, name, " has the wrong shape");
-    return all.at(name).detach();
+  return [all = std::move(weights)](const ParameterSpec& spec) {
+    TORCH_CHECK(all.at(spec.name).sizes() == spec.shape, spec.name, " has the wrong shape");
+    return all.at(spec.name).detach();
   };
 }
 
-Scope Scope::operator/(const std::string& name) const {
-  Scope inner = *this;
-  inner.prefix_ += name + ".";
-  return inner;
+Parameters::Parameters(const ParameterSpecs& specs, const WeightSource& source,
+                       const ops::Backend& backend) {
+  const bool is_trainable = backend.options().storage == ops::Storage::trainable;
+  if (is_trainable) flat_values_ = flat_buffer(specs, backend.tensor_options());
+  int64_t offset = 0;
+  ops::WeightArena arena;
+  for (const ParameterSpec& spec : specs) {
+    Tensor value = source(spec).to(backend.tensor_options());
+    if (is_trainable) value = next_view(flat_values_, spec, offset).copy_(value).requires_grad_();
+    const ops::SharedWeights matrix = spec.is_packed ? backend.store(value, arena) : nullptr;
+    index_[spec.name] = all_.size();
+    all_.push_back({spec, matrix ? matrix->plain() : value, matrix});
+  }
 }
 
-Tensor Scope::add(const std::string& name, at::IntArrayRef shape, Role role) const {
-  Tensor value = (*source_)(prefix_ + name, shape, role).to(tensor_options());
-  if (backend_->options().storage == ops::Storage::trainable) {
-    parameters_->push_back({prefix_ + name, role, value.requires_grad_()});
+NamedTensors Parameters::views_of(const Tensor& flat) const {
+  NamedTensors views;
+  int64_t offset = 0;
+  for (const Parameter& parameter : all_)
+    views[parameter.name] = next_view(flat, parameter, offset);
+  return views;
+}
+
+void Parameters::freeze(const std::function<bool(const ParameterSpec&)>& is_frozen) {
+  for (const Parameter& parameter : all_) {
+    if (is_frozen(parameter)) parameter.value.requires_grad_(false);
   }
-  return value;
+}
+
+Tensor Parameters::allocate_gradients() {
+  auto trained = all_ | std::views::filter(std::not_fn(&Parameter::is_frozen));
+  Tensor flat = flat_buffer(trained, flat_values_.options());
+  int64_t offset = 0;
+  for (const Parameter& parameter : trained)
+    parameter.value.mutable_grad() = next_view(flat, parameter, offset);
+  return flat;
 }
 
 }  // namespace tolk

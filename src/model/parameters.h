@@ -1,56 +1,54 @@
 #pragma once
 
-#include <functional>
 #include <map>
-#include <string>
-#include <vector>
+
+#include "model/parameter_spec.h"
 #include "ops/backend.h"
 
 namespace tolk {
 
-// What a parameter is for, which decides how it starts and how it is optimised.
-enum class Role { matrix, embedding, table, gain, bias };
-
-struct Parameter {
-  std::string name;
-  Role role;
-  Tensor value;
-};
-
 using NamedTensors = std::map<std::string, Tensor>;
 
-double count_weights(const NamedTensors& weights);
-
-// Supplies each parameter while a model is built: at random, or from a file.
-using WeightSource = std::function<Tensor(const std::string& name, at::IntArrayRef shape, Role)>;
+// Supplies each parameter's values: at random, or from a file.
+using WeightSource = std::function<Tensor(const ParameterSpec&)>;
 
 // Drawn on the CPU, so that a seed gives the same model on any device.
 WeightSource random_weights();
-
-// Views of `weights`.
 WeightSource weights_from(NamedTensors weights);
 
-// Where a layer asks for its parameters. In a trainable model each is listed once, under the
-// scope's dotted name.
-class Scope {
- public:
-  Scope(const WeightSource& source, std::vector<Parameter>& parameters, const ops::Backend& backend,
-        ops::WeightArena& arena)
-      : source_(&source), parameters_(&parameters), backend_(&backend), arena_(&arena) {}
+struct Parameter : ParameterSpec {
+  Tensor value;               // undefined once it is packed
+  ops::SharedWeights matrix;  // if is_packed
 
-  at::TensorOptions tensor_options() const { return backend_->tensor_options(); }
-  Scope operator/(const std::string& name) const;
-  Tensor add(const std::string& name, at::IntArrayRef shape, Role role) const;
-  ops::SharedWeights add_matrix(const std::string& name, at::IntArrayRef shape, Role role) const {
-    return backend_->store(add(name, shape, role), *arena_);
-  }
+  bool is_frozen() const { return !value.defined() || !value.requires_grad(); }
+};
+
+// A model's parameters, in the order of their list. Trainable ones are views of one flat buffer,
+// and their gradients of another, so that one operation or message can cover them all.
+class Parameters {
+ public:
+  Parameters(const ParameterSpecs& specs, const WeightSource& source, const ops::Backend& backend);
+
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
+  size_t size() const { return all_.size(); }
+  const Parameter& operator[](size_t index) const { return all_[index]; }
+  const Parameter& at(const std::string& name) const { return all_[index_.at(name)]; }
+
+  // The rest is for trainable storage.
+  const Tensor& flat_values() const { return flat_values_; }
+  // Views of a buffer that is laid out like flat_values(), outside autograd.
+  NamedTensors views_of(const Tensor& flat) const;
+
+  // These get no gradient and no update. Call it before allocate_gradients().
+  void freeze(const std::function<bool(const ParameterSpec&)>& is_frozen);
+  // Returns the flat buffer, zeroed, to which backward passes will add the gradients.
+  Tensor allocate_gradients();
 
  private:
-  const WeightSource* source_;
-  std::vector<Parameter>* parameters_;
-  const ops::Backend* backend_;
-  ops::WeightArena* arena_;
-  std::string prefix_;
+  std::vector<Parameter> all_;
+  std::map<std::string, size_t> index_;
+  Tensor flat_values_;
 };
 
 }  // namespace tolk

@@ -4,63 +4,80 @@
 
 namespace tolk {
 
-Transformer::Transformer(const ModelOptions& options, Vocabularies vocabulary,
+namespace {
+
+ops::SharedWeights embedding_table(const Scope& scope, const ModelOptions& options, int64_t size) {
+  return scope.add_matrix("embedding", {size, options.d_model}, Role::embedding);
+}
+
+}  // namespace
+
+Transformer::Layers::Layers(const Scope& scope, const ModelOptions& options,
+                            const Vocabularies& vocabularies)
+    : output(
+          scope.add_matrix("output", {vocabularies.target_size, options.d_model}, Role::embedding)),
+      output_bias(options.output_bias
+                      ? scope.add("output_bias", {vocabularies.target_size}, Role::bias)
+                      : Tensor()),
+      encoder(scope / "encoder", options, options.encoder_layers,
+              options.tied_embeddings == Tying::all
+                  ? output
+                  : embedding_table(scope / "encoder", options, vocabularies.source_size)),
+      decoder(scope / "decoder", options, options.decoder_layers,
+              options.tied_embeddings != Tying::none
+                  ? output
+                  : embedding_table(scope / "decoder", options, vocabularies.target_size)) {}
+
+ParameterSpecs Transformer::list_parameters(const ModelOptions& options,
+                                            const Vocabularies& vocabularies) {
+  ParameterSpecs specs;
+  const Layers declared(Scope{specs}, options, vocabularies);
+  return specs;
+}
+
+Transformer::Transformer(const ModelOptions& options, const Vocabularies& vocabularies,
                          const WeightSource& weights, const ops::BackendOptions& backend)
     : options_(options),
-      special_tokens_(vocabulary.special),
+      special_tokens_(vocabularies.special),
       backend_(ops::make_backend(backend)),
-      output_(root(weights).add_matrix("output", {vocabulary.target_size, options.d_model},
-                                       Role::embedding)),
-      output_bias_(options.output_bias
-                       ? root(weights).add("output_bias", {vocabulary.target_size}, Role::bias)
-                       : Tensor()),
-      encoder_(root(weights) / "encoder", options, options.encoder_layers,
-               embedding_table(root(weights) / "encoder", vocabulary.source_size,
-                               options.tied_embeddings == Tying::all)),
-      decoder_(root(weights) / "decoder", options, options.decoder_layers,
-               embedding_table(root(weights) / "decoder", vocabulary.target_size,
-                               options.tied_embeddings != Tying::none)) {}
+      parameters_(list_parameters(options, vocabularies), weights, *backend_),
+      layers_(Scope(parameters_, *backend_), options, vocabularies) {}
 
 Encoded Transformer::encode(const TokenBatch& source, Mode mode, Hooks* hooks) const {
-  return {encoder_(source.tokens, context_for(source.sequences, mode, hooks)), source.sequences};
+  return {layers_.encoder(source.tokens, context_for(source.sequences, mode, hooks)),
+          source.sequences};
 }
 
 Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& source, Mode mode,
                            Hooks* hooks) const {
   Context context = context_for(shifted_target.sequences, mode, hooks);
   context.source = &source;
-  return decoder_(shifted_target.tokens, context);
+  return layers_.decoder(shifted_target.tokens, context);
 }
 
 Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining, DecodingState& state,
                                 Hooks* hooks) const {
   const Tensor positions =
       state.begin_step(joining != nullptr ? &joining->sequences : nullptr, *backend_);
-  return decoder_(tokens, {.backend = *backend_,
-                           .positions = positions,
-                           .source = joining,
-                           .state = &state,
-                           .hooks = hooks});
+  return layers_.decoder(tokens, {.backend = *backend_,
+                                  .positions = positions,
+                                  .source = joining,
+                                  .state = &state,
+                                  .hooks = hooks});
 }
 
 Tensor Transformer::logits(const Tensor& states) const {
-  return output_->multiply(states, output_bias_, ops::Activation::none);
+  return layers_.output->multiply(states, layers_.output_bias, ops::Activation::none);
 }
 
 ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
                             const ops::LossOptions& options) const {
-  if (!output_bias_.defined())
-    return backend_->output_loss(states, output_->plain(), labels, options);
+  if (!layers_.output_bias.defined())
+    return backend_->output_loss(states, layers_.output->plain(), labels, options);
   // A bias is the weight of an input that is always 1.
-  return backend_->output_loss(at::constant_pad_nd(states, {0, 1}, 1),
-                               at::cat({output_->plain(), output_bias_.unsqueeze(1)}, 1), labels,
-                               options);
-}
-
-NamedTensors Transformer::weights() const {
-  NamedTensors weights;
-  for (const Parameter& parameter : parameters_) weights[parameter.name] = parameter.value.detach();
-  return weights;
+  return backend_->output_loss(
+      at::constant_pad_nd(states, {0, 1}, 1),
+      at::cat({layers_.output->plain(), layers_.output_bias.unsqueeze(1)}, 1), labels, options);
 }
 
 Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const {
@@ -71,10 +88,6 @@ Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* h
           .positions = sequences.positions(),
           .sequences = &sequences,
           .hooks = hooks};
-}
-
-ops::SharedWeights Transformer::embedding_table(const Scope& scope, int64_t size, bool tied) const {
-  return tied ? output_ : scope.add_matrix("embedding", {size, options_.d_model}, Role::embedding);
 }
 
 }  // namespace tolk

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "model/stack.h"
 
 namespace tolk {
@@ -11,8 +9,12 @@ enum class Mode { training, inference };  // dropout is on in training
 // The model of "Attention Is All You Need" (Vaswani et al. 2017), figure 1.
 class Transformer {
  public:
-  Transformer(const ModelOptions& options, Vocabularies vocabulary, const WeightSource& weights,
-              const ops::BackendOptions& backend = {});
+  // Allocates nothing. Counting, pruning, quantising and converting all read this list.
+  static ParameterSpecs list_parameters(const ModelOptions& options,
+                                        const Vocabularies& vocabularies);
+
+  Transformer(const ModelOptions& options, const Vocabularies& vocabularies,
+              const WeightSource& weights, const ops::BackendOptions& backend = {});
 
   Encoded encode(const TokenBatch& source, Mode mode, Hooks* hooks = nullptr) const;
 
@@ -33,26 +35,30 @@ class Transformer {
   const ops::Backend& backend() const { return *backend_; }
   at::Device device() const { return backend_->device(); }
 
-  // The rest is for a trainable model.
+  // The rest is for trainable storage.
   ops::Loss loss(const Tensor& states, const Tensor& labels, const ops::LossOptions& options) const;
-  const std::vector<Parameter>& parameters() const { return parameters_; }
+  const Parameters& parameters() const { return parameters_; }
+  Parameters& parameters() { return parameters_; }
   // Views of the parameters, outside autograd.
-  NamedTensors weights() const;
+  NamedTensors weights() const { return parameters_.views_of(parameters_.flat_values()); }
 
  private:
-  Scope root(const WeightSource& weights) { return {weights, parameters_, *backend_, arena_}; }
+  struct Layers {
+    Layers(const Scope& scope, const ModelOptions& options, const Vocabularies& vocabularies);
+
+    ops::SharedWeights output;  // [vocabulary, d_model]
+    Tensor output_bias;         // the paper has none
+    Stack<EncoderLayer> encoder;
+    Stack<DecoderLayer> decoder;
+  };
+
   Context context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const;
-  ops::SharedWeights embedding_table(const Scope& scope, int64_t size, bool tied) const;
 
   ModelOptions options_;
   SpecialTokens special_tokens_;
-  std::vector<Parameter> parameters_;
   ops::SharedBackend backend_;
-  ops::WeightArena arena_;
-  ops::SharedWeights output_;  // [vocabulary, d_model]
-  Tensor output_bias_;         // the paper has none
-  Stack<EncoderLayer> encoder_;
-  Stack<DecoderLayer> decoder_;
+  Parameters parameters_;
+  Layers layers_;
 };
 
 }  // namespace tolk

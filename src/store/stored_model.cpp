@@ -8,12 +8,12 @@ namespace tolk {
 Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& backend) {
   SafetensorsFile file(folder.weights_file());
   size_t used = 0;
-  const auto read = [&](const std::string& name, at::IntArrayRef shape, Role /*role*/) {
+  const auto read = [&](const ParameterSpec& spec) {
     ++used;
-    const Tensor values = read_tensor(file, name, shape);
-    if (file.find(name)->type != "I8") return values;
+    Tensor values = read_tensor(file, spec.name, spec.shape);
+    if (file.find(spec.name)->type != "I8") return values;
     ++used;
-    return values.mul_(read_tensor(file, name + kScaleSuffix, {shape[0]}).unsqueeze(1));
+    return values.mul_(read_tensor(file, spec.name + kScaleSuffix, {spec.shape[0]}).unsqueeze(1));
   };
   Transformer model(folder.config.model, folder.tokenizers.vocabularies(), read, backend);
   if (file.header.entries.size() != used) {
@@ -24,8 +24,8 @@ Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& bac
 }
 
 bool is_stored_in_int8(const ModelFolder& folder) {
-  return SafetensorsFile(folder.weights_file()).find(std::string("output") + kScaleSuffix) !=
-         nullptr;
+  return std::ranges::count(SafetensorsFile(folder.weights_file()).header.entries, "I8",
+                            &TensorEntry::type) > 0;
 }
 
 void save_model(const ModelFolder& folder, const NamedTensors& weights) {
@@ -34,16 +34,15 @@ void save_model(const ModelFolder& folder, const NamedTensors& weights) {
   write_description(folder);
 }
 
-NamedTensors in_int8(const Transformer& model) {
-  NamedTensors weights = model.weights();
-  for (const Parameter& parameter : model.parameters()) {
-    // Those that Storage::int8 rounds.
-    if (!parameter.name.ends_with(".weight") && parameter.role != Role::embedding) continue;
-    const ops::Quantized rounded = ops::quantize(parameter.value.detach());
-    weights[parameter.name] = rounded.values;
-    weights[parameter.name + kScaleSuffix] = rounded.scales;
+void save_model_in_int8(const ModelFolder& folder, NamedTensors weights) {
+  for (const ParameterSpec& spec :
+       Transformer::list_parameters(folder.config.model, folder.tokenizers.vocabularies())) {
+    if (!spec.is_packed) continue;
+    const ops::Quantized rounded = ops::quantize(weights.at(spec.name));
+    weights[spec.name] = rounded.values;
+    weights[spec.name + kScaleSuffix] = rounded.scales;
   }
-  return weights;
+  save_model(folder, weights);
 }
 
 }  // namespace tolk

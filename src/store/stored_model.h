@@ -10,7 +10,7 @@ Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& bac
 bool is_stored_in_int8(const ModelFolder& folder);
 
 void save_model(const ModelFolder& folder, const NamedTensors& weights);
-// The model's weights, with its matrices as int8 and their scales beside them.
-NamedTensors in_int8(const Transformer& model);
+// With its matrices quantised, and their scales beside them.
+void save_model_in_int8(const ModelFolder& folder, NamedTensors weights);
 
 }  // namespace tolk

@@ -4,9 +4,10 @@
 
 namespace tolk {
 
-Optimizer::Optimizer(const std::vector<Parameter>& parameters, TrainingOptions options)
+Optimizer::Optimizer(const Parameters& parameters, TrainingOptions options)
     : options_(std::move(options)) {
   for (const Parameter& parameter : parameters) {
+    if (parameter.is_frozen()) continue;
     const bool uses_muon =
         options_.optimizer == OptimizerKind::muon && parameter.role == Role::matrix;
     entries_.push_back({parameter, at::zeros_like(parameter.value),

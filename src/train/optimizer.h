@@ -5,10 +5,11 @@
 
 namespace tolk {
 
-// Adam for every parameter, or Muon for the layers' matrices and Adam for the rest.
+// Adam for every parameter, or Muon for the layers' matrices and Adam for the rest. Frozen
+// parameters have no state.
 class Optimizer {
  public:
-  Optimizer(const std::vector<Parameter>& parameters, TrainingOptions options);
+  Optimizer(const Parameters& parameters, TrainingOptions options);
 
   // Applies the parameters' gradients, times `gradient_scale`. Steps count from 1.
   void step(const ops::Backend& backend, int step, double rate, double gradient_scale);

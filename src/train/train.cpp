@@ -149,10 +149,12 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
 
   Updater updater(starting_model(*run, device), config.training, &ranks);
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
-  log::info("Training {:.2f} million parameters for {} steps on {}, with {}{} threads",
-            count_weights(updater.model().weights()) / 1e6, config.training.max_steps, device.str(),
-            ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "",
-            at::get_num_threads());
+  log::info(
+      "Training {:.2f} million parameters for {} steps on {}, with {}{} threads",
+      count_parameters(Transformer::list_parameters(config.model, data.tokenizers.vocabularies())) /
+          1e6,
+      config.training.max_steps, device.str(),
+      ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "", at::get_num_threads());
   const bool finished = Trainer(config, data, folder, updater, coordinator, state).run(budget);
   coordinator.stop_workers();
   return finished;

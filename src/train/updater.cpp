@@ -19,50 +19,44 @@ Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks
     : model_(std::move(model)),
       options_(options),
       optimizer_(model_.parameters(), options),
+      gradients_(model_.parameters().allocate_gradients()),
       ranks_(ranks) {
-  if (options.moving_average == 0) return;
-  for (const auto& [name, weight] : model_.weights()) ema_[name] = weight.clone();
+  if (options.moving_average > 0) ema_ = model_.parameters().flat_values().clone();
 }
 
 BatchResult Updater::compute_gradients(std::span<const Example> batch, int step) {
-  const at::Device device = model_.device();
   BatchResult result;
   for (const Example& example : batch) {
     result.source_tokens += example.source_tokens();
     result.target_tokens += example.target_tokens();
   }
-  for (const Parameter& parameter : model_.parameters()) parameter.value.mutable_grad().reset();
-  Random seed = Random(options_.seed).fork(step);
-  if (ranks_ != nullptr) {
-    batch = share_of(batch, ranks_->rank(), ranks_->count());
-    if (ranks_->rank() > 0) seed = seed.fork(ranks_->rank());
-  }
-  at::manual_seed(seed.next());
+  seed_dropout(step);
+  gradients_.zero_();
+  if (ranks_ != nullptr) batch = share_of(batch, ranks_->rank(), ranks_->count());
+  const Tensor loss = accumulate(batch, result.target_tokens);
+  if (ranks_ != nullptr) ranks_->all_reduce({gradients_, loss});
+  result.gradient_norm = model_.backend().total_norm({gradients_});
+  result.loss = loss.item<double>();
+  return result;
+}
 
-  Tensor loss = at::zeros({}, device);
-  for (const auto part : split_by_tokens(batch, pass_tokens(options_, device.is_cpu()))) {
+void Updater::seed_dropout(int step) const {
+  Random seed = Random(options_.seed).fork(step);
+  if (ranks_ != nullptr && ranks_->rank() > 0) seed = seed.fork(ranks_->rank());
+  at::manual_seed(seed.next());
+}
+
+Tensor Updater::accumulate(std::span<const Example> examples, int64_t batch_tokens) {
+  const ops::LossOptions loss_options{options_.label_smoothing, options_.r_drop};
+  const int most_tokens = pass_tokens(options_, model_.device().is_cpu());
+  Tensor loss = at::zeros({}, model_.device());
+  for (const auto micro_batch : split_by_tokens(examples, most_tokens)) {
     const Tensor share =
-        batch_loss(model_, part, Mode::training, {options_.label_smoothing, options_.r_drop})
-            .objective /
-        result.target_tokens;
+        batch_loss(model_, micro_batch, Mode::training, loss_options).objective / batch_tokens;
     share.backward();
     loss += share.detach();
   }
-
-  std::vector<Tensor> gradients;
-  for (const Parameter& parameter : model_.parameters()) {
-    Tensor& gradient = parameter.value.mutable_grad();
-    if (!gradient.defined()) gradient = at::zeros_like(parameter.value);  // an empty share
-    gradients.push_back(gradient);
-  }
-  if (ranks_ != nullptr) {
-    gradients.push_back(loss);
-    ranks_->sum(gradients);
-    gradients.pop_back();
-  }
-  result.gradient_norm = model_.backend().total_norm(gradients);
-  result.loss = loss.item<double>();
-  return result;
+  return loss;
 }
 
 BatchResult Updater::update(std::span<const Example> batch, int step, double rate) {
@@ -71,7 +65,7 @@ BatchResult Updater::update(std::span<const Example> batch, int step, double rat
   const bool clips = options_.clip_norm > 0 && result.gradient_norm > options_.clip_norm;
   optimizer_.step(model_.backend(), step, rate,
                   clips ? options_.clip_norm / result.gradient_norm : 1);
-  if (!ema_.empty()) update_ema(step);
+  if (ema_.defined()) update_ema(step);
   return result;
 }
 
@@ -84,13 +78,13 @@ bool Updater::works_on(const Example& example) const {
 void Updater::update_ema(int step) {
   // A shorter memory at first, or the random start would linger.
   const double decay = std::min(options_.moving_average, (1.0 + step) / (10.0 + step));
-  for (const auto& [name, weight] : model_.weights()) ema_.at(name).lerp_(weight, 1 - decay);
+  ema_.lerp_(model_.parameters().flat_values(), 1 - decay);
 }
 
 NamedTensors Updater::state() const {
   NamedTensors state = optimizer_.state();
   for (const auto& [name, weight] : model_.weights()) state["model." + name] = weight;
-  for (const auto& [name, weight] : ema_) state["average." + name] = weight;
+  for (const auto& [name, weight] : kept_weights()) state[kept_prefix() + name] = weight;
   return state;
 }
 

@@ -9,6 +9,7 @@
 #include "model/decoding_state.h"
 #include "model/transformer.h"
 #include "ops/runtime.h"
+#include "support/one_attention.h"
 
 namespace tolk {
 namespace {
@@ -42,21 +43,10 @@ struct PeakMemory final : c10::MemoryReportingInfoBase {
 
 // Milliseconds and MiB of tensors for a forward and a backward pass.
 std::string training_cost(Mechanism mechanism, int64_t length) {
-  std::vector<Parameter> parameters;
-  const ops::SharedBackend backend = ops::make_backend({});
-  ops::WeightArena arena;
-  const WeightSource weights = random_weights();
-  const auto attention = make_attention({weights, parameters, *backend, arena},
-                                        options_for(mechanism), {Place::decoder, 0});
+  const test::OneAttention layer(options_for(mechanism), {Place::decoder, 0}, random_weights());
   const Sequences sequences({length}, at::kCPU);
   const Tensor x = at::randn({length, 128}).requires_grad_();
-  const auto pass = [&] {
-    attention
-        ->attend(x,
-                 {.backend = *backend, .positions = sequences.positions(), .sequences = &sequences})
-        .sum()
-        .backward();
-  };
+  const auto pass = [&] { layer.run(x, sequences).sum().backward(); };
   const auto memory = std::make_shared<PeakMemory>();
   {
     const c10::DebugInfoGuard watching(c10::DebugInfoKind::PROFILER_STATE, memory);

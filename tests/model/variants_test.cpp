@@ -2,37 +2,32 @@
 
 #include "model/decoding_state.h"
 #include "support/equations.h"
+#include "support/one_attention.h"
 #include "support/tensors.h"
 
 namespace tolk::test {
 namespace {
 
+ModelOptions four_heads_of(Mechanism mechanism) {
+  ModelOptions options = odd_model();
+  options.encoder_attention = options.decoder_attention = {mechanism};
+  options.heads = 4;
+  options.window = 2;
+  return options;
+}
+
 // One attention layer in double precision, and its equations for one sentence x [tokens, d_model].
-struct OneLayer {
+struct OneLayer : OneAttention {
   ModelOptions options;
   Site site;
-  std::vector<Parameter> parameters;
-  ops::SharedBackend backend = ops::make_backend({.precision = at::kDouble});
-  ops::WeightArena arena;
-  std::unique_ptr<Attention> attention;
 
-  OneLayer(Mechanism mechanism, Place place) : options(odd_model()), site{place, 0} {
-    options.encoder_attention = options.decoder_attention = {mechanism};
-    options.heads = 4;
-    options.window = 2;
-    attention = make_attention({noisy_weights(1), parameters, *backend, arena}, options, site);
-  }
+  OneLayer(Mechanism mechanism, Place place)
+      : OneAttention(four_heads_of(mechanism), {place, 0}, noisy_weights(1),
+                     {.precision = at::kDouble}),
+        options(four_heads_of(mechanism)),
+        site{place, 0} {}
 
-  Tensor run(const Tensor& x, const Sequences& sequences, Hooks* hooks = nullptr) const {
-    return attention->attend(x, {.backend = *backend,
-                                 .positions = sequences.positions(),
-                                 .sequences = &sequences,
-                                 .hooks = hooks});
-  }
-
-  Tensor w(const std::string& name) const {
-    return std::ranges::find(parameters, name, &Parameter::name)->value;
-  }
+  Tensor w(const std::string& name) const { return parameters.at(name).value; }
   Tensor linear(const std::string& name, const Tensor& x) const {
     return x.mm(w(name + ".weight").t()) + w(name + ".bias");
   }

@@ -86,8 +86,8 @@ TEST_CASE("the special tokens may have any ids") {
   const Vocabularies moved{9, 9, {.unk = 4, .bos = 5, .eos = 6}};  // as is every token, by 4
   const auto search_in = [](Vocabularies vocabularies, int shift, const Tokens& source) {
     const WeightSource noisy = noisy_weights(3);
-    const WeightSource shifted = [&](const std::string& name, at::IntArrayRef shape, Role role) {
-      return noisy(name, shape, role).roll(role == Role::embedding ? shift : 0, 0);
+    const WeightSource shifted = [&](const ParameterSpec& spec) {
+      return noisy(spec).roll(spec.role == Role::embedding ? shift : 0, 0);
     };
     const Ensemble model{{std::make_shared<const Transformer>(odd_model(), vocabularies, shifted)}};
     return search_one(model, {source}, {.max_extra_tokens = 6}).front();

@@ -31,9 +31,15 @@ inline ModelOptions odd_model() {
 // Biases and gains are random too, so that a mistake in using them shows.
 inline WeightSource noisy_weights(uint64_t seed) {
   at::manual_seed(seed);
-  return [](const std::string& name, at::IntArrayRef shape, Role role) {
-    return random_weights()(name, shape, role) + 0.1 * at::randn(shape);
+  return [](const ParameterSpec& spec) {
+    return random_weights()(spec) + 0.1 * at::randn(spec.shape);
   };
+}
+
+inline int64_t count_weights(const NamedTensors& weights) {
+  int64_t count = 0;
+  for (const auto& [name, weight] : weights) count += weight.numel();
+  return count;
 }
 
 }  // namespace tolk::test

@@ -48,6 +48,28 @@ TEST_CASE("an update that is not finite changes nothing") {
   for (const auto& [name, tensor] : updater.state()) CHECK(tensor.equal(before.at(name)));
 }
 
+TEST_CASE("a frozen parameter stays as it is, and the others get the same gradient") {
+  const TrainingOptions options{.optimizer = GENERATE(OptimizerKind::adam, OptimizerKind::muon),
+                                .weight_decay = 0.5};
+  const auto is_frozen = [](const ParameterSpec& spec) {
+    return !spec.name.starts_with("decoder.1");
+  };
+  Updater whole = updater_with(options);
+  Transformer model(whole.model().options(), {12, 12}, noisy_weights(1));
+  model.parameters().freeze(is_frozen);
+  const NamedTensors before = model.parameters().views_of(model.parameters().flat_values().clone());
+  Updater partial(std::move(model), options);
+  whole.update(uneven_batch(), 1, 0.1);
+  partial.update(uneven_batch(), 1, 0.1);
+  for (const Parameter& parameter : partial.model().parameters()) {
+    CAPTURE(parameter.name);
+    CHECK(parameter.value.equal(before.at(parameter.name)) == is_frozen(parameter));
+    CHECK(partial.state().contains("mean." + parameter.name) != is_frozen(parameter));
+    if (is_frozen(parameter)) continue;
+    check_close(parameter.value.grad(), whole.model().parameters().at(parameter.name).value.grad());
+  }
+}
+
 TEST_CASE("the moving average follows the weights") {
   Updater updater = updater_with({.moving_average = 0.75});
   const Tensor start = updater.model().weights().at("output").clone();
@@ -94,10 +116,12 @@ TEST_CASE("parameters are counted without building the model") {
   config.model.norm = GENERATE(NormPlacement::post, NormPlacement::pre);
   config.model.positions = GENERATE(Positions::sinusoidal, Positions::learned);
   config.model.tied_embeddings = GENERATE(Tying::all, Tying::target, Tying::none);
-  int64_t count = 0;
-  for (const auto& [name, weight] :
-       Transformer(config.model, {8000, 8000}, noisy_weights(1)).weights())
-    count += weight.numel();
+  if (GENERATE(false, true)) {
+    config.model.decoder_attention = {Mechanism::delta, Mechanism::latent, Mechanism::routed};
+    config.model.pruned_heads = {{{Place::cross, 0}, 1}};
+  }
+  const int64_t count =
+      count_weights(Transformer(config.model, {8000, 8000}, noisy_weights(1)).weights());
   CHECK(count_parameters(config) == static_cast<double>(count));
 }
 

@@ -22,7 +22,8 @@ void export_model(const ConvertArguments& arguments) {
   if (arguments.format == "hf") {
     marian::export_model(model, out.partial());
   } else {
-    save_model({out.partial(), model.config, model.tokenizers}, in_int8(load_model(model)));
+    save_model_in_int8({out.partial(), model.config, model.tokenizers},
+                       load_model(model).weights());
   }
   out.commit();
   log::info("Wrote {}", arguments.out);

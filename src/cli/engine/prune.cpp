@@ -45,9 +45,11 @@ void prune(const PruneArguments& arguments) {
   const auto [options, weights] = remove_heads(study.model, choose_heads(study, arguments.goal));
   ModelFolder pruned{out.partial(), original.config, original.tokenizers};
   pruned.config.model = options;
-  const Transformer smaller(options, original.tokenizers.vocabularies(), weights_from(weights),
-                            study.model.backend().options());
-  save_model(pruned, is_stored_in_int8(original) ? in_int8(smaller) : weights);
+  if (is_stored_in_int8(original)) {
+    save_model_in_int8(pruned, weights);
+  } else {
+    save_model(pruned, weights);
+  }
   if (!further.empty()) fine_tune(out.partial(), further, given.setup.runtime);
   out.commit();
 

@@ -11,17 +11,17 @@ class DeltaAttention final : public Attention {
   DeltaAttention(const Scope& scope, const ModelOptions& options, Site site)
       : heads_(options, site),
         width_((2 * heads_.key_width) + heads_.value_width),
-        projection_(scope / "query_key_value", options.d_model, width_),
+        projection_(scope / "query_key_value", options, options.d_model, width_),
         taps_(scope.add("convolution", {width_, kTaps}, Role::table)),
-        strength_(scope / "strength", options.d_model, heads_.count),
-        decay_down_(scope / "decay_down", options.d_model, options.key_width()),
-        decay_up_(scope / "decay_up", options.key_width(), heads_.key_width),
+        strength_(scope / "strength", options, options.d_model, heads_.count),
+        decay_down_(scope / "decay_down", options, options.d_model, options.key_width()),
+        decay_up_(scope / "decay_up", options, options.key_width(), heads_.key_width),
         log_rates_(scope.add("log_rates", {heads_.count}, Role::bias)),
-        gate_down_(scope / "gate_down", options.d_model, options.value_width()),
-        gate_up_(scope / "gate_up", options.value_width(), heads_.value_width),
+        gate_down_(scope / "gate_down", options, options.d_model, options.value_width()),
+        gate_up_(scope / "gate_up", options, options.value_width(), heads_.value_width),
         norm_{.gain = scope.add("gain", {options.value_width()}, Role::gain),
               .style = {NormKind::rms}},
-        output_(scope / "output", heads_.value_width, options.d_model) {}
+        output_(scope / "output", options, heads_.value_width, options.d_model) {}
 
   Tensor attend(const Tensor& x, const Context& context) const override {
     const auto parts =

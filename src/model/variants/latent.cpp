@@ -16,13 +16,14 @@ class LatentAttention final : public Attention {
       : heads_(options, site),
         latent_(options.latent_width > 0 ? options.latent_width : (options.d_model + 3) / 4),
         rotary_(int64_t{2} * std::max(1, options.key_width() / 4)),
-        query_(scope / "query", options.d_model, (heads_.count * rotary_) + heads_.key_width),
-        down_(scope / "down", options.d_model, rotary_ + latent_),
+        query_(scope / "query", options, options.d_model,
+               (heads_.count * rotary_) + heads_.key_width),
+        down_(scope / "down", options, options.d_model, rotary_ + latent_),
         norm_{.gain = scope.add("gain", {latent_}, Role::gain), .style = {NormKind::rms}},
         key_up_(scope.add("key_up", {heads_.key_width, latent_}, Role::matrix)),
         value_up_(scope.add("value_up", {heads_.value_width, latent_}, Role::matrix)),
-        output_(scope / "output", heads_.value_width, options.d_model),
-        rope_table_(rope_table(options.max_positions, rotary_).to(norm_.gain.options())) {}
+        output_(scope / "output", options, heads_.value_width, options.d_model),
+        rope_table_(scope.constant([&] { return rope_table(options.max_positions, rotary_); })) {}
 
   Tensor attend(const Tensor& x, const Context& context) const override {
     const Tensor rope_angles = at::embedding(rope_table_, context.positions);

@@ -12,7 +12,7 @@ class RoutedAttention final : public SelfAttention {
         shared_(options.shared_heads),
         chosen_(options.routed_heads),
         balance_weight_(options.balance_loss),
-        router_(scope / "router", options.d_model, options.heads + 2) {}
+        router_(scope / "router", options, options.d_model, options.heads + 2) {}
 
  private:
   Tensor mix(const ops::AttentionInputs& inputs, const Tensor& x,

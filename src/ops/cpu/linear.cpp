@@ -5,6 +5,18 @@
 namespace tolk::ops::cpu {
 namespace {
 
+// If the weight has room for its gradient, the GEMM adds to that and autograd gets nothing, which
+// spares a tensor and a pass over it.
+Tensor weight_gradient(const Tensor& weight, const Tensor& x, const Tensor& d_y) {
+  const bool has_room = weight.is_leaf() && weight.grad().defined();
+  const Tensor sum = has_room ? weight.grad() : at::empty(weight.sizes(), weight.options());
+  threaded::gemm({.a = {.stored = matrix_of(d_y), .transposed = true},
+                  .b = {matrix_of(x)},
+                  .c = matrix_of(sum),
+                  .accumulate = has_room});
+  return has_room ? Tensor() : sum;
+}
+
 struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight,
                         const std::optional<Tensor>& bias, bool relu) {
@@ -32,12 +44,13 @@ struct Linear : torch::autograd::Function<Linear> {
     } else {
       threaded::sum_rows(matrix_of(d_y), data(d_bias));
     }
-    const Tensor d_x = at::empty(x.sizes(), x.options());
-    const Tensor d_weight = at::empty(weight.sizes(), weight.options());
-    threaded::gemm({.a = {.stored = matrix_of(d_sum), .transposed = true},
-                    .b = {matrix_of(x)},
-                    .c = matrix_of(d_weight)});
-    threaded::gemm({.a = {matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
+    Tensor d_weight;
+    if (context->needs_input_grad(1)) d_weight = weight_gradient(weight, x, d_sum);
+    Tensor d_x;
+    if (context->needs_input_grad(0)) {
+      d_x = at::empty(x.sizes(), x.options());
+      threaded::gemm({.a = {matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
+    }
     return {d_x, d_weight, context->saved_data["has_bias"].toBool() ? d_bias : Tensor(), {}};
   }
 };

@@ -29,23 +29,15 @@ bool was_launched_as_rank() {
 
 namespace {
 
-// Calls exchange(floats, count) on the tensors in groups: few messages, and a small copy in the
-// CPU's memory, which any MPI can reach.
+// Calls exchange(floats, count) on each tensor, a bucket at a time. That bounds MPI's own buffers,
+// and the copy that a GPU's tensor needs in the CPU's memory, which any MPI can reach.
 void in_buckets(const std::vector<Tensor>& tensors, const auto& exchange) {
   constexpr int64_t kBucketFloats = 1 << 20;
-  const at::NoGradGuard outside_autograd;
-  for (auto next = tensors.begin(); next != tensors.end();) {
-    const auto first = next;
-    std::vector<Tensor> flat;
-    for (int64_t size = 0; next != tensors.end() && size < kBucketFloats; ++next) {
-      flat.push_back(next->flatten());
-      size += next->numel();
-    }
-    const Tensor bucket = at::cat(flat).cpu();
-    exchange(bucket.data_ptr<float>(), static_cast<int>(bucket.numel()));
-    int64_t offset = 0;
-    for (auto tensor = first; tensor != next; offset += tensor++->numel()) {
-      tensor->copy_(bucket.narrow(0, offset, tensor->numel()).view(tensor->sizes()));
+  for (const Tensor& tensor : tensors) {
+    for (const Tensor& bucket : tensor.view({-1}).split(kBucketFloats)) {
+      const Tensor on_host = bucket.cpu();
+      exchange(on_host.data_ptr<float>(), static_cast<int>(on_host.numel()));
+      bucket.copy_(on_host);  // nothing, if they are the same
     }
   }
 }
@@ -123,7 +115,7 @@ void Ranks::broadcast(const std::vector<Tensor>& tensors) {
   });
 }
 
-void Ranks::sum(const std::vector<Tensor>& tensors) {
+void Ranks::all_reduce(const std::vector<Tensor>& tensors) {
   if (count_ == 1) return;
   barrier();
   in_buckets(tensors, [](float* floats, int count) {
@@ -141,7 +133,7 @@ Ranks::Ranks() {
 Ranks::~Ranks() = default;
 void Ranks::broadcast(std::vector<std::string>& /*texts*/) {}
 void Ranks::broadcast(const std::vector<Tensor>& /*tensors*/) {}
-void Ranks::sum(const std::vector<Tensor>& /*tensors*/) {}
+void Ranks::all_reduce(const std::vector<Tensor>& /*tensors*/) {}
 
 #endif
 

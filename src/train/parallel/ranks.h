@@ -30,8 +30,8 @@ class Ranks {
   // From rank 0 to all.
   void broadcast(std::vector<std::string>& texts);
   void broadcast(const std::vector<Tensor>& tensors);
-  // Each tensor becomes its sum over the ranks.
-  void sum(const std::vector<Tensor>& tensors);
+  // Each contiguous tensor becomes its sum over the ranks.
+  void all_reduce(const std::vector<Tensor>& tensors);
 
  private:
   // Waits for all without holding a core, and spreads a failure or a signal.

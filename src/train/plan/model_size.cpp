@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "model/transformer.h"
 
 namespace tolk {
 namespace {
@@ -23,20 +24,8 @@ double training_bytes(const Config& config) {
 }  // namespace
 
 double count_parameters(const Config& config) {
-  const ModelOptions& model = config.model;
-  const double d = model.d_model;
-  const double keys = 1.0 * model.heads * model.key_width();
-  const double values = 1.0 * model.heads * model.value_width();
-  const double norm = 2 * d;
-  const double attention = ((d + 1) * (2 * keys + values)) + ((values + 1) * d) + norm;
-  const double feed_forward = ((d + 1) * model.d_ff) + ((model.d_ff + 1.0) * d) + norm;
-  const int tables = 1 + static_cast<int>(model.tied_embeddings != Tying::all) +
-                     static_cast<int>(model.tied_embeddings == Tying::none);
-  return (model.encoder_layers * (attention + feed_forward)) +
-         (model.decoder_layers * (2 * attention + feed_forward)) +
-         (tables * d * config.tokenizer.vocab_size) +
-         (model.norm == NormPlacement::pre ? 2 * norm : 0) +
-         (model.positions == Positions::learned ? 2 * d * model.max_positions : 0);
+  const int size = config.tokenizer.vocab_size;
+  return count_parameters(Transformer::list_parameters(config.model, {size, size}));
 }
 
 int pass_tokens(const TrainingOptions& options, bool on_cpu) {

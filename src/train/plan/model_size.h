@@ -4,8 +4,7 @@
 
 namespace tolk {
 
-// From the options alone, so that a model too large to build can be counted. The vocabulary is
-// config.tokenizer's.
+// Without building the model. The vocabulary is config.tokenizer's.
 double count_parameters(const Config& config);
 
 // Tokens in one forward and backward pass.
