@@ -57,13 +57,14 @@ PartialHypothesis Constraints::start() const {
   return partial;
 }
 
-std::optional<Token> Constraints::forced(const PartialHypothesis& partial) const {
+NextTokens Constraints::next(const PartialHypothesis& partial) const {
   const size_t length = partial.tokens.size();
-  if (length < prefix_.size()) return prefix_[length];
-  return length == max_length_ ? std::optional(special_.eos) : std::nullopt;
+  if (length < prefix_.size()) return {.given = {prefix_[length]}, .is_forced = true};
+  if (length == max_length_) return {.given = {special_.eos}, .is_forced = true};
+  return {.given = term_continuations(partial), .banned = ngram_repeats(partial)};
 }
 
-Tokens Constraints::wanted(const PartialHypothesis& partial) const {
+Tokens Constraints::term_continuations(const PartialHypothesis& partial) const {
   Tokens tokens;
   for (size_t i = 0; i < terms_.size(); ++i) {
     if (partial.coverage.met[i]) continue;
@@ -74,7 +75,7 @@ Tokens Constraints::wanted(const PartialHypothesis& partial) const {
   return tokens;
 }
 
-Tokens Constraints::repeats(const PartialHypothesis& partial) const {
+Tokens Constraints::ngram_repeats(const PartialHypothesis& partial) const {
   const std::span tokens(partial.tokens);
   Tokens banned;
   for (size_t at = 0; ngram_ > 0 && at + ngram_ <= tokens.size(); ++at) {
@@ -99,8 +100,8 @@ std::optional<Coverage> Constraints::after(const PartialHypothesis& partial, Tok
   return coverage;
 }
 
-// Such a term's start is not counted on, as the inner one will interrupt it. Shorter terms come
-// later.
+// Whether a missing term lies inside this one. That one would be met first and reset the progress,
+// so this one's does not count yet. Terms are sorted longest first.
 bool Constraints::holds_unmet_term(size_t term, const Coverage& coverage) const {
   for (size_t i = term + 1; i < terms_.size(); ++i) {
     if (!coverage.met[i] && !std::ranges::search(terms_[term], terms_[i]).empty()) return true;

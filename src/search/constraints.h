@@ -35,6 +35,12 @@ struct PartialHypothesis {
   double given_log_prob = 0;  // the part of log_prob that is the prefix's and the terms'
 };
 
+struct NextTokens {
+  Tokens given{};          // those that would bring a term nearer; they go before the ban
+  Tokens banned{};         // those that would repeat an n-gram
+  bool is_forced = false;  // inside the prefix and at the limit, the given one is the only choice
+};
+
 // Which tokens may come next. Whatever obeys them can still be completed within the length limit.
 class Constraints {
  public:
@@ -42,22 +48,20 @@ class Constraints {
   Constraints(const Query& query, const DecodingOptions& options, int longest,
               SpecialTokens special);
 
-  Token eos() const { return special_.eos; }
+  const SpecialTokens& special_tokens() const { return special_; }
+  size_t term_tokens() const { return term_tokens_; }
   size_t max_length() const { return max_length_; }
   size_t source_length() const { return source_length_; }
   size_t prefix_length() const { return prefix_.size(); }
   PartialHypothesis start() const;
 
-  // The only choice, inside the prefix and at the limit.
-  std::optional<Token> forced(const PartialHypothesis& partial) const;
-  // Those that would bring a term nearer. They go before the ban on repeats.
-  Tokens wanted(const PartialHypothesis& partial) const;
-  // Those that would repeat an n-gram.
-  Tokens repeats(const PartialHypothesis& partial) const;
+  NextTokens next(const PartialHypothesis& partial) const;
   // Nothing if `token` may not follow, repeats aside.
   std::optional<Coverage> after(const PartialHypothesis& partial, Token token) const;
 
  private:
+  Tokens term_continuations(const PartialHypothesis& partial) const;
+  Tokens ngram_repeats(const PartialHypothesis& partial) const;
   bool holds_unmet_term(size_t term, const Coverage& coverage) const;
   Coverage cover(const Tokens& tokens, Coverage coverage) const;
 

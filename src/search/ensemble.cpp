@@ -27,9 +27,11 @@ Tensor Ensemble::logits_along(const TokenSpans& sources, const TokenSpans& targe
   return combine(logits);
 }
 
-Tensor EnsembleScorer::step(std::span<const Tokens> joining, const Tokens& latest) {
-  const at::Device device = ensemble_.device();
-  const Tensor tokens = index_tensor(std::vector<int64_t>(latest.begin(), latest.end()), device);
+StepScores EnsembleScorer::step(const StepRequest& request) {
+  const auto& joining = request.joining;
+  const ops::Backend& backend = ensemble_.models.front()->backend();
+  const Tensor tokens = index_tensor(
+      std::vector<int64_t>(request.latest.begin(), request.latest.end()), backend.device());
   std::vector<Tensor> logits;
   for (const auto& model : ensemble_.models) {
     std::optional<Encoded> encoded;
@@ -40,7 +42,7 @@ Tensor EnsembleScorer::step(std::span<const Tokens> joining, const Tokens& lates
     logits.push_back(model->logits(model->decode_step(tokens, encoded ? &*encoded : nullptr,
                                                       states_[logits.size()], &hooks_)));
   }
-  return combine(logits);
+  return {backend, combine(logits), request};
 }
 
 void EnsembleScorer::select(std::span<const int> parents) {

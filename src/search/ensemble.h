@@ -18,15 +18,15 @@ struct Ensemble {
   Tensor logits_along(const TokenSpans& sources, const TokenSpans& targets) const;
 };
 
-// An ensemble and its caches, as a search sees them.
+// An ensemble and its KV caches, as a search sees them.
 class EnsembleScorer final : public Scorer {
  public:
   explicit EnsembleScorer(const Ensemble& ensemble)
       : ensemble_(ensemble), hooks_{ensemble.gates, {}, {}}, states_(ensemble.models.size()) {}
 
-  Tensor step(std::span<const Tokens> joining, const Tokens& latest) override;
+  StepScores step(const StepRequest& request) override;
   void select(std::span<const int> parents) override;
-  const ops::Backend& backend() const override { return ensemble_.models.front()->backend(); }
+
   SpecialTokens special_tokens() const override {
     return ensemble_.models.front()->special_tokens();
   }

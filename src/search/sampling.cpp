@@ -11,35 +11,32 @@ namespace {
 class Sampling final : public Search {
  public:
   Sampling(Constraints constraints, int count, const DecodingOptions& options, uint64_t stream)
-      : constraints_(std::move(constraints)),
+      : Search(std::move(constraints)),
         temperature_(options.temperature),
         alpha_(options.length_penalty),
         random_(Random(options.seed).fork(stream)),
         samples_(count),
         unfinished_(count),
         is_in_term_(count) {
-    live_ = {constraints_.start()};
     std::iota(unfinished_.begin(), unfinished_.end(), 0);
   }
 
-  int tokens_to_rank() const override { return 1; }
-
-  void advance(StepScores& scores, int first_row, std::vector<int>& parents) override {
+  void advance(StepScores& scores, std::vector<int>& parents) override {
+    if (!std::ranges::all_of(rows_, [&](const Row& row) {
+          return std::isfinite(scores.top(row.index, 0).log_prob);
+        })) {
+      samples_.clear();
+      live_.clear();
+      return;
+    }
     std::vector<PartialHypothesis> next;
     std::vector<int> unfinished;
     for (int i = 0; i < std::ssize(unfinished_); ++i) {
       const int beam = live_.front().tokens.empty() ? 0 : i;  // all start from one row
       PartialHypothesis partial = live_[beam];
-      const int row = first_row + beam;
-      if (!std::isfinite(scores.log_prob_at(row, 0))) {
-        samples_.clear();
-        live_.clear();
-        parents.resize(parents.size() - next.size());
-        return;
-      }
-      const Token token = choose(partial, scores.logits(row), unfinished_[i]);
-      partial.log_prob += scores.log_prob(row, token);
-      if (token == constraints_.eos()) {
+      const auto [token, log_prob] = choose(partial, rows_[beam], scores, unfinished_[i]);
+      partial.log_prob += log_prob;
+      if (token == eos()) {
         samples_[unfinished_[i]] = {
             partial.tokens, partial.log_prob / length_penalty(partial.tokens.size() + 1, alpha_)};
         continue;
@@ -48,7 +45,7 @@ class Sampling final : public Search {
       partial.tokens.push_back(token);
       next.push_back(std::move(partial));
       unfinished.push_back(unfinished_[i]);
-      parents.push_back(row);
+      parents.push_back(rows_[beam].index);
     }
     live_ = std::move(next);
     unfinished_ = std::move(unfinished);
@@ -57,44 +54,44 @@ class Sampling final : public Search {
   std::vector<Hypothesis> results() const override { return samples_; }
 
  private:
-  // A token that may not come gives way to the whole of a missing term, and else to another draw.
-  Token choose(const PartialHypothesis& partial, std::span<const float> all_logits, int sample) {
-    if (const auto forced = constraints_.forced(partial)) return *forced;
-    if (is_in_term_[sample] && !partial.coverage.just_met) return towards_term(partial);
-    is_in_term_[sample] = false;
-    std::vector<float> logits(all_logits.begin(), all_logits.end());
-    for (const Token token : constraints_.repeats(partial)) logits[token] = -INFINITY;
-    while (std::ranges::max(logits) > -INFINITY) {
-      const Token token = draw(logits);
-      if (constraints_.after(partial, token)) return token;
-      if (partial.coverage.missing > 0) {
-        is_in_term_[sample] = true;
-        return towards_term(partial);
-      }
-      logits[token] = -INFINITY;
-    }
-    return constraints_.eos();
+  Token eos() const { return constraints_.special_tokens().eos; }
+  int top_count() const override { return 1; }
+
+  // EOS comes last among the given tokens, for when all others are banned.
+  NextTokens next_tokens(const PartialHypothesis& partial) const override {
+    NextTokens next = constraints_.next(partial);
+    next.given.push_back(eos());
+    return next;
   }
 
-  Token towards_term(const PartialHypothesis& partial) const {
-    return std::ranges::min(constraints_.wanted(partial), {}, [&](Token token) {
+  // A token that may not come gives way to the whole of a missing term, and else to another draw.
+  ScoredToken choose(const PartialHypothesis& partial, const Row& row, StepScores& scores,
+                     int sample) {
+    if (row.next.is_forced) return row.scored(row.next.given.front(), scores);
+    const auto towards_term = [&] { return row.scored(nearest_term_token(partial, row), scores); };
+    if (is_in_term_[sample] && !partial.coverage.just_met) return towards_term();
+    is_in_term_[sample] = false;
+    Tokens banned = row.next.banned;
+    while (const auto drawn = scores.sample(row.index, temperature_, banned, uniform())) {
+      if (constraints_.after(partial, drawn->token)) return *drawn;
+      if (partial.coverage.missing > 0) {
+        is_in_term_[sample] = true;
+        return towards_term();
+      }
+      banned.push_back(drawn->token);
+    }
+    return row.scored(eos(), scores);
+  }
+
+  Token nearest_term_token(const PartialHypothesis& partial, const Row& row) const {
+    return std::ranges::min(row.next.given, {}, [&](Token token) {
       const auto coverage = constraints_.after(partial, token);
       return coverage ? coverage->missing : std::numeric_limits<size_t>::max();
     });
   }
 
-  Token draw(const std::vector<float>& logits) {
-    const float top = std::ranges::max(logits);
-    std::vector<double> totals(logits.size());
-    std::transform_inclusive_scan(
-        logits.begin(), logits.end(), totals.begin(), std::plus(),
-        [&](float logit) { return std::exp((logit - top) / temperature_); });
-    const double share = std::ldexp(static_cast<double>(random_.next() >> 12), -52);
-    return static_cast<Token>(std::ranges::upper_bound(totals, share * totals.back()) -
-                              totals.begin());
-  }
+  double uniform() { return std::ldexp(static_cast<double>(random_.next() >> 12), -52); }
 
-  Constraints constraints_;
   double temperature_;
   double alpha_;
   Random random_;

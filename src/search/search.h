@@ -8,28 +8,48 @@
 namespace tolk {
 
 struct Hypothesis {
-  Tokens tokens;     // without the end mark
-  double score = 0;  // log-probability over length_penalty(), both with the end mark
+  Tokens tokens;     // without EOS
+  double score = 0;  // log-probability over length_penalty(), both with EOS
 };
 
+// Wu et al. 2016.
 double length_penalty(size_t length, double alpha);
 
 // The search for one sentence's translations. It depends on nothing else in the batch.
 class Search {
  public:
+  explicit Search(Constraints constraints)
+      : constraints_(std::move(constraints)), live_{constraints_.start()} {}
   virtual ~Search() = default;
 
-  // Consecutive rows of the scorer. There are none once it has finished.
-  const std::vector<PartialHypothesis>& live() const { return live_; }
-  // How many of a row's best tokens the next step may look at.
-  virtual int tokens_to_rank() const = 0;
-  // Takes one step, and appends the rows that the new live ones continue.
-  virtual void advance(StepScores& scores, int first_row, std::vector<int>& parents) = 0;
+  bool is_finished() const { return live_.empty(); }
+  // Adds a row for each live hypothesis, and what it needs to know of their next tokens.
+  void prepare(StepRequest& request);
+  // Takes the step, and appends the rows that the new live hypotheses continue.
+  virtual void advance(StepScores& scores, std::vector<int>& parents) = 0;
   // Empty only if the model gives no finite score at all.
   virtual std::vector<Hypothesis> results() const = 0;
 
  protected:
+  // A live hypothesis in the present step.
+  struct Row {
+    int index;  // in the batch
+    NextTokens next;
+    size_t first_given;  // where next.given are in the request
+
+    // For one of next.given.
+    ScoredToken scored(Token token, const StepScores& scores) const;
+  };
+
+  // How many of each row's best tokens advance() looks at.
+  virtual int top_count() const = 0;
+  virtual NextTokens next_tokens(const PartialHypothesis& partial) const {
+    return constraints_.next(partial);
+  }
+
+  Constraints constraints_;
   std::vector<PartialHypothesis> live_;
+  std::vector<Row> rows_;  // one for each of those
 };
 
 // The best `count`, best first.

@@ -10,7 +10,8 @@ struct SearchResult {
   int steps = 0;  // of the decoder
 };
 
-// Searches that take their steps together. New ones take the places of those that finish.
+// Continuous batching: searches take their steps together, and new ones take the places of those
+// that finish.
 class SearchBatch {
  public:
   SearchBatch(Scorer& scorer, const DecodingOptions& options)
@@ -26,7 +27,7 @@ class SearchBatch {
   struct Running {
     std::unique_ptr<Search> search;
     std::function<void(SearchResult)> done;
-    size_t places;  // as many as it may have beams
+    size_t beams;  // the most that it may have, each of options_.beam rows
     int steps = 0;
   };
 
@@ -34,7 +35,7 @@ class SearchBatch {
   DecodingOptions options_;
   std::vector<Running> running_;
   std::vector<Tokens> joining_;
-  size_t places_ = 0;
+  size_t beams_ = 0;
 };
 
 }  // namespace tolk

@@ -1,44 +1,61 @@
 #pragma once
 
+#include <optional>
+
 #include "config/tokens.h"
 #include "ops/backend.h"
 
 namespace tolk {
 
-// What the model says of each row's next token.
+// All that the searches of a batch need of one decoder step. Asking ahead lets a device answer
+// with a few numbers, and not with its logits.
+struct StepRequest {
+  struct Given {
+    int row;
+    Token token;
+  };
+
+  std::vector<Tokens> joining;  // sources, which each add a row
+  Tokens latest;                // each row's input
+  int top = 1;                  // how many of each row's best tokens are wanted
+  std::vector<Given> given;     // and these, whatever their rank
+};
+
+struct ScoredToken {
+  Token token;
+  float log_prob;
+};
+
+// The answer: what the model says of each row's next token.
 class StepScores {
  public:
   // `logits` is [rows, vocabulary].
-  StepScores(const ops::Backend& backend, Tensor logits, int64_t to_rank)
-      : logits_(std::move(logits)),
-        ranked_(std::min(to_rank, logits_.size(1))),
-        top_(backend.top_tokens(logits_, ranked_)),
-        tokens_(top_.tokens.const_data_ptr<int64_t>()),
-        log_probs_(top_.log_probs.const_data_ptr<float>()) {}
+  StepScores(const ops::Backend& backend, Tensor logits, const StepRequest& request);
 
-  int64_t ranked() const { return ranked_; }
-  Token token_at(int row, int64_t rank) const {
-    return static_cast<Token>(tokens_[(row * ranked_) + rank]);
+  // Fewer than were asked for if the vocabulary is smaller.
+  int64_t top_count() const { return top_count_; }
+  ScoredToken top(int row, int64_t rank) const {
+    const int64_t at = (row * top_count_) + rank;
+    return {static_cast<Token>(top_tokens_[at]), top_log_probs_[at]};
   }
-  float log_prob_at(int row, int64_t rank) const { return log_probs_[(row * ranked_) + rank]; }
 
-  // These two fetch all logits from a GPU, which most steps have no need of.
-  std::span<const float> logits(int row) {
-    logits_ = logits_.cpu();
-    return {logits_.const_data_ptr<float>() + (row * logits_.stride(0)),
-            static_cast<size_t>(logits_.size(1))};
-  }
-  float log_prob(int row, Token token) {
-    const auto all = logits(row);
-    return log_prob_at(row, 0) + (all[token] - all[token_at(row, 0)]);
-  }
+  // By its index in the request.
+  float given_log_prob(size_t index) const { return given_log_probs_[index]; }
+
+  // The token at `uniform`, from [0, 1), in the cumulative distribution of those that are not
+  // banned. Nothing if none is left.
+  std::optional<ScoredToken> sample(int row, double temperature, std::span<const Token> banned,
+                                    double uniform);
 
  private:
+  void score_given(std::span<const StepRequest::Given> given);
+
   Tensor logits_;
-  int64_t ranked_;
+  int64_t top_count_;
   ops::TopTokens top_;
-  const int64_t* tokens_;
-  const float* log_probs_;
+  const int64_t* top_tokens_;
+  const float* top_log_probs_;
+  std::vector<float> given_log_probs_;
 };
 
 }  // namespace tolk

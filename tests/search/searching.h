@@ -17,15 +17,16 @@ class RuleScorer final : public Scorer {
 
   explicit RuleScorer(Rule rule) : rule_(std::move(rule)) {}
 
-  Tensor step(std::span<const Tokens> joining, const Tokens& latest) override {
-    rows_.resize(rows_.size() + joining.size());
+  StepScores step(const StepRequest& request) override {
+    const Tokens& latest = request.latest;
+    rows_.resize(rows_.size() + request.joining.size());
     std::vector<float> probabilities;
     for (size_t row = 0; row < rows_.size(); ++row) {
       if (latest[row] != special_tokens().bos) rows_[row].push_back(latest[row]);
       const auto [end, a, b] = rule_(rows_[row]);
       probabilities.insert(probabilities.end(), {0, 1 - end - a - b, end, a, b});
     }
-    return at::tensor(probabilities).clamp_min(1e-20).log().view({-1, 5});
+    return {*backend_, at::tensor(probabilities).clamp_min(1e-20).log().view({-1, 5}), request};
   }
 
   void select(std::span<const int> parents) override {
@@ -33,7 +34,6 @@ class RuleScorer final : public Scorer {
     for (const int parent : parents) rows_.push_back(before[parent]);
   }
 
-  const ops::Backend& backend() const override { return *backend_; }
   SpecialTokens special_tokens() const override { return {}; }
   int max_length() const override { return 100; }
 
