@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "text/unicode.h"
-#include "translate/text_translator.h"
+#include "translate/load.h"
 
 namespace tolk {
 namespace {
@@ -28,8 +28,8 @@ Translator::Translator(const std::string& model, const TranslatorOptions& option
   if (options.beam != 0)
     setup.overrides.push_back(
         {"decoding.beam", std::to_string(options.beam), "TranslatorOptions", {}});
-  model_ = with_standard_errors(
-      [&] { return std::make_shared<const Model>(TextTranslator::load(setup)); });
+  model_ =
+      with_standard_errors([&] { return std::make_shared<const Model>(load_translator(setup)); });
 }
 
 std::string Translator::translate(const std::string& line) const {

@@ -57,18 +57,17 @@ nlohmann::ordered_json inspect(const TextTranslator& translator, const std::stri
                                const nlohmann::json& gates) {
   constexpr size_t kMostTokens = 100;  // a page grows with the square of this
   const Transformer& model = *translator.ensemble().models.front();
-  const std::vector<Part> parts = translator.cut({text, 1}, 1);
-  if (parts.empty()) refuse("the text has no words to translate");
-  const Query* query = &parts.front().query;
-  if (parts.size() > 1 || query->source.size() > kMostTokens) {
+  const SplitSegment segment = translator.split({text, 1}, 1);
+  if (segment.sentences.empty()) refuse("the text has no words to translate");
+  const Query* query = &segment.sentences.front().query;
+  if (segment.sentences.size() > 1 || query->source.size() > kMostTokens) {
     refuse("the text is too long to show; give a sentence of at most {} subwords",
            std::min<int>({kMostTokens, translator.config().decoding.max_source_tokens,
                           translator.ensemble().max_length()}));
   }
   Hooks hooks{parse_gates(gates, model), {}, {}};
-  const std::vector<SearchResult> found = translator.with_gates(hooks.gates).search({&query, 1});
-  const std::string translation =
-      translator.join({text}, parts, found, {}).translations.front().text;
+  const std::vector<SearchResult> found = translator.with_gates(hooks.gates).search({&segment, 1});
+  const std::string translation = translator.join(segment, found, {}).translations.front().text;
   const Tokens& target = found.front().hypotheses.front().tokens;
 
   const c10::InferenceMode without_autograd;

@@ -40,12 +40,37 @@ int alternatives_of(const nlohmann::json& fields) {
   return value;
 }
 
+// A request's texts, line by line.
+struct Lines {
+  struct Place {
+    size_t text;
+    std::string ending;
+  };
+
+  std::vector<Segment> segments;
+  std::vector<Place> places;
+
+  Lines(const std::vector<std::string>& texts, const std::string& tag, size_t most) {
+    for (size_t i = 0; i < texts.size(); ++i) {
+      for (size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+        if (segments.size() == most) throw QueueFull(/*even_alone=*/true);
+        end = texts[i].find('\n', begin);
+        std::string line = texts[i].substr(begin, end - begin);
+        places.push_back({i, end == std::string::npos ? "" : "\n"});
+        if (line.ends_with('\r')) {
+          line.pop_back();
+          places.back().ending.insert(0, "\r");
+        }
+        segments.push_back({has_words(line) ? tag + line : line, std::ssize(places)});
+      }
+    }
+  }
+};
+
 }  // namespace
 
 LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions options)
-    : translator_(translator),
-      options_(std::move(options)),
-      queue_(translator, options_.workers, options_.queue_size) {
+    : translator_(translator.with_workers(options.workers)), options_(std::move(options)) {
   Languages& own = options_.languages;
   if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
   if (own.source.empty()) own.source = kUndetermined;
@@ -138,53 +163,24 @@ std::string LibreTranslate::tag_for(const std::string& source, const std::string
 }
 
 std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
-    const std::vector<std::string>& texts, const std::string& tag, int count) {
-  struct CutLine {
-    Line line;
-    std::vector<Part> parts;
-    size_t text;
-    std::string ending;
-  };
-  std::vector<CutLine> lines;
-  size_t size = 0;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    for (size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
-      end = texts[i].find('\n', begin);
-      Line line{texts[i].substr(begin, end - begin), std::ssize(lines) + 1};
-      std::string ending = end == std::string::npos ? "" : "\n";
-      if (line.text.ends_with('\r')) {
-        line.text.pop_back();
-        ending.insert(0, "\r");
-      }
-      if (has_words(line.text)) line.text.insert(0, tag);
-      lines.push_back({line, translator_.cut(line, count), i, ending});
-      size += std::max<size_t>(1, lines.back().parts.size() * count);
-      if (size > options_.queue_size) {
-        throw HttpError(413,
-                        fmt::format("a request may ask for {} sentences, with their alternatives",
-                                    options_.queue_size));
-      }
-    }
-  }
-  std::vector<const Query*> queries;
-  for (const CutLine& cut : lines) {
-    for (const Part& part : cut.parts) queries.push_back(&part.query);
-  }
-  const auto found = queue_.search(queries);
-  if (!found) throw HttpError(503, "the queue is full; try again shortly");
-
+    const std::vector<std::string>& texts, const std::string& tag, int count) try {
+  const Lines lines(texts, tag, options_.workers.capacity);
+  const std::vector<SegmentResult> translated =
+      translator_.translate(lines.segments, {.count = count});
   std::vector<std::vector<std::string>> results(texts.size(), std::vector<std::string>(count));
-  std::span rest(*found);
-  for (const auto& [line, parts, text, ending] : lines) {
-    const auto ranked =
-        translator_.join(line, parts, rest.first(parts.size()), {.count = count}).translations;
-    rest = rest.subspan(parts.size());
+  for (size_t i = 0; i < translated.size(); ++i) {
+    const auto& ranked = translated[i].translations;
+    const auto& [text, ending] = lines.places[i];
     for (size_t rank = 0; rank < results[text].size(); ++rank) {
       results[text][rank] += ranked[std::min(rank, ranked.size() - 1)].text + ending;
     }
   }
   for (auto& ranked : results) ranked.erase(std::ranges::unique(ranked).begin(), ranked.end());
   return results;
+} catch (const QueueFull& full) {
+  if (!full.is_too_large) throw HttpError(503, "the queue is full; try again shortly");
+  throw HttpError(413, fmt::format("a request may ask for {} sentences, with their alternatives",
+                                   options_.workers.capacity));
 }
 
 }  // namespace tolk

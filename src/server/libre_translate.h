@@ -2,15 +2,14 @@
 
 #include "server/http.h"
 #include "text/languages.h"
-#include "translate/search_queue.h"
+#include "translate/text_translator.h"
 
 namespace tolk {
 
 struct ServiceOptions {
   Languages languages;  // in place of the model's own
   std::string api_key;  // none is asked for if this is empty
-  size_t queue_size = 4096;
-  int workers = 1;
+  WorkerOptions workers{.threads = 1, .capacity = 4096};
 };
 
 // LibreTranslate's API, for one model.
@@ -30,10 +29,9 @@ class LibreTranslate {
   std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
                                                         const std::string& tag, int count);
 
-  const TextTranslator& translator_;
+  TextTranslator translator_;
   ServiceOptions options_;
   std::map<std::string, std::string> tags_;  // by target language
-  SearchQueue queue_;
 };
 
 }  // namespace tolk

@@ -90,10 +90,11 @@ std::vector<Glossary::Match> Glossary::find(std::string_view line) const {
       const auto found = by_folded_source_.find(text.substr(at, length));
       if (found == by_folded_source_.end()) continue;
       // An entry in the very case of the text comes before the others.
-      const std::string_view written = line.substr(offsets[at], offsets[at + length] - offsets[at]);
+      const ByteRange bytes{offsets[at], offsets[at + length]};
+      const std::string_view written = bytes.of(line);
       const auto best = std::ranges::min_element(
           found->second, {}, [&](size_t index) { return entries_[index].source != written; });
-      matches.push_back({offsets[at], &entries_[*best]});
+      matches.push_back({bytes, &entries_[*best]});
       at += length - 1;
       break;
     }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "text/byte_range.h"
 #include "text/languages.h"
 
 namespace tolk {
@@ -18,7 +19,7 @@ class Glossary {
     int64_t line;
   };
   struct Match {
-    size_t offset;  // in bytes
+    ByteRange bytes;
     const Entry* entry;
   };
 

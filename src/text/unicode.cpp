@@ -1,5 +1,6 @@
 #include "text/unicode.h"
 
+#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <utf8proc.h>
 
@@ -47,6 +48,50 @@ std::string compose(std::string_view text) {
   return {reinterpret_cast<const char*>(composed), static_cast<size_t>(size)};
 }
 
+// A letter and its accents at a time, which then share one origin.
+NormalizedText compose_with_offsets(const NormalizedText& line) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* const nfc = icu::Normalizer2::getNFCInstance(status);
+  if (nfc == nullptr) fail("cannot load ICU's normalisation data: {}", u_errorName(status));
+  NormalizedText composed;
+  ByteRange cluster;
+  const auto add_cluster = [&] {
+    composed.text += compose(cluster.of(line.text));
+    composed.origins.resize(composed.text.size(), line.origin(cluster));
+    cluster.begin = cluster.end;
+  };
+  for (std::string_view rest = line.text; !rest.empty();
+       cluster.end = line.text.size() - rest.size()) {
+    const bool starts_cluster =
+        nfc->hasBoundaryBefore(static_cast<UChar32>(take_code_point(rest))) != 0;
+    if (starts_cluster && cluster.end > 0) add_cluster();
+  }
+  add_cluster();
+  return composed;
+}
+
+// All of normalize() but NFC: calls emit(code point, its origin), and returns whether NFC is
+// needed.
+bool clean(std::string_view text, const auto& emit) {
+  size_t last_end = 0;  // of what was emitted
+  bool after_gap = false;
+  bool may_compose = false;
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t begin = text.size() - rest.size();
+    char32_t code_point = take_code_point(rest);
+    if (code_point == kInvalid) code_point = kReplacement;
+    if (separates_words(code_point)) {
+      after_gap = last_end > 0;
+    } else if (code_point != kByteOrderMark) {  // joined files have these in the middle
+      if (std::exchange(after_gap, false)) emit(U' ', ByteRange{last_end, begin});
+      last_end = text.size() - rest.size();
+      emit(code_point, ByteRange{begin, last_end});
+      may_compose |= code_point >= kFirstCombiningMark;
+    }
+  }
+  return may_compose;
+}
+
 }  // namespace
 
 bool is_valid_utf8(std::string_view text) {
@@ -76,20 +121,26 @@ void append_utf8(std::string& text, char32_t code_point) {
 std::string normalize(std::string_view text) {
   std::string line;
   line.reserve(text.size());
-  bool after_gap = false;
-  bool may_compose = false;
-  while (!text.empty()) {
-    char32_t code_point = take_code_point(text);
-    if (code_point == kInvalid) code_point = kReplacement;
-    if (separates_words(code_point)) {
-      after_gap = !line.empty();
-    } else if (code_point != kByteOrderMark) {  // joined files have these in the middle
-      if (std::exchange(after_gap, false)) line += ' ';
-      append_utf8(line, code_point);
-      may_compose |= code_point >= kFirstCombiningMark;
-    }
-  }
+  const bool may_compose = clean(
+      text, [&](char32_t code_point, ByteRange /*origin*/) { append_utf8(line, code_point); });
   return may_compose ? compose(line) : line;
+}
+
+NormalizedText normalize_with_offsets(std::string_view text) {
+  NormalizedText line;
+  line.origins.reserve(text.size());
+  const bool may_compose = clean(text, [&](char32_t code_point, ByteRange origin) {
+    append_utf8(line.text, code_point);
+    line.origins.resize(line.text.size(), origin);
+  });
+  return may_compose && compose(line.text) != line.text ? compose_with_offsets(line) : line;
+}
+
+ByteRange NormalizedText::origin(ByteRange bytes) const {
+  if (bytes.begin < bytes.end) return {origins[bytes.begin].begin, origins[bytes.end - 1].end};
+  if (origins.empty()) return {};
+  const size_t at = bytes.begin < origins.size() ? origins[bytes.begin].begin : origins.back().end;
+  return {at, at};
 }
 
 std::string fold_case(std::string_view text) {

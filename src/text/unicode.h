@@ -2,6 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "text/byte_range.h"
 
 namespace tolk {
 
@@ -16,6 +19,16 @@ void append_utf8(std::string& text, char32_t code_point);
 // separators all count as spaces. Unlike NFKC this keeps m², ½ and full-width punctuation as they
 // are.
 std::string normalize(std::string_view text);
+
+struct NormalizedText {
+  std::string text;
+  std::vector<ByteRange> origins;  // for each byte: the characters of the original that it is from
+
+  // Where a stretch of `text` was in the original.
+  ByteRange origin(ByteRange bytes) const;
+};
+
+NormalizedText normalize_with_offsets(std::string_view text);
 
 // Each letter in lower case, for comparisons.
 std::string fold_case(std::string_view text);

@@ -5,7 +5,7 @@
 namespace tolk {
 namespace {
 
-// [tokens, words]: 1 where a token is part of a word. A language mark is part of none.
+// [tokens, words]: 1 where a token is part of a word. A language tag is part of none.
 Tensor words_of_tokens(const Tokens& tokens, const Tokenizer& tokenizer) {
   const size_t skipped =
       !tokens.empty() && !tokenizer.leading_language_tag(tokenizer.piece(tokens[0])).empty() ? 1

@@ -7,7 +7,7 @@ namespace tolk {
 
 struct PairScore {
   double log_prob = 0;
-  int64_t tokens = 0;  // of the target, with its end mark; 0 if the model cannot hold the pair
+  int64_t tokens = 0;  // of the target, with its EOS; 0 if the model cannot hold the pair
 };
 
 // How likely the model finds each target, given its source.

@@ -8,6 +8,7 @@
 #include "support/refusal.h"
 #include "support/sample.h"
 #include "support/tensors.h"
+#include "translate/load.h"
 #include "translate/pair_scores.h"
 
 namespace tolk::test {
@@ -26,7 +27,7 @@ Study study_of(
       Transformer(options, tokenizers.vocabularies(), noisy_weights(1)).weights();
   change(weights);
   save_model({scratch.path(), config, tokenizers}, weights);
-  return {TextTranslator::load({.models = {scratch.path()}, .runtime = {.threads = 1}}),
+  return {load_translator({.models = {scratch.path()}, .runtime = {.threads = 1}}),
           scratch.path(),
           {lines, lines}};
 }

@@ -1,12 +1,12 @@
 // logits_probe MODEL SOURCES TARGETS OUT: writes a model's logits along the targets.
 #include "store/safetensors.h"
 #include "text/lines.h"
-#include "translate/text_translator.h"
+#include "translate/load.h"
 
 int main(int argc, char** argv) try {
   using namespace tolk;
   if (argc != 5) return 2;
-  const TextTranslator model = TextTranslator::load({.models = {argv[1]}});
+  const TextTranslator model = load_translator({.models = {argv[1]}});
   const auto text = read_aligned({argv[2], argv[3]});
   NamedTensors logits;
   for (size_t i = 0; i < text[0].size(); ++i) {

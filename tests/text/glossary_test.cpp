@@ -14,8 +14,8 @@ TEST_CASE("a glossary finds whole words in any case, and the longest of overlapp
       "");
   const auto found = [&](std::string_view line) {
     std::string list;
-    for (const auto& [offset, entry] : glossary.find(line))
-      list += fmt::format("{}:{} ", offset, entry->target);
+    for (const auto& [bytes, entry] : glossary.find(line))
+      list += fmt::format("{}:{} ", bytes.begin, entry->target);
     return list;
   };
   CHECK(found("Dog, hot dog; dogs and a bulldog") == "0:Hund 5:Würstchen ");

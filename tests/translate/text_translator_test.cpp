@@ -52,7 +52,7 @@ TEST_CASE("whatever bytes a model writes, the result is one line of text") {
 TEST_CASE("sentences are translated apart, and joined as their script has it") {
   const TextTranslator echo = stuck_on("▁");
   const std::string line = "Der Hund läuft. Wer liest?";
-  const std::vector<Part> parts = echo.cut({line}, 1);
+  const std::vector<Sentence> parts = echo.split({line}, 1).sentences;
   REQUIRE(parts.size() == 2);
   CHECK(sample_tokenizer().decode(parts[1].query.source) == "Wer liest?");
   CHECK(parts[1].first_word == 3);
@@ -60,9 +60,38 @@ TEST_CASE("sentences are translated apart, and joined as their script has it") {
   CHECK(translate(echo, "狗在跑。猫坐着！") == "狗在跑。猫坐着！");
 }
 
+TEST_CASE("sentences and tokens know their bytes in the text as it was written") {
+  const std::string text = "\t Der  Hund schla\u0308ft.\u00A0\u00A0Wer \uFEFFliest 好好? ";
+  const std::vector<Sentence> sentences = stuck_on("▁").split({text}, 1).sentences;
+  REQUIRE(sentences.size() == 2);
+  CHECK(sentences[0].bytes.of(text) == "Der  Hund schla\u0308ft.");
+  CHECK(sentences[1].bytes.of(text) == "Wer \uFEFFliest 好好?");
+  std::string letters;
+  for (const ByteRange token : sentences[0].token_bytes) letters += token.of(text);
+  CHECK(letters == "DerHundschla\u0308ft.");
+
+  for (const Sentence& piece : stuck_on("▁", GENERATE(4, 5, 7)).split({text}, 1).sentences) {
+    CHECK(piece.token_bytes.size() == piece.query.source.size());
+    CHECK(normalize(piece.bytes.of(text)) == sample_tokenizer().decode(piece.query.source));
+  }
+}
+
+TEST_CASE("a span's translation appears in the sentence that has the span") {
+  const std::string text = "Der   Hund la\u0308uft.   Wer liest?";
+  const auto translated = [&](const std::string& word) {
+    const Span span{{text.find(word), text.find(word) + word.size()}, "Z"};
+    const std::vector<Segment> segments{{.text = text, .spans = {span}}};
+    return stuck_on("<0x2D>").translate(segments, {}).front().translations.front().text;
+  };
+  const auto first = stuck_on("<0x2D>").split({text}, 1).sentences.front().query.source.size();
+  CHECK(translated("uft").find('Z') <= first);
+  CHECK(translated("Wer").substr(first).find('Z') != std::string::npos);
+  CHECK(translated("Wer").substr(0, first).find('Z') == std::string::npos);
+}
+
 TEST_CASE("the n best of a line are the best sums over its sentences") {
   const TextTranslator translator = stuck_on("<0x41>");
-  const std::vector<Line> lines{{"Der Hund läuft. Wer liest?"}};
+  const std::vector<Segment> lines{{"Der Hund läuft. Wer liest?"}};
   const auto part = [](char letter, const std::vector<double>& scores) {
     SearchResult found;
     for (const double score : scores)
@@ -73,7 +102,7 @@ TEST_CASE("the n best of a line are the best sums over its sentences") {
                                         part('p', {-1, -3, -3.2, -9})};
   std::string ranked;
   for (const Translation& one :
-       translator.join(lines[0], translator.cut(lines[0], 4), found, {.count = 4}).translations) {
+       translator.join(translator.split(lines[0], 4), found, {.count = 4}).translations) {
     ranked += fmt::format("{} {:.1f}, ", one.text, one.score);
   }
   CHECK(ranked == "a p -2.0, b p -2.5, a q -4.0, a r -4.2, ");
@@ -87,7 +116,7 @@ TEST_CASE("a line longer than the model can read is translated in parts, with no
   CHECK(std::ranges::count(text, 'A') == std::ssize(sample_tokenizer().encode(line)));
   CHECK(std::ranges::count(text, ' ') > 3);
 
-  // A model that writes only spaces hands back each part, which shows where the cuts fall.
+  // A model that writes only spaces hands back each part, which shows where it is split.
   CHECK(translate(stuck_on("▁", 40), line) == normalize(line));
   CHECK(translate(stuck_on("▁", 8), "好好好好好") == "好好 好好 好");
 }

@@ -44,7 +44,7 @@ TextTranslator TranslatorArguments::load() const {
   whole.models = {model};
   whole.models.insert(whole.models.end(), others.begin(), others.end());
   for (const std::string& text : overrides) whole.overrides.push_back(parse_override(text));
-  return TextTranslator::load(whole);
+  return load_translator(whole);
 }
 
 TextTranslator TranslatorArguments::load_for_test_set() const {

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "translate/text_translator.h"
+#include "translate/load.h"
 
 // Arguments that several commands share.
 namespace tolk::cli {

@@ -23,8 +23,8 @@ void serve(const ServeArguments& arguments) {
   if (!arguments.languages.empty()) options.languages = parse_languages(arguments.languages);
   HttpServer server(arguments.http);
   const TextTranslator translator = arguments.translator.load();
-  // Each thread has a batch of its own, and shares no product with another.
-  if (translator.ensemble().device().is_cpu()) options.workers = at::get_num_threads();
+  // Each thread has a batch of its own, and shares no operation with another.
+  options.workers.threads = parallel_batches(translator.ensemble().device());
   at::set_num_threads(1);
   LibreTranslate service(translator, options);
   service.add_routes(server);
@@ -52,7 +52,7 @@ void add_serve(CLI::App& app) {
       ->check(CLI::Range(1, 1 << 30))
       ->capture_default_str();
   command
-      ->add_option("--queue", arguments->service.queue_size,
+      ->add_option("--queue", arguments->service.workers.capacity,
                    "Sentences waiting or under way; more get 503")
       ->check(CLI::Range(1, 1 << 24))
       ->capture_default_str();

@@ -36,13 +36,14 @@ class Input {
 
   // Waits for one line, and then takes those that are there already: a file is translated in full
   // batches, and someone who writes a line and waits gets an answer.
-  std::vector<Line> take_ready() {
+  std::vector<Segment> take_ready() {
     constexpr size_t kMostLines = 4096;
     constexpr size_t kMostBytes = 1 << 20;
-    std::vector<Line> lines;
+    std::vector<Segment> lines;
     size_t bytes = 0;
     while (auto text = lines_.next()) {
-      const Line& line = lines.emplace_back(std::move(*text), lines_.lines_read(), next_prefix());
+      const Segment& line =
+          lines.emplace_back(std::move(*text), lines_.lines_read(), next_prefix());
       bytes += line.text.size() + line.prefix.size();
       if (lines.size() == kMostLines || bytes > kMostBytes || !lines_.ready()) break;
     }
@@ -76,7 +77,7 @@ nlohmann::ordered_json to_json(const Translation& translation) {
           {"alignment", translation.alignment}};
 }
 
-std::string format_result(const Line& line, const LineResult& result,
+std::string format_result(const Segment& line, const SegmentResult& result,
                           const TranslateArguments& arguments) {
   if (arguments.json) {
     nlohmann::ordered_json json{{"source", line.text}};
@@ -104,7 +105,7 @@ void translate(const TranslateArguments& arguments) {
   }
   int64_t steps = 0;
   for (auto lines = input.take_ready(); !lines.empty(); lines = input.take_ready()) {
-    const std::vector<LineResult> results = translator.translate(
+    const std::vector<SegmentResult> results = translator.translate(
         lines, {.count = std::max(arguments.n_best, 1), .alignment = arguments.json});
     std::string text;
     for (size_t i = 0; i < lines.size(); ++i) {

@@ -1,0 +1,92 @@
+#include "translate/postprocess.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+// For each of the segment's best `count` translations, which hypothesis of each sentence it has.
+std::vector<std::vector<size_t>> best_choices(std::span<const SearchResult> found, size_t count) {
+  struct Choice {
+    double score;
+    size_t before;  // among the choices for the sentences before
+    size_t hypothesis;
+  };
+  std::vector<std::vector<Choice>> best{{Choice{}}};
+  for (const SearchResult& sentence : found) {
+    std::vector<Choice> next;
+    for (size_t before = 0; before < best.back().size(); ++before) {
+      for (size_t i = 0; i < sentence.hypotheses.size() && (before + 1) * (i + 1) <= count; ++i) {
+        next.push_back({best.back()[before].score + sentence.hypotheses[i].score, before, i});
+      }
+    }
+    std::ranges::stable_sort(next, std::greater(), &Choice::score);
+    next.resize(std::min(next.size(), count));
+    best.push_back(std::move(next));
+  }
+  std::vector<std::vector<size_t>> choices(best.back().size(), std::vector<size_t>(found.size()));
+  for (size_t rank = 0; rank < choices.size(); ++rank) {
+    for (size_t sentence = found.size(), at = rank; sentence > 0;
+         at = best[sentence--][at].before) {
+      choices[rank][sentence - 1] = best[sentence][at].hypothesis;
+    }
+  }
+  return choices;
+}
+
+// Chinese and Japanese put no space after a sentence.
+bool needs_space(std::string_view before) {
+  constexpr size_t kLongestCharacter = 4;
+  const auto end = before.substr(before.size() - std::min(before.size(), kLongestCharacter));
+  return !end.empty() && !is_wide_punctuation(to_code_points(end).back());
+}
+
+void append(Translation& translation, const Sentence& sentence, const Hypothesis& hypothesis,
+            const Postprocessor& how) {
+  const Tokens& source = sentence.query.source;
+  const std::string text = how.tokenizers.target().decode(hypothesis.tokens);
+  const bool spaced = needs_space(translation.text);
+  if (how.output.alignment && !text.empty()) {
+    // Each word so far has a link, so the last link tells how many there are.
+    const int first_word =
+        translation.alignment.empty() ? 0 : translation.alignment.back().second + (spaced ? 1 : 0);
+    for (const auto& [from, to] :
+         align_words(how.model, how.tokenizers, source, hypothesis.tokens)) {
+      translation.alignment.emplace_back(sentence.first_word + from, first_word + to);
+    }
+  }
+  if (spaced) translation.text += ' ';
+  // A poor model may write nothing but spaces; the source is then more use than an empty line.
+  translation.text += text.empty() ? how.tokenizers.source().decode(source) : text;
+  translation.score += hypothesis.score;
+}
+
+}  // namespace
+
+SegmentResult Postprocessor::join(const SplitSegment& segment,
+                                  std::span<const SearchResult> found) const {
+  if (segment.sentences.empty()) return {{{segment.copy}}};
+  SegmentResult result;
+  for (const SearchResult& one : found) {
+    if (one.hypotheses.empty()) fail("the model's scores are not finite; its training diverged");
+    result.steps += one.steps;
+  }
+  std::vector<std::vector<size_t>> choices;
+  if (are_samples) {
+    for (int sample = 0; sample < output.count; ++sample)
+      choices.emplace_back(found.size(), sample);
+  } else {
+    choices = best_choices(found, output.count);
+  }
+  for (const std::vector<size_t>& choice : choices) {
+    Translation& translation = result.translations.emplace_back();
+    for (size_t i = 0; i < found.size(); ++i)
+      append(translation, segment.sentences[i], found[i].hypotheses[choice[i]], *this);
+  }
+  return result;
+}
+
+}  // namespace tolk

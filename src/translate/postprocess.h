@@ -1,0 +1,35 @@
+#pragma once
+
+#include "search/search_batch.h"
+#include "translate/alignment.h"
+#include "translate/segment.h"
+
+namespace tolk {
+
+struct Translation {
+  std::string text;
+  double score = 0;  // the search's score, summed over the segment's sentences
+  Alignment alignment{};
+};
+
+struct SegmentResult {
+  std::vector<Translation> translations;  // at least one; best first, unless they are samples
+  int steps = 0;                          // of the decoder
+};
+
+struct OutputOptions {
+  int count = 1;
+  bool alignment = false;
+};
+
+// Detokenises the hypotheses for a segment's sentences, and joins them.
+struct Postprocessor {
+  const Transformer& model;  // for alignments
+  const Tokenizers& tokenizers;
+  bool are_samples;
+  OutputOptions output;
+
+  SegmentResult join(const SplitSegment& segment, std::span<const SearchResult> found) const;
+};
+
+}  // namespace tolk

@@ -1,0 +1,133 @@
+#include "translate/scheduler.h"
+
+#include <ATen/Parallel.h>
+
+#include <condition_variable>
+#include <future>
+#include <list>
+
+namespace tolk {
+
+class Scheduler::Queue {
+ public:
+  struct Ticket {
+    const Query* query;
+    std::promise<SearchResult> result{};
+  };
+  using Tickets = std::list<Ticket>;
+
+  explicit Queue(size_t capacity = SIZE_MAX) : capacity_(capacity) {}
+
+  // Long sentences go first, so that the last batch ends soon.
+  std::vector<std::future<SearchResult>> push(std::span<const Query* const> queries) {
+    Tickets tickets;
+    std::vector<std::future<SearchResult>> results;
+    size_t size = 0;
+    for (const Query* query : queries) {
+      results.push_back(tickets.emplace_back(query).result.get_future());
+      size += query->count;
+    }
+    tickets.sort([](const Ticket& a, const Ticket& b) {
+      return a.query->source.size() > b.query->source.size();
+    });
+    const std::scoped_lock lock(mutex_);
+    if (size > capacity_ - reserved_) throw QueueFull(size > capacity_);
+    reserved_ += size;
+    unfinished_ += queries.size();
+    waiting_.splice(waiting_.end(), tickets);
+    changed_.notify_all();
+    return results;
+  }
+
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    is_closed_ = true;
+    changed_.notify_all();
+  }
+
+  // Moves sentences into one of `threads` batches, and into `running` until they finish. Waits if
+  // the batch is empty, and returns false if it will stay so.
+  bool fill(SearchBatch& batch, size_t threads, Tickets& running) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return batch.size() > 0 || !waiting_.empty() || is_closed_; });
+    // No more than its share, or the other threads would stand idle.
+    while (!waiting_.empty() && batch.has_room() && batch.size() * threads < unfinished_) {
+      const auto ticket = waiting_.begin();
+      running.splice(running.end(), waiting_, ticket);
+      batch.add(*ticket->query, [this, &running, ticket](SearchResult result) {
+        release(*ticket).set_value(std::move(result));
+        running.erase(ticket);
+      });
+    }
+    return batch.size() > 0;
+  }
+
+  // Frees its room first, as its caller may come again as soon as the promise is kept.
+  std::promise<SearchResult>& release(Ticket& ticket) {
+    const std::scoped_lock lock(mutex_);
+    reserved_ -= ticket.query->count;
+    --unfinished_;
+    return ticket.result;
+  }
+
+ private:
+  const size_t capacity_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Tickets waiting_;
+  size_t reserved_ = 0;    // of the capacity
+  size_t unfinished_ = 0;  // sentences
+  bool is_closed_ = false;
+};
+
+Scheduler::Scheduler(Ensemble ensemble, const DecodingOptions& options, WorkerOptions workers)
+    : ensemble_(std::move(ensemble)),
+      options_(options),
+      shared_queue_(std::make_unique<Queue>(workers.capacity)) {
+  for (int i = 0; i < workers.threads; ++i) {
+    workers_.emplace_back([this, workers] { work(*shared_queue_, workers.threads); });
+  }
+}
+
+Scheduler::~Scheduler() { shared_queue_->close(); }
+
+std::vector<SearchResult> Scheduler::search(std::span<const Query* const> queries) {
+  Queue own_queue;
+  auto futures = (workers_.empty() ? own_queue : *shared_queue_).push(queries);
+  if (workers_.empty()) work_on_own_threads(own_queue, queries.size());
+  // All of them, even after a failure, as the workers still read the queries.
+  for (const auto& future : futures) future.wait();
+  std::vector<SearchResult> results;
+  results.reserve(futures.size());
+  for (auto& future : futures) results.push_back(future.get());
+  return results;
+}
+
+// With few sentences there is one batch, and the threads share each of its operations.
+void Scheduler::work_on_own_threads(Queue& queue, size_t sentences) const {
+  constexpr size_t kSentencesWorthAThread = 4;
+  queue.close();
+  const int threads = parallel_batches(ensemble_.device());
+  if (threads == 1 || sentences < kSentencesWorthAThread * threads) return work(queue, 1);
+  at::parallel_for(0, threads, 1,
+                   [&](int64_t /*begin*/, int64_t /*end*/) { work(queue, threads); });
+}
+
+// A failure goes to the sentences in the batch, and a new batch takes the rest.
+void Scheduler::work(Queue& queue, size_t threads) const {
+  while (true) {
+    Queue::Tickets running;
+    try {
+      EnsembleScorer scorer(ensemble_);
+      SearchBatch batch(scorer, options_);
+      while (queue.fill(batch, threads, running)) batch.step();
+      return;
+    } catch (...) {
+      for (auto& ticket : running) queue.release(ticket).set_exception(std::current_exception());
+    }
+  }
+}
+
+int parallel_batches(at::Device device) { return device.is_cpu() ? at::get_num_threads() : 1; }
+
+}  // namespace tolk
