@@ -140,10 +140,12 @@ void write_file_if_changed(const fs::path& path, std::string_view bytes) {
   if (!fs::exists(path) || read_file(path) != bytes) write_file(path, bytes);
 }
 
+bool is_partial_file(const fs::path& path) { return path.extension() == kPartialSuffix; }
+
 void remove_partial_files(const fs::path& folder) {
   if (!fs::is_directory(folder)) return;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == kPartialSuffix) fs::remove(entry.path());
+    if (is_partial_file(entry)) fs::remove(entry.path());
   }
 }
 

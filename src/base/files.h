@@ -68,6 +68,7 @@ std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view bytes);
 void write_file_if_changed(const fs::path& path, std::string_view bytes);
 
+bool is_partial_file(const fs::path& path);
 // Deletes what AtomicFiles of killed processes left in a folder.
 void remove_partial_files(const fs::path& folder);
 

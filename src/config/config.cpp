@@ -57,6 +57,14 @@ Config resolve(const Settings& settings, Config base) {
   return base;
 }
 
+std::vector<Field> fields_set_by(const Settings& settings, Config& config) {
+  std::vector<Field> fields = fields_of(config);
+  std::erase_if(fields, [&](const Field& field) {
+    return std::ranges::count(settings, field.key, &Setting::key) == 0;
+  });
+  return fields;
+}
+
 std::string to_yaml(Config config) { return to_yaml(fields_of(config)); }
 std::string to_yaml(ModelConfig config) { return to_yaml(fields_of(config)); }
 

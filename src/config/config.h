@@ -14,6 +14,9 @@ Config resolve(const Settings& settings, Config base = {});
 // `settings` tell where a wrong value came from.
 void check_model(const ModelOptions& model, const Settings& settings);
 
+// Those of `config` that the settings name.
+std::vector<Field> fields_set_by(const Settings& settings, Config& config);
+
 std::string to_yaml(Config config);
 std::string to_yaml(ModelConfig config);
 

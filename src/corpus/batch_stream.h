@@ -27,7 +27,7 @@ class BatchStream {
   const TrainingData& data_;
   const Config& config_;
   int threads_;
-  EncodedCorpus corpus_;  // with subword sampling, this epoch's cut
+  EncodedCorpus corpus_;  // with subword sampling, this epoch's segmentation
   Epoch epoch_;
   int epoch_number_ = -1;
 };

@@ -80,7 +80,7 @@ Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthL
 
 void resample(const EncodedCorpus& corpus, const Tokenizers& tokenizers,
               const Resampling& resampling, int threads, CorpusWriter& into) {
-  const auto cut = [&](const Tokenizer& tokenizer, std::span<const Token> side) {
+  const auto resegment = [&](const Tokenizer& tokenizer, std::span<const Token> side) {
     Tokens tokens = tokenizer.resample(side, resampling.strength);
     if (std::ssize(tokens) > resampling.max_tokens) tokens.assign(side.begin(), side.end());
     return tokens;
@@ -93,8 +93,8 @@ void resample(const EncodedCorpus& corpus, const Tokenizers& tokenizers,
       size_t part = 0;
       for (size_t i = first; i < std::min(first + kPairsPerJob, corpus.size()); ++i) {
         while (corpus.part_end(part) <= i) ++part;
-        chunk.pairs.push_back({cut(tokenizers.source(), corpus[i].source),
-                               cut(tokenizers.target(), corpus[i].target), part});
+        chunk.pairs.push_back({resegment(tokenizers.source(), corpus[i].source),
+                               resegment(tokenizers.target(), corpus[i].target), part});
       }
       return chunk;
     });

@@ -19,11 +19,11 @@ Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthL
 
 struct Resampling {
   double strength;
-  int max_tokens;  // a side keeps its cut if the new one is longer
+  int max_tokens;  // a side keeps its segmentation if the new one is longer
   uint64_t seed;
 };
 
-// The same pairs, cut at random in another way.
+// The same pairs, each in a random segmentation.
 void resample(const EncodedCorpus& corpus, const Tokenizers& tokenizers,
               const Resampling& resampling, int threads, CorpusWriter& into);
 

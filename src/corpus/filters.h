@@ -3,7 +3,7 @@
 #include "corpus/parallel_text.h"
 #include "corpus/spool.h"
 
-// What is taken out of the training text before it is cut into subwords.
+// What is taken out of the training text before it is tokenised.
 namespace tolk {
 
 // Duplicates and untranslated pairs go into `drops` if the options say so, and otherwise stay and

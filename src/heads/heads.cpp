@@ -49,12 +49,12 @@ struct PlaceSums {
   Tensor differences{};                      // [heads, heads]
   double queries = 0;
 
-  // `all` is one sentence's [heads, queries, keys], with the marks; `keys` are without.
+  // `all` is one sentence's [heads, queries, keys], with BOS and EOS; `keys` are without.
   void add(const Tensor& all, std::span<const Token> keys, const Side& side) {
     const int64_t count = std::ssize(keys);
-    const int64_t first_key = place == Place::decoder ? 1 : 0;  // its mark comes first
+    const int64_t first_key = place == Place::decoder ? 1 : 0;  // BOS comes first
     const bool is_self = place != Place::cross;
-    // In self-attention a mark's own row is left out.
+    // In self-attention the row of BOS or EOS is left out.
     const Tensor p = (is_self ? all.narrow(1, first_key, count) : all).to(at::kDouble);
     const Tensor on_tokens = p.narrow(2, first_key, count);
     // Across two sentences, distance is from the place that is as far through the source.

@@ -21,31 +21,20 @@ Study::Study(TextTranslator loaded, const Path& folder,
   // The attention weights of every head are kept for a whole pass, and they grow with the square of
   // this.
   const int longest = std::min(translator.ensemble().max_length(), 256);
-  const Tokenizers& tokenizers = translator.tokenizers();
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const std::pair pair(tokenizers.source().encode(sources[i]),
-                         tokenizers.target().encode(references[i]));
-    const auto fits = [&](const Tokens& side) {
-      return !side.empty() && std::ssize(side) <= longest;
-    };
-    if (fits(pair.first) && fits(pair.second)) pairs.push_back(pair);
-  }
+  pairs = encode_pairs(translator.tokenizers(), sources, references);
+  std::erase_if(pairs, [&](const TokenPair& pair) {
+    return pair.source.empty() || pair.target.empty() ||
+           std::cmp_greater(pair.longer_side(), longest);
+  });
   if (pairs.empty()) refuse("no pair of lines has from 1 to {} subwords on both sides", longest);
-  std::ranges::stable_sort(
-      pairs, {}, [](const auto& pair) { return std::max(pair.first.size(), pair.second.size()); });
+  std::ranges::stable_sort(pairs, {}, &TokenPair::longer_side);
 }
 
-std::vector<Study::Batch> Study::batches() const {
-  constexpr size_t kTokensPerPass = 1024;
-  std::vector<Batch> all;
-  for (const auto& [source, target] : pairs) {
-    if (all.empty() ||
-        all.back().sources.size() * std::max(source.size(), target.size()) >= kTokensPerPass)
-      all.emplace_back();
-    all.back().sources.emplace_back(source);
-    all.back().targets.emplace_back(target);
-  }
-  return all;
+std::vector<PairBatch> Study::batches() const {
+  std::vector<Example> examples;
+  examples.reserve(pairs.size());
+  for (const auto& [source, target] : pairs) examples.push_back({source, target});
+  return in_batches(examples);
 }
 
 double Study::bleu(const HeadGates& gates) const {
@@ -53,9 +42,11 @@ double Study::bleu(const HeadGates& gates) const {
   for (const auto& [site, values] : gates) {
     if (values.ne(1).any().item<bool>()) closed[site] = values;
   }
-  return summarize(translator.with_gates(closed).translate(sources), references,
-                   translator.config().tgt_lang)
-      .bleu;
+  if (closed.empty() && ungated_bleu_) return *ungated_bleu_;
+  const auto hypotheses = translator.with_gates(closed).translate(sources);
+  const double bleu = summarize(hypotheses, references, translator.config().tgt_lang).bleu;
+  if (closed.empty()) ungated_bleu_ = bleu;
+  return bleu;
 }
 
 HeadGates Study::open_gates() const {

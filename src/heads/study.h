@@ -1,31 +1,29 @@
 #pragma once
 
+#include "translate/pair_batches.h"
 #include "translate/text_translator.h"
 
 namespace tolk {
 
 // A model, in both the forms that its heads are studied in, and the text that they are studied on.
 struct Study {
-  // Pairs for one pass.
-  struct Batch {
-    TokenSpans sources;
-    TokenSpans targets;
-  };
-
   TextTranslator translator;
   Transformer model;  // frozen, but with gradients for the gates
   std::vector<std::string> sources;
   std::vector<std::string> references;
-  std::vector<std::pair<Tokens, Tokens>> pairs;  // those that the model can hold, short ones first
+  std::vector<TokenPair> pairs;  // those that the model can hold, short ones first
 
   // `text` is the sources and the references.
   Study(TextTranslator loaded, const Path& folder,
         const std::vector<std::vector<std::string>>& text);
 
-  std::vector<Batch> batches() const;
+  std::vector<PairBatch> batches() const;
   double bleu(const HeadGates& gates) const;
   // 1 for each head.
   HeadGates open_gates() const;
+
+ private:
+  mutable std::optional<double> ungated_bleu_;
 };
 
 // A head, and where its gate is.

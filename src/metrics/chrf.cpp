@@ -16,7 +16,7 @@ bool is_ascii_punctuation(char32_t c) {
   return c < 0x80 && (general_category(c) == 'P' || general_category(c) == 'S');
 }
 
-// A word loses at most one mark: its last character, or else its first.
+// A word loses at most one punctuation mark: its last character, or else its first.
 std::vector<TextView> words_and_marks(TextView text) {
   std::vector<TextView> tokens;
   for (const TextView word : split_words(text)) {

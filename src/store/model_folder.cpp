@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "config/config.h"
+#include "store/run_files.h"
 #include "store/safetensors_header.h"
 #include "store/tokenizer_files.h"
 
@@ -49,7 +50,8 @@ int64_t ModelFolder::count_parameters() const {
 }
 
 ModelFolder open_model_folder(const Path& path) {
-  const Path folder = fs::exists(path / "model" / kConfigFile) ? path / "model" : path;
+  const Path of_run = RunFiles(path).model();
+  const Path folder = fs::exists(of_run / kConfigFile) ? of_run : path;
   if (!fs::exists(folder / kConfigFile)) {
     refuse("{}: not found, so {} is neither a model nor a run folder", folder / kConfigFile, path);
   }

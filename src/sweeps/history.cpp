@@ -2,14 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
+#include "store/run_files.h"
 #include "text/lines.h"
 
 namespace tolk {
 
 Curve read_curve(const Path& run, const std::string& field) {
   Curve curve;
-  if (!fs::exists(run / "metrics.jsonl")) return curve;
-  LineReader lines(run / "metrics.jsonl");
+  const RunFiles files(run);
+  if (!files.has_trained()) return curve;
+  LineReader lines(files.metrics_file());
   while (const auto line = lines.next()) {
     // A run that is under way may have half a line at the end.
     auto object = nlohmann::json::parse(*line, nullptr, /*allow_exceptions=*/false);

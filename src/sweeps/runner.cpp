@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/locked_folder.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/process.h"
@@ -46,14 +47,10 @@ void run_command(std::vector<std::string> arguments, const Path& out, const Job&
 // The keys that were asked for alone, as a model that is fine-tuned brings the others.
 std::string config_text(const Settings& settings) {
   Config config = resolve(settings);
-  std::vector<Field> fields = fields_of(config);
-  std::erase_if(fields, [&](const Field& field) {
-    return std::ranges::count(settings, field.key, &Setting::key) == 0;
-  });
-  return to_yaml(fields);
+  return to_yaml(fields_set_by(settings, config));
 }
 
-Trial carry_out(const Job& job, const Path& folder, const RuntimeOptions& runtime) {
+Trial train_and_evaluate(const Job& job, const Path& folder, const RuntimeOptions& runtime) {
   fs::create_directories(job.run.parent_path());
   const Path config = job.beside_run(".yaml");
   write_file(config, config_text(job.settings));
@@ -85,24 +82,18 @@ Trial carry_out(const Job& job, const Path& folder, const RuntimeOptions& runtim
           scores["perplexity"].is_null() ? INFINITY : scores["perplexity"].get<double>()};
 }
 
-// All that decides which pairs are held out.
-std::string holding_out(const Settings& settings) {
-  Config config = resolve(settings);
-  std::vector<Field> fields = fields_of(config);
-  std::erase_if(fields, [](const Field& field) {
-    return !field.key.starts_with("data.") && field.key != "training.seed";
+// All that decides which pairs are held out. What is wrong with another setting fails only its run.
+std::string holding_out(Settings settings) {
+  std::erase_if(settings, [](const Setting& setting) {
+    return !setting.key.starts_with("data.") && setting.key != "training.seed";
   });
-  return to_yaml(fields);
+  return to_yaml(resolve(settings));
 }
 
 // Otherwise a run would train on the sentences that it is tested on.
 void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
-    Settings of_data = job.settings;  // what else is wrong with it fails only itself
-    std::erase_if(of_data, [](const Setting& setting) {
-      return !setting.key.starts_with("data.") && setting.key != "training.seed";
-    });
-    if (holding_out(of_data) == holding_out(base)) continue;
+    if (holding_out(job.settings) == holding_out(base)) continue;
     refuse(
         "{} has another seed or corpus than the base, and would hold out other pairs; give the "
         "sweep test.src and test.ref, or the base data.valid",
@@ -112,14 +103,15 @@ void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
 
 TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs) {
   const Config base = resolve(sweep.variants.front().settings);
+  const DataOptions data = locate_data(base.data);
   TestSet test;
   if (sweep.test_source.empty()) {
-    if (!locate_data(base.data).valid.is_given() && base.data.hold_out > 0)
+    if (!data.valid.is_given() && base.data.hold_out > 0)
       check_same_held_out(sweep.variants.front().settings, jobs);
-    test = validation_set(base);
+    test = validation_set(data, base.training.seed);
   } else {
     const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
-    test = {files[0], files[1], locate_data(base.data).tgt_lang};
+    test = {files[0], files[1], data.tgt_lang};
   }
   if (test.sources.empty())
     refuse(
@@ -139,18 +131,9 @@ void write_lines(const Path& file, const metrics::Lines& lines) {
 }
 
 File take_folder(const Path& folder, const TestSet& test) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) refuse("{}: cannot make this folder: {}", folder, error.message());
-  File lock(folder, O_RDONLY | O_DIRECTORY);
-  if (!lock.try_lock()) refuse("{}: another experiment is using this folder", folder);
   const Path marker = folder / ".tolk-sweep";
-  if (!fs::is_empty(folder) && !fs::exists(marker)) {
-    refuse("{}: holds files that are not a sweep's; choose a new or empty folder for --out",
-           folder);
-  }
+  File lock = lock_folder(folder, marker, {"experiment", "a sweep's"});
   File(marker, O_WRONLY | O_CREAT).sync();
-  remove_partial_files(folder);
   write_lines(test_source_file(folder), test.sources);
   write_lines(test_reference_file(folder), test.references);
   return lock;
@@ -172,12 +155,10 @@ std::vector<Job> list_jobs(const Sweep& sweep, const Path& folder) {
 
 }  // namespace
 
-TestSet validation_set(const Config& config) {
-  const DataOptions data = locate_data(config.data);
+TestSet validation_set(const DataOptions& data, int seed) {
   TestSet test{{}, {}, data.tgt_lang};
-  for (const auto& [source, target] : data.valid.is_given()
-                                          ? read_validation_text(data)
-                                          : TrainingText(data, config.training.seed).valid()) {
+  for (const auto& [source, target] :
+       data.valid.is_given() ? read_validation_text(data) : TrainingText(data, seed).valid()) {
     test.sources.push_back(source);
     test.references.push_back(target);
   }
@@ -199,7 +180,7 @@ Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOpt
       Job& job = all[i];
       log::info("Run {} of {}: {}", i + 1, all.size(), job.run);
       try {
-        job.trial = carry_out(job, folder, runtime);
+        job.trial = train_and_evaluate(job, folder, runtime);
       } catch (const std::exception& error) {
         job.error = error.what();
         if (!InterruptGuard::interrupted()) log::warn("{} failed: {}", job.run, job.error);

@@ -10,7 +10,7 @@ namespace tolk {
 // so that not even a crash ends the others. Fails if a signal stops it.
 Comparison run_sweep(const Sweep& sweep, const Path& folder, RuntimeOptions runtime, int jobs);
 
-// The validation set of a configuration, be it given or held out. It may be empty.
-TestSet validation_set(const Config& config);
+// The validation set of located data, be it given or held out. It may be empty.
+TestSet validation_set(const DataOptions& data, int seed);
 
 }  // namespace tolk

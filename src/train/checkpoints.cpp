@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <regex>
 
 #include "base/error.h"
 #include "store/safetensors.h"
@@ -20,18 +19,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, step, position, source
 
 namespace {
 
-constexpr const char* kCheckpointVersion = "1";
-constexpr std::string_view kStep = "step";
-constexpr std::string_view kBest = "best";
+constexpr auto kStep = CheckpointFiles::Kind::step;
+constexpr auto kBest = CheckpointFiles::Kind::best;
 
 }  // namespace
 
 std::optional<RunState> Checkpoints::latest() const {
-  const std::vector<int> saved = steps(kStep);
+  const std::vector<int> saved = files_.steps(kStep);
   if (saved.empty()) return std::nullopt;
-  const fs::path newest = file(kStep, saved.front());
+  const fs::path newest = files_.file(kStep, saved.front());
   Metadata metadata = SafetensorsFile(newest).header.metadata;
-  if (metadata["format_version"] != kCheckpointVersion) {
+  if (metadata["format_version"] != CheckpointFiles::kFormatVersion) {
     refuse("{}: format_version '{}' is not one that this tolk reads; upgrade tolk", newest,
            metadata["format_version"]);
   }
@@ -43,23 +41,24 @@ std::optional<RunState> Checkpoints::latest() const {
 }
 
 void Checkpoints::restore(int step, const Updater& updater) const {
-  SafetensorsFile reader(file(kStep, step));
+  SafetensorsFile reader(files_.file(kStep, step));
   for (const auto& [name, tensor] : updater.state())
     tensor.copy_(read_tensor(reader, name, tensor.sizes()));
 }
 
 void Checkpoints::save(const RunState& state, const Updater& updater,
                        const TrainingOptions& options) const {
-  fs::create_directories(folder_);
-  write_safetensors(
-      file(kStep, state.step), updater.state(),
-      {{"format_version", kCheckpointVersion}, {"state", nlohmann::json(state).dump()}});
+  files_.make_folder();
+  write_safetensors(files_.file(kStep, state.step), updater.state(),
+                    {{"format_version", CheckpointFiles::kFormatVersion},
+                     {"state", nlohmann::json(state).dump()}});
   const std::vector<int> kept = regular_steps(state.step, options, options.average_checkpoints);
-  for (const int step : steps(kStep)) {
-    if (step != state.step && std::ranges::count(kept, step) == 0) fs::remove(file(kStep, step));
+  for (const int step : files_.steps(kStep)) {
+    if (step != state.step && std::ranges::count(kept, step) == 0)
+      fs::remove(files_.file(kStep, step));
   }
-  for (const int step : steps(kBest)) {
-    if (step != state.best_step) fs::remove(file(kBest, step));
+  for (const int step : files_.steps(kBest)) {
+    if (step != state.best_step) fs::remove(files_.file(kBest, step));
   }
 }
 
@@ -71,7 +70,7 @@ std::optional<NamedTensors> Checkpoints::average(int step, const Updater& update
   NamedTensors mean = updater.kept_weights();
   for (auto& [name, sum] : mean) sum = sum.clone();
   for (const int other : earlier) {
-    SafetensorsFile reader(file(kStep, other));
+    SafetensorsFile reader(files_.file(kStep, other));
     for (const auto& [name, sum] : mean) {
       sum.add_(read_tensor(reader, updater.kept_prefix() + name, sum.sizes()).to(sum.device()));
     }
@@ -81,38 +80,21 @@ std::optional<NamedTensors> Checkpoints::average(int step, const Updater& update
 }
 
 void Checkpoints::save_best(int step, const NamedTensors& weights) const {
-  fs::create_directories(folder_);
-  write_safetensors(file(kBest, step), weights);
+  files_.make_folder();
+  write_safetensors(files_.file(kBest, step), weights);
 }
 
 NamedTensors Checkpoints::load_best(int step, const NamedTensors& like) const {
-  SafetensorsFile reader(file(kBest, step));
+  SafetensorsFile reader(files_.file(kBest, step));
   NamedTensors weights;
   for (const auto& [name, tensor] : like) weights[name] = read_tensor(reader, name, tensor.sizes());
   return weights;
 }
 
-fs::path Checkpoints::file(std::string_view kind, int step) const {
-  return folder_ / fmt::format("{}-{:08}.safetensors", kind, step);
-}
-
-std::vector<int> Checkpoints::steps(std::string_view kind) const {
-  std::vector<int> found;
-  if (!fs::is_directory(folder_)) return found;
-  const std::regex pattern(fmt::format(R"({}-(\d{{8,9}})\.safetensors)", kind));
-  for (const auto& entry : fs::directory_iterator(folder_)) {
-    const std::string name = entry.path().filename();
-    if (std::smatch match; std::regex_match(name, match, pattern))
-      found.push_back(std::stoi(match[1]));
-  }
-  std::ranges::sort(found, std::greater());
-  return found;
-}
-
 // Checkpoints of interruptions do not count, or stopping a run would change its average.
 std::vector<int> Checkpoints::regular_steps(int up_to, const TrainingOptions& options,
                                             int count) const {
-  std::vector<int> regular = steps(kStep);
+  std::vector<int> regular = files_.steps(kStep);
   std::erase_if(regular,
                 [&](int step) { return step > up_to || step % options.checkpoint_steps != 0; });
   regular.resize(std::min<size_t>(regular.size(), count));

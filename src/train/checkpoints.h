@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "base/files.h"
 #include "corpus/batch_stream.h"
+#include "store/checkpoint_files.h"
 #include "train/updater.h"
 #include "train/validator.h"
 
@@ -35,10 +35,10 @@ struct RunState {
   }
 };
 
-// A run's checkpoints/ folder: one file for each saved step, and the best weights so far.
+// What goes into a run's checkpoints, and which of them are kept.
 class Checkpoints {
  public:
-  explicit Checkpoints(fs::path folder) : folder_(std::move(folder)) {}
+  explicit Checkpoints(CheckpointFiles files) : files_(std::move(files)) {}
 
   std::optional<RunState> latest() const;
   void restore(int step, const Updater& updater) const;
@@ -54,11 +54,9 @@ class Checkpoints {
   NamedTensors load_best(int step, const NamedTensors& like) const;
 
  private:
-  fs::path file(std::string_view kind, int step) const;
-  std::vector<int> steps(std::string_view kind) const;  // newest first
   std::vector<int> regular_steps(int up_to, const TrainingOptions& options, int count) const;
 
-  fs::path folder_;
+  CheckpointFiles files_;
 };
 
 }  // namespace tolk

@@ -1,7 +1,6 @@
 #include "train/event_log.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 
 #include <bit>
 #include <chrono>
@@ -48,16 +47,15 @@ double seconds_since_1970() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-// TensorBoard reads them in the order of their names.
-File new_event_file(const fs::path& folder) {
-  fs::create_directories(folder);
-  return {folder / fmt::format("events.out.tfevents.{:.6f}.tolk", seconds_since_1970()),
-          O_WRONLY | O_CREAT | O_APPEND};
+File new_event_file(const RunFiles& run) {
+  const fs::path file = run.event_file(seconds_since_1970());
+  fs::create_directories(file.parent_path());
+  return {file, O_WRONLY | O_CREAT | O_APPEND};
 }
 
 }  // namespace
 
-EventLog::EventLog(const fs::path& folder, int first_step) : file_(new_event_file(folder)) {
+EventLog::EventLog(const RunFiles& run, int first_step) : file_(new_event_file(run)) {
   write_event(0, field(/*file_version*/ 3, std::string("brain.Event:2")));
   write_event(first_step, field(/*session_log*/ 7, field(/*status*/ 1, /*START*/ 1)));
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "base/files.h"
+#include "store/run_files.h"
 
 namespace tolk {
 
@@ -10,7 +10,7 @@ namespace tolk {
 class EventLog {
  public:
   // TensorBoard forgets what earlier files say of `first_step` and later, which will come again.
-  EventLog(const fs::path& folder, int first_step);
+  EventLog(const RunFiles& run, int first_step);
 
   void add(int step, const std::map<std::string, double>& scalars);
 

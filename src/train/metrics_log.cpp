@@ -6,9 +6,8 @@
 
 namespace tolk {
 
-MetricsLog::MetricsLog(const RunFolder& folder, const RunState& state)
-    : file_(folder.metrics_file(), O_WRONLY | O_CREAT | O_APPEND),
-      events_(folder.events(), state.step + 1) {
+MetricsLog::MetricsLog(const RunFiles& folder, const RunState& state)
+    : file_(folder.metrics_file(), O_WRONLY | O_CREAT | O_APPEND), events_(folder, state.step + 1) {
   if (file_.size() > state.metrics_bytes) fs::resize_file(file_.path(), state.metrics_bytes);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "store/run_folder.h"
 #include "train/checkpoints.h"
 #include "train/event_log.h"
 
@@ -10,7 +9,7 @@ namespace tolk {
 class MetricsLog {
  public:
   // Drops what a killed run wrote after its checkpoint, as that will come again.
-  MetricsLog(const RunFolder& folder, const RunState& state);
+  MetricsLog(const RunFiles& folder, const RunState& state);
 
   void add_training(const RunState& state, double loss, double rate, double gradient_norm);
   // `weights` is "last" or "average".

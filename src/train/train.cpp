@@ -6,8 +6,6 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/machine.h"
-#include "config/config.h"
-#include "corpus/datasets.h"
 #include "store/stored_model.h"
 #include "store/tokenizer_files.h"
 #include "train/plan/model_size.h"
@@ -23,27 +21,13 @@ struct Run {
   RunState state;
 };
 
-struct Machine {
-  at::Device device;
-  const Ranks& ranks;
-
-  Resources resources() const {
-    Resources resources{.threads = at::get_num_threads()};
-    if (device.is_cpu()) resources.memory = usable_memory() / ranks.local_count();
-    resources.flops = [this](const TrainingOptions& options) {
-      return affordable_flops(options, device, ranks.count());
-    };
-    return resources;
-  }
-};
-
-// A configuration file stands for all keys, since its defaults are part of it.
-std::vector<Field> asked_for(const Request& request, Config& requested) {
-  std::vector<Field> fields = fields_of(requested);
-  std::erase_if(fields, [&](const Field& field) {
-    return request.automatic && std::ranges::count(request.settings, field.key, &Setting::key) == 0;
-  });
-  return fields;
+Resources resources_of(Hardware hardware) {
+  Resources resources{.threads = at::get_num_threads()};
+  if (hardware.device.is_cpu()) resources.memory = usable_memory() / hardware.local_ranks;
+  resources.flops = [=](const TrainingOptions& options) {
+    return affordable_flops(options, hardware);
+  };
+  return resources;
 }
 
 void report(const TrainingData& data) {
@@ -60,51 +44,41 @@ void report(const TrainingData& data) {
   }
 }
 
-Run start_run(const Request& request, RunFolder& folder, const Machine& machine) {
-  auto [config, data] = plan_run(request, machine.resources());
+Run start_run(const Request& request, RunFolder& folder, Hardware hardware) {
+  auto [config, data] = plan_run(request, resources_of(hardware));
   report(data);
-  const TimeBudget budget = fit_to_time(config, data, {machine.device, machine.ranks.count()}, {});
-  Config requested = request.config();
-  folder.create(asked_for(request, requested), config, data);
+  const TimeBudget budget = fit_to_time(config, data, hardware, {});
+  folder.create(request.fields(), config, data);
   return {std::move(config), std::move(data), budget, {}};
 }
 
 // Nothing if the run has finished and the request asks for no more.
-std::optional<Run> resume_run(const Request& request, const RunFolder& folder,
-                              const Machine& machine) {
-  Config requested = request.config();
-  const std::vector<Field> asked = asked_for(request, requested);
-  Config config = folder.resumed_config(asked);
-  if (!requested.data.dataset.empty()) {
-    // A data set is fetched again, as this may be another machine. A run that began on files of its
-    // own, before its preset named a data set, keeps them.
-    const DataOptions stored = folder.stored_config().data;
-    config.data =
-        stored.dataset.empty() && !requested.data.train.is_given() ? stored : requested.data;
-  }
-  config.data = locate_data(config.data);
+std::optional<Run> resume_run(const Request& request, const RunFolder& folder, Hardware hardware) {
+  const Config& requested = request.config();
+  const Config stored = folder.stored_config();
+  Config config = resumed_config(folder, request);
+  config.data =
+      locate_run_data(requested.data.dataset.empty() ? config.data : stored.data, request);
   TrainingText text(config.data, config.training.seed);
   folder.check_corpus(text.fingerprint());
 
   TrainingOptions& options = config.training;
   const RunState state = Checkpoints(folder.checkpoints()).latest().value_or(RunState());
-  const bool has_new_time =
-      !options.time.empty() && options.time != folder.stored_config().training.time;
+  const bool has_new_time = !options.time.empty() && options.time != stored.training.time;
   if (has_new_time) options.max_steps = requested.training.max_steps;
   if (state.finished && state.is_over(options)) return std::nullopt;
 
-  const Resources resources = machine.resources();
+  const Resources resources = resources_of(hardware);
   fit_to_memory(config, resources.memory, requested.training.micro_batch_tokens == 0);
   TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),
                                   config.model.max_positions, resources.threads);
   report(data);
-  const TimeBudget budget = has_new_time
-                                ? fit_to_time(config, data, {machine.device, machine.ranks.count()},
-                                              {state.step, state.train_seconds})
-                                : TimeBudget(options, 0);
+  const TimeBudget budget =
+      has_new_time ? fit_to_time(config, data, hardware, {state.step, state.train_seconds})
+                   : TimeBudget(options, 0);
   if (state.finished) folder.keep_finished_model(state.step);
   folder.store_config(config);
-  folder.store_request(asked);
+  folder.store_request(request.fields());
   log::info("Resuming {} after step {}", folder.path(), state.step);
   return Run{std::move(config), std::move(data), budget, state};
 }
@@ -124,19 +98,23 @@ Transformer starting_model(const Run& run, at::Device device) {
   return load_model(start, training_backend(config.training, device));
 }
 
-bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
-  const DataOptions named = request.config().data;
+void refuse_pipes(const DataOptions& named) {
   std::vector<Path> files = named.training_files();
   files.insert(files.end(), {named.valid.name(), named.valid.tgt});
   for (const Path& file : files) {
-    if (ranks.count() > 1 && (file == "-" || fs::is_fifo(file))) {
+    if (file == "-" || fs::is_fifo(file)) {
       refuse("{}: several ranks cannot read one pipe; give a file", file);
     }
   }
+}
+
+bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
+  const DataOptions& named = request.config().data;
+  if (ranks.count() > 1) refuse_pipes(named);
   RunFolder folder(out);
-  const Machine machine{device, ranks};
-  const std::optional<Run> run =
-      folder.has_run() ? resume_run(request, folder, machine) : start_run(request, folder, machine);
+  const Hardware hardware{device, ranks.count(), ranks.local_count()};
+  const std::optional<Run> run = folder.has_run() ? resume_run(request, folder, hardware)
+                                                  : start_run(request, folder, hardware);
   if (!run) {
     log::info("{} has already finished. To train on, raise training.max_steps", folder.path());
     cancel_workers(ranks);

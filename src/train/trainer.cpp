@@ -81,7 +81,7 @@ BatchResult Trainer::take_step(BatchStream& batches) {
   const Stopwatch clock;
   const int step = ++state_.step;
   const double rate = learning_rate(config_, step);
-  coordinator_.order({step, state_.position, rate}, updater_);
+  coordinator_.broadcast_step({step, state_.position, rate}, updater_);
   const BatchResult result = updater_.update(batches.next(state_.position, step), step, rate);
   state_.train_seconds += clock.seconds();
   state_.source_tokens += result.source_tokens;

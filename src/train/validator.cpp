@@ -27,6 +27,7 @@ Validator::Validator(const TrainingData& data, const Config& config)
     sources_.push_back(source);
     references_.push_back(target);
   }
+  pairs_ = encode_pairs(tokenizers_, sources_, references_);
 }
 
 std::optional<Validation> Validator::run(const NamedTensors& weights,
@@ -37,7 +38,7 @@ std::optional<Validation> Validator::run(const NamedTensors& weights,
       ops::BackendOptions{.device = weights.begin()->second.device(),
                           .storage = ops::Storage::packed})}};
   // BLEU counts every line; the loss leaves out what the model cannot hold.
-  const double loss = cross_entropy(score_pairs(model, tokenizers_, sources_, references_));
+  const double loss = cross_entropy(score_pairs(model, pairs_));
   if (!std::isfinite(loss)) return std::nullopt;
 
   constexpr size_t kLinesBetweenChecks = 256;

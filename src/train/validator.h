@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "corpus/training_data.h"
-#include "model/parameters.h"
+#include "translate/pair_batches.h"
 
 namespace tolk {
 
@@ -38,6 +38,7 @@ class Validator {
   Tokenizers tokenizers_;
   std::vector<std::string> sources_;
   std::vector<std::string> references_;
+  std::vector<TokenPair> pairs_;
 };
 
 }  // namespace tolk

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "search/ensemble.h"
-#include "text/tokenizers.h"
+#include "translate/pair_batches.h"
 
 namespace tolk {
 
@@ -11,6 +11,7 @@ struct PairScore {
 };
 
 // How likely the model finds each target, given its source.
+std::vector<PairScore> score_pairs(const Ensemble& ensemble, std::span<const TokenPair> pairs);
 std::vector<PairScore> score_pairs(const Ensemble& ensemble, const Tokenizers& tokenizers,
                                    std::span<const std::string> sources,
                                    std::span<const std::string> targets);

@@ -102,7 +102,7 @@ TEST_CASE_METHOD(Corpus, "held-out sources are gone from the training text; othe
   CHECK(count_overlap(load()) == 2);
 }
 
-TEST_CASE_METHOD(Corpus, "encoding on any number of threads gives the tokenizer's own cuts") {
+TEST_CASE_METHOD(Corpus, "encoding on any number of threads gives the tokenizer's own tokens") {
   const std::vector<std::string> lines = sample_lines("train.de");
   const std::string text = repeated(read_file(source_file("data/sample/train.de")), 3) + "a▁b 好\n";
   set(options.train, text, text);

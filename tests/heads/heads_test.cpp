@@ -100,7 +100,7 @@ TEST_CASE("a pruned model is smaller, gives the gated one's output, and can be p
   CHECK(count_weights(weights) < count_weights(study.model.weights()));
   const Transformer pruned(smaller, study.translator.tokenizers().vocabularies(),
                            weights_from(weights));
-  const Study::Batch batch = study.batches().front();
+  const PairBatch batch = study.batches().front();
   Hooks hooks{gates};
   check_close(teacher_force(pruned, batch.sources, batch.targets, Mode::inference, nullptr),
               teacher_force(study.model, batch.sources, batch.targets, Mode::inference, &hooks));

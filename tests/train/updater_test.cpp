@@ -81,7 +81,7 @@ TEST_CASE("the moving average follows the weights") {
 
 TEST_CASE("the average is over the last regular checkpoints and the present") {
   const Scratch scratch;
-  const Checkpoints checkpoints(scratch.path());
+  const Checkpoints checkpoints{CheckpointFiles(scratch.path())};
   const TrainingOptions options{.checkpoint_steps = 10, .average_checkpoints = 3};
   const Updater updater = updater_with(options);
   CHECK_FALSE(checkpoints.average(5, updater, options).has_value());

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "metrics/summary.h"
-#include "store/run_folder.h"
+#include "store/run_files.h"
 #include "translate/pair_scores.h"
 
 namespace tolk::cli {
@@ -22,7 +22,7 @@ struct EvaluateArguments {
 void evaluate(const EvaluateArguments& arguments) {
   const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
   const TextTranslator translator = arguments.translator.load_for_test_set();
-  warn_of_overlap(arguments.translator.model, files[0]);
+  RunFiles(arguments.translator.model).warn_of_overlap(files[0]);
   std::optional<Output> output;
   if (!arguments.output.empty()) output.emplace(arguments.output);
 

@@ -7,6 +7,7 @@
 #include "base/new_folder.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
+#include "metrics/summary.h"
 #include "store/stored_model.h"
 #include "train/plan/fine_tuning.h"
 #include "train/train.h"
@@ -26,7 +27,7 @@ struct PruneArguments {
 void fine_tune(const Path& folder, Settings settings, const RuntimeOptions& runtime) {
   const Path run = folder / "fine-tuning";
   settings.push_back(from_command_line("training.init", folder));
-  if (!train({settings}, run, runtime)) fail("interrupted; nothing was written");
+  if (!train(Request(settings), run, runtime)) fail("interrupted; nothing was written");
   fs::rename(open_model_folder(run).weights_file(), open_model_folder(folder).weights_file());
   fs::remove_all(run);
 }
@@ -55,10 +56,12 @@ void prune(const PruneArguments& arguments) {
 
   TranslatorArguments result = given;
   result.model = pruned.path = arguments.out;
-  fmt::print("heads {} -> {}\nparameters {} -> {}\nBLEU {:.2f} -> {:.2f}\n",
-             all_heads(original.config.model).size(), all_heads(options).size(),
-             original.count_parameters(), pruned.count_parameters(), study.bleu({}),
-             Study(result.load_for_test_set(), result.model, text).bleu({}));
+  fmt::print(
+      "heads {} -> {}\nparameters {} -> {}\nBLEU {:.2f} -> {:.2f}\n",
+      all_heads(original.config.model).size(), all_heads(options).size(),
+      original.count_parameters(), pruned.count_parameters(), study.bleu({}),
+      summarize(result.load_for_test_set().translate(text[0]), text[1], pruned.config.tgt_lang)
+          .bleu);
 }
 
 }  // namespace

@@ -8,9 +8,9 @@
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "cli/program.h"
-#include "config/config.h"
+#include "corpus/datasets.h"
 #include "store/model_folder.h"
-#include "store/run_folder.h"
+#include "store/run_files.h"
 #include "sweeps/results.h"
 #include "sweeps/runner.h"
 #include "translate/pair_scores.h"
@@ -32,11 +32,12 @@ TestSet choose_test_set(const ReportArguments& arguments) {
     const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
     return {files[0], files[1], language};
   }
-  if (!fs::exists(first / "metrics.jsonl"))
+  if (!RunFiles(first).has_trained())
     refuse("{}: not a run's folder; name one, or give --src and --ref", first);
   TestSet test;
   try {
-    test = validation_set(resolve(read_settings(first / "config.yaml")));
+    const Config config = RunFiles(first).stored_config();
+    test = validation_set(locate_data(config.data), config.training.seed);
   } catch (const InputError& error) {
     log::warn("{}", error.what());
   }
@@ -52,7 +53,7 @@ Comparison compare_runs(const ReportArguments& arguments) {
     TranslatorArguments of_run = arguments.translator;
     of_run.model = run;
     const TextTranslator model = of_run.load_for_test_set();
-    warn_of_overlap(run, test.sources);
+    RunFiles(run).warn_of_overlap(test.sources);
     const double loss = cross_entropy(
         score_pairs(model.ensemble(), model.tokenizers(), test.sources, test.references));
     comparison.systems.push_back({run, {{run, model.translate(test.sources), std::exp(loss)}}});

@@ -48,13 +48,13 @@ void RequestArguments::add_to(CLI::App& command) {
 
 Request RequestArguments::request() const {
   std::span<const std::string> overrides = words;
-  Request request;
+  Settings settings;
   const auto append = [&](const Settings& more) {
-    request.settings.insert(request.settings.end(), more.begin(), more.end());
+    settings.insert(settings.end(), more.begin(), more.end());
   };
-  request.automatic =
+  const bool automatic =
       words.empty() || (words[0].find('=') != std::string::npos && !fs::exists(words[0]));
-  if (!request.automatic) {
+  if (!automatic) {
     append(read_settings(find_config(words[0])));
     overrides = overrides.subspan(1);
   }
@@ -80,7 +80,7 @@ Request RequestArguments::request() const {
       append({from_command_line(section + name, setting.value)});
     }
   }
-  return request;
+  return Request(std::move(settings), automatic);
 }
 
 }  // namespace tolk::cli

@@ -9,7 +9,7 @@
 namespace tolk {
 namespace {
 
-// Cuts one row into cells, line by line.
+// Splits one row into cells, line by line.
 class CellSplitter {
  public:
   CellSplitter(char delimiter, bool has_quotes) : delimiter_(delimiter), has_quotes_(has_quotes) {}

@@ -4,29 +4,30 @@
 #include "train/plan/plan.h"
 #include "train/updater.h"
 
-// Data parallelism. Rank 0 is the trainer, as if alone: it decides, validates and writes. The
-// others only take the steps that it orders, each on its own share of the same batch.
+// Data parallelism. Rank 0, the coordinator, trains as if alone: it decides, validates and writes.
+// The others, the workers, only take the steps that it broadcasts, each on its own share of the
+// same batch.
 namespace tolk {
 
 struct StepMessage {
-  int step = 0;  // 0 dismisses the followers
+  int step = 0;  // 0 stops the workers
   DataPosition position;
   double rate = 0;
 };
 
 class Coordinator {
  public:
-  // Tells the followers what the run is.
+  // Tells the workers what the run is.
   Coordinator(Ranks& ranks, Config config, const TrainingData& data);
 
   // Before each update of `updater`.
-  void order(const StepMessage& order, const Updater& updater);
+  void broadcast_step(const StepMessage& message, const Updater& updater);
   void stop_workers();
 
  private:
   Ranks& ranks_;
   int checkpoint_steps_;
-  bool has_ordered_ = false;
+  bool has_broadcast_state_ = false;
 };
 
 // In place of a Coordinator, when there is nothing to train.

@@ -34,7 +34,7 @@ class Ranks {
   void all_reduce(const std::vector<Tensor>& tensors);
 
  private:
-  // Waits for all without holding a core, and spreads a failure or a signal.
+  // Tells all whether any rank has failed or had a signal. It waits without spinning on a core.
   void all_reduce_status(bool failing);
   void barrier();
 

@@ -29,7 +29,7 @@ constexpr std::array<Size, 7> kSizes{{{2, 128, 256, 4},
                                       {6, 512, 2048, 8}}};
 
 constexpr double kBytesPerToken = 4.1;
-// Training's share of the rate of a large matrix product, with Muon and validation counted in.
+// Training's share of peak GEMM throughput, with Muon and validation counted in.
 constexpr double kUsefulShare = 0.6;
 constexpr double kMaxEpochs = 150;
 
@@ -81,11 +81,52 @@ double dropout_for(double epochs) {
 }
 
 // The warm-up, checkpoints and validations of a run of about `steps`.
-void space_out(TrainingOptions& training, double steps) {
+void set_intervals(TrainingOptions& training, double steps) {
   training.warmup_steps = rounded(std::min(steps / 10, 1000.0), 1);
   training.checkpoint_steps = rounded(std::min(steps / 3.6, 1000.0), 50);
   training.valid_steps =
       training.checkpoint_steps * rounded(steps / 10 / training.checkpoint_steps, 1);
+}
+
+int batch_tokens_for(double tokens) { return rounded(std::min(std::sqrt(tokens), 25'000.0), 512); }
+
+// The largest that can be trained, or else the smallest.
+void choose_size(Config& config, const CorpusSize& corpus, std::optional<double> flops) {
+  const Config base = config;
+  config = with_size(base, kSizes.front(), corpus, flops);
+  for (const Size& size : kSizes) {
+    const Config larger = with_size(base, size, corpus, flops);
+    if (can_be_trained(larger, corpus, flops)) config = larger;
+  }
+}
+
+void choose_positions(Config& config, const CorpusSize& /*corpus*/,
+                      std::optional<double> /*flops*/) {
+  if (config.model.key_width() % 2 == 0) config.model.positions = Positions::rotary;
+}
+
+void choose_batch(Config& config, const CorpusSize& corpus, std::optional<double> flops) {
+  config.training.batch_tokens = batch_tokens_for(planned_tokens(config, corpus, flops));
+}
+
+// With a time, this is only a limit: the calibration settles the steps.
+void choose_steps(Config& config, const CorpusSize& corpus, std::optional<double> flops) {
+  const double tokens =
+      flops ? kMaxEpochs * corpus_tokens(corpus) : planned_tokens(config, corpus, flops);
+  config.training.max_steps = rounded(tokens / config.training.batch_tokens, 10);
+}
+
+void choose_dropout_and_schedule(Config& config, const CorpusSize& corpus,
+                                 std::optional<double> flops) {
+  TrainingOptions& training = config.training;
+  double steps = training.max_steps;
+  if (flops) steps = std::min(steps, planned_tokens(config, corpus, flops) / training.batch_tokens);
+  const double epochs = steps * training.batch_tokens / corpus_tokens(corpus);
+  config.model.dropout = dropout_for(epochs);
+  config.model.word_dropout = epochs < 16 ? 0 : 0.1;
+  const double rate = training.optimizer == OptimizerKind::muon ? 0.008 : 0.003;
+  training.learning_rate = std::round(1e4 * rate * std::sqrt(128.0 / config.model.d_model)) / 1e4;
+  set_intervals(training, steps);
 }
 
 }  // namespace
@@ -108,39 +149,13 @@ Config automatic_base() {
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
                      std::optional<double> flops) {
   // Each choice rests on those before it, as the user may have overridden them.
-  const auto keep_settings = [&] {
-    const DataOptions located = config.data;
+  const DataOptions located = config.data;
+  for (const auto choose :
+       {choose_size, choose_positions, choose_batch, choose_steps, choose_dropout_and_schedule}) {
+    choose(config, corpus, flops);
     config = resolve(settings, config);
     config.data = located;
-  };
-  const Config base = config;
-  config = with_size(base, kSizes.front(), corpus, flops);
-  for (const Size& size : kSizes) {
-    const Config larger = with_size(base, size, corpus, flops);
-    if (can_be_trained(larger, corpus, flops)) config = larger;
   }
-  keep_settings();
-  if (config.model.key_width() % 2 == 0) config.model.positions = Positions::rotary;
-  keep_settings();
-
-  TrainingOptions& training = config.training;
-  const double tokens = planned_tokens(config, corpus, flops);
-  training.batch_tokens = rounded(std::min(std::sqrt(tokens), 25'000.0), 512);
-  // With a time, this is only a limit: the calibration settles the steps.
-  keep_settings();
-  training.max_steps =
-      rounded((flops ? kMaxEpochs * corpus_tokens(corpus) : tokens) / training.batch_tokens, 10);
-  keep_settings();
-
-  const double steps = std::min<double>(flops ? tokens / training.batch_tokens : training.max_steps,
-                                        training.max_steps);
-  const double epochs = steps * training.batch_tokens / corpus_tokens(corpus);
-  config.model.dropout = dropout_for(epochs);
-  config.model.word_dropout = epochs < 16 ? 0 : 0.1;
-  const double rate = training.optimizer == OptimizerKind::muon ? 0.008 : 0.003;
-  training.learning_rate = std::round(1e4 * rate * std::sqrt(128.0 / config.model.d_model)) / 1e4;
-  space_out(training, steps);
-  keep_settings();
   return config;
 }
 
@@ -151,14 +166,14 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   const auto keep_settings = [&] { training = resolve(settings, config).training; };
   const double most_tokens = kEpochs * corpus_tokens(corpus);
   const double tokens = std::min(most_tokens, planned_tokens(config, corpus, flops));
-  training.batch_tokens = rounded(std::min(std::sqrt(tokens), 25'000.0), 512);
+  training.batch_tokens = batch_tokens_for(tokens);
   keep_settings();
   training.max_steps = rounded((flops ? most_tokens : tokens) / training.batch_tokens, 10);
   keep_settings();
   training.optimizer = OptimizerKind::adam;
   training.weight_decay = 0;
   training.learning_rate = std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
-  space_out(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
+  set_intervals(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
   keep_settings();
   return config;
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/log.h"
 #include "config/config.h"
+#include "store/run_files.h"
 
 namespace tolk {
 
@@ -41,11 +41,11 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
 }
 
 Settings further_training(const Path& run, int steps) {
-  if (!fs::exists(run / "metrics.jsonl")) {
+  if (!RunFiles(run).has_trained()) {
     refuse("{}: not a run's folder, so its corpus is unknown; fine-tune with `tolk train --init`",
            run);
   }
-  Settings settings = read_settings(run / "config.yaml");
+  Settings settings = RunFiles(run).stored_settings();
   const Config config = resolve(settings);
   std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
   const auto set = [&](const char* key, const auto& value) {

@@ -1,17 +1,12 @@
 #include "train/plan/plan.h"
 
 #include "base/log.h"
-#include "config/config.h"
 #include "corpus/datasets.h"
 #include "train/plan/automatic.h"
 #include "train/plan/fine_tuning.h"
 #include "train/plan/model_size.h"
 
 namespace tolk {
-
-Config Request::config() const {
-  return resolve(settings, automatic ? automatic_base() : Config());
-}
 
 Plan plan_run(const Request& request, const Resources& resources) {
   Config config = request.config();
@@ -21,13 +16,13 @@ Plan plan_run(const Request& request, const Resources& resources) {
   // At once, and not after minutes of reading.
   if (Config trial = config; !start) fit_to_memory(trial, resources.memory, may_shorten);
   config.data = locate_data(config.data);
-  if (start) config = adopt_model(config, request.settings, *start);
+  if (start) config = adopt_model(config, request.settings(), *start);
 
   TrainingText text(config.data, config.training.seed);
-  if (request.automatic) {
+  if (request.is_automatic()) {
     const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;
-    config = start ? choose_fine_tuning(config, request.settings, text.size(), flops)
-                   : choose_recipe(config, request.settings, text.size(), flops);
+    config = start ? choose_fine_tuning(config, request.settings(), text.size(), flops)
+                   : choose_recipe(config, request.settings(), text.size(), flops);
     log::info("Chose {}", describe_recipe(config));
   }
   fit_to_memory(config, resources.memory, may_shorten);

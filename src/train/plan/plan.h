@@ -3,18 +3,10 @@
 #include <functional>
 #include <limits>
 
-#include "config/settings.h"
 #include "corpus/training_data.h"
+#include "train/plan/request.h"
 
 namespace tolk {
-
-// What the user asked for.
-struct Request {
-  Settings settings;
-  bool automatic = false;  // choose what the settings leave open from the corpus and the time
-
-  Config config() const;
-};
 
 struct Resources {
   int threads = 1;

@@ -39,12 +39,13 @@ double time_validation_sentence(Config config, const TrainingData& data, at::Dev
 }
 
 // Seconds for one update, measured for about `seconds` on a model that is then thrown away.
-double time_step(const Config& config, const TrainingData& data, Workers workers, double seconds) {
-  const at::Device device = workers.device;
+double time_step(const Config& config, const TrainingData& data, Hardware hardware,
+                 double seconds) {
+  const at::Device device = hardware.device;
   Updater updater(throwaway_model(config, data, device), config.training);
   // A batch of many passes could take minutes, so part of one stands for it.
   TrainingOptions options = config.training;
-  options.batch_tokens = std::clamp(options.batch_tokens / workers.ranks, 1,
+  options.batch_tokens = std::clamp(options.batch_tokens / hardware.ranks, 1,
                                     2 * pass_tokens(options, device.is_cpu()));
   const Epoch epoch(data.train, data.weights, options, Random(0));
   const double parts =
@@ -63,7 +64,8 @@ double time_step(const Config& config, const TrainingData& data, Workers workers
   } while (clock.seconds() < seconds);
   // A quick step counts, as the plan can be shortened later but never lengthened.
   std::ranges::sort(times);
-  return parts / workers.ranks * times[times.size() / 4] * (workers.ranks > 1 ? kExchangeSlack : 1);
+  return parts / hardware.ranks * times[times.size() / 4] *
+         (hardware.ranks > 1 ? kExchangeSlack : 1);
 }
 
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
@@ -89,11 +91,10 @@ int TimeBudget::affordable_steps(int step) const {
 
 bool TimeBudget::is_spent() const { return process_seconds() > deadline_; }
 
-std::optional<double> affordable_flops(const TrainingOptions& options, at::Device device,
-                                       int ranks) {
+std::optional<double> affordable_flops(const TrainingOptions& options, Hardware hardware) {
   if (options.time.empty()) return std::nullopt;
   constexpr int64_t kSide = 1024;
-  const Tensor matrix = at::ones({kSide, kSide}, device);
+  const Tensor matrix = at::ones({kSide, kSide}, hardware.device);
   double fastest = std::numeric_limits<double>::infinity();
   // Long enough to outlast a moment in which the machine is busy.
   const double seconds = std::min(1.0, parse_duration(options.time) / 100);
@@ -102,18 +103,18 @@ std::optional<double> affordable_flops(const TrainingOptions& options, at::Devic
     matrix.mm(matrix)[0][0].item();  // waits for a GPU
     fastest = std::min(fastest, clock.seconds());
   }
-  return 2.0 * ranks * std::pow(kSide, 3) / fastest *
+  return 2.0 * hardware.ranks * std::pow(kSide, 3) / fastest *
          std::max(parse_duration(options.time) - process_seconds(), 1.0);
 }
 
-TimeBudget fit_to_time(Config& config, const TrainingData& data, Workers workers, WorkDone done) {
+TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardware, WorkDone done) {
   TrainingOptions& options = config.training;
   if (options.time.empty()) return {};
   const double budget = parse_duration(options.time) - done.seconds;
   const double step_seconds =
-      kSlack * time_step(config, data, workers,
+      kSlack * time_step(config, data, hardware,
                          std::min(kCalibrationShare * budget, kMaxCalibrationSeconds));
-  const double sentence_seconds = time_validation_sentence(config, data, workers.device);
+  const double sentence_seconds = time_validation_sentence(config, data, hardware.device);
   const double left = budget - process_seconds() - kExitSeconds;
 
   const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;

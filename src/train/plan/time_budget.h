@@ -28,14 +28,15 @@ class TimeBudget {
   int first_step_ = 0;
 };
 
-// What large matrix products could do in the time that is left, if there is a limit.
-std::optional<double> affordable_flops(const TrainingOptions& options, c10::Device device,
-                                       int ranks);
-
-struct Workers {
+// What a run is trained on.
+struct Hardware {
   c10::Device device;
-  int ranks;
+  int ranks = 1;
+  int local_ranks = 1;  // that share this host's memory
 };
+
+// What peak GEMM throughput could do in the time that is left, if there is a limit.
+std::optional<double> affordable_flops(const TrainingOptions& options, Hardware hardware);
 
 struct WorkDone {
   int steps = 0;
@@ -44,6 +45,6 @@ struct WorkDone {
 
 // Measures the machine, and lowers max_steps, and if need be valid_sentences, so that the rest of a
 // run with `done` behind it ends within training.time.
-TimeBudget fit_to_time(Config& config, const TrainingData& data, Workers workers, WorkDone done);
+TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardware, WorkDone done);
 
 }  // namespace tolk
