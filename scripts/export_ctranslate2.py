@@ -115,7 +115,7 @@ def build_spec(folder: Path, model: Options) -> Any:
     decoder.embeddings.weight = weights.get("decoder.embedding", output)
     decoder.projection.weight = output
     decoder.projection.bias = weights.get("output_bias", np.zeros(len(output), np.float32)).copy()
-    decoder.projection.bias[:2] = -1e4  # tolk never writes the unknown and start marks
+    decoder.projection.bias[:2] = -1e4  # tolk never writes UNK or BOS
 
     spec = specs.TransformerSpec(encoder, decoder)
     pieces = read_pieces(folder, "target")

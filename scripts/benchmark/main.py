@@ -19,7 +19,7 @@ from . import eole, report, sockeye, tolk
 from .environment import Environment
 from .measurement import Measurement, read_measurement
 from .process import BenchmarkError, Command, pin_to_cores, run
-from .text import Text, cut_text
+from .text import Text, tokenize_text
 from .workload import SIZES, Job, Spans
 
 
@@ -74,7 +74,7 @@ def measure_limit(environment: Environment, threads: int, scratch: Path) -> floa
     log = scratch / "gemm.log"
     usage = run(environment.command("gemm", threads=threads), log)
     flops = float(log.read_text().split()[-1])
-    say(f"matrix product: {flops / 1e9:.0f} GFLOP/s")
+    say(f"peak GEMM throughput: {flops / 1e9:.0f} GFLOP/s")
     if usage.foreign_load > report.FOREIGN_LOAD_TOLERANCE:
         say(f"warning: other processes took {usage.foreign_load:.0%} of the cores meanwhile")
     return flops
@@ -90,15 +90,15 @@ def take_turn(tool: Tool, job: Job, spans: Spans) -> Measurement:
 
 
 def measure(arguments: argparse.Namespace, scratch: Path) -> tuple[list[Measurement], float]:
-    """Returns every turn's figures, and the best rate of a large matrix product."""
+    """Returns every turn's figures, and the peak GEMM throughput."""
     threads = arguments.threads
-    # Without peers, the matrix product still needs a PyTorch.
+    # Without peers, the GEMM still needs a PyTorch.
     environments = [PEERS[name].environment for name in arguments.peers] or [sockeye.ENVIRONMENT]
     for environment in environments:
         environment.install()
     data = (arguments.data or tolk.fetch_multi30k()).resolve()
     tokenizer = tolk.learn_tokenizer(data, threads, scratch / "tokenizer")
-    text = cut_text(data, tokenizer, environments[0], scratch)
+    text = tokenize_text(data, tokenizer, environments[0], scratch)
 
     tools = [Tool("tolk", partial(tolk.training_command, data), modes=[""])]
     for name in dict.fromkeys(arguments.peers):

@@ -44,7 +44,7 @@ def processor_name() -> str:
 def caption(setup: Setup) -> str:
     text = (
         f"{setup.processor}; threads: {setup.threads}; rounds: {setup.rounds} (medians). "
-        f"The limit is a large fp32 matrix product, at {setup.gemm_flops / 1e9:.0f} GFLOP/s."
+        f"The limit is the peak fp32 GEMM throughput, {setup.gemm_flops / 1e9:.0f} GFLOP/s."
     )
     if setup.peers:
         text += f" Peers: {', '.join(setup.peers)}. The ratio to the fastest is in bold."

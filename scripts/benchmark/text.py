@@ -1,4 +1,4 @@
-"""The corpus as the peers read it: cut into pieces by tolk's tokenizer."""
+"""The corpus as the peers read it: tokenised by tolk's tokenizer."""
 
 import json
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Text:
     spans: Spans
 
 
-def cut_text(data: Path, tokenizer: Path, environment: Environment, folder: Path) -> Text:
+def tokenize_text(data: Path, tokenizer: Path, environment: Environment, folder: Path) -> Text:
     source, target = folder / "train.en", folder / "train.de"
     files = [data / "train.en.gz", source, data / "train.de.gz", target]
     pieces = json.loads(output_of(environment.command("encode", tokenizer, *files, threads=1)))

@@ -18,7 +18,7 @@ Study::Study(TextTranslator loaded, const Path& folder,
       sources(text.at(0)),
       references(text.at(1)) {
   model.parameters().freeze([](const ParameterSpec& /*any*/) { return true; });
-  // The attention weights of every head are kept for a whole pass, and they grow with the square of
+  // The attention weights of every head are kept for a batch, and they grow with the square of
   // this.
   const int longest = std::min(translator.ensemble().max_length(), 256);
   pairs = encode_pairs(translator.tokenizers(), sources, references);

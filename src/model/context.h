@@ -21,13 +21,13 @@ struct Encoded {
   Sequences sequences;
 };
 
-// What each head's output is multiplied by: [heads], or in a whole pass also [sentences, heads].
+// What each head's output is multiplied by: [heads], or under teacher forcing also [sentences, heads].
 using HeadGates = std::map<Site, Tensor>;
 
 // What a caller hands to the attention layers, and what it gets back from them.
 struct Hooks {
   HeadGates gates;
-  // A whole pass fills the entries that are there: [sentences, heads, queries, keys], padded.
+  // Teacher forcing fills the entries that are there: [sentences, heads, queries, keys], padded.
   std::map<Site, Tensor> weights;
   // What the mechanisms add to the objective, for each target token.
   std::vector<Tensor> losses;

@@ -97,7 +97,7 @@ int main() try {
   print_table("Training pass", [](Mechanism mechanism) {
     for (const int length : kLengths) fmt::print(" {} |", training_cost(mechanism, length));
   });
-  print_table("Cache bytes for each token", print_cache_sizes);
+  print_table("KV cache bytes for each token", print_cache_sizes);
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

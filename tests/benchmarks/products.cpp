@@ -1,5 +1,5 @@
-// products_benchmark: tolk's packed products beside oneDNN's, on one thread, as a Markdown table.
-// oneDNN's weights are packed ahead too, and it is spared rounding its inputs and adding a bias.
+// products_benchmark: tolk's packed GEMMs beside oneDNN's, on one thread, as a Markdown table.
+// oneDNN's weights are packed ahead too, and it is spared quantising its inputs and adding a bias.
 #include <ATen/Parallel.h>
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ struct Shape {
   int64_t outputs;
 };
 
-std::function<void()> onednn_product(Shape shape, bool int8) {
+std::function<void()> onednn_gemm(Shape shape, bool int8) {
   using Memory = dnnl::memory;
   using Type = Memory::data_type;
   const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
@@ -39,10 +39,10 @@ std::function<void()> onednn_product(Shape shape, bool int8) {
                                                   {DNNL_ARG_WEIGHTS, packed},
                                                   {DNNL_ARG_DST, {to, cpu}}};
   return
-      [product = dnnl::matmul(plan), stream, arguments, x] { product.execute(stream, arguments); };
+      [gemm = dnnl::matmul(plan), stream, arguments, x] { gemm.execute(stream, arguments); };
 }
 
-std::function<void()> own_product(Shape shape, bool int8) {
+std::function<void()> own_gemm(Shape shape, bool int8) {
   ops::WeightArena arena;
   const auto backend =
       ops::make_backend({.storage = int8 ? ops::Storage::int8 : ops::Storage::packed});
@@ -52,11 +52,11 @@ std::function<void()> own_product(Shape shape, bool int8) {
 }
 
 // Billions of operations a second, in the fastest of many calls.
-double rate(Shape shape, const std::function<void()>& product) {
+double rate(Shape shape, const std::function<void()>& gemm) {
   double fastest = INFINITY;
   for (const Stopwatch all; all.seconds() < 0.1;) {
     const Stopwatch one;
-    product();
+    gemm();
     fastest = std::min(fastest, one.seconds());
   }
   return 2e-9 * static_cast<double>(shape.rows * shape.inputs * shape.outputs) / fastest;
@@ -78,8 +78,8 @@ int main() try {
       const Shape shape{rows, inputs, outputs};
       fmt::print("| {} | {} × {} |", rows, inputs, outputs);
       for (const bool int8 : {false, true}) {
-        fmt::print(" {:.0f} | {:.0f} |", rate(shape, own_product(shape, int8)),
-                   rate(shape, onednn_product(shape, int8)));
+        fmt::print(" {:.0f} | {:.0f} |", rate(shape, own_gemm(shape, int8)),
+                   rate(shape, onednn_gemm(shape, int8)));
       }
       fmt::print("\n");
     }

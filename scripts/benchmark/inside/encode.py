@@ -1,4 +1,4 @@
-"""encode MODEL [INPUT.gz OUTPUT ...]: cuts files into pieces, and prints the pieces as JSON."""
+"""encode MODEL [INPUT.gz OUTPUT ...]: tokenises files, and prints the pieces as JSON."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""Prints the best FLOP/s that a large fp32 matrix product reaches."""
+"""Prints the best FLOP/s that a large fp32 GEMM reaches."""
 
 import time
 from importlib import import_module
