@@ -56,6 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="default: all cores")
     add("--compile", action="store_true", help="also try Eole with torch.compile (minutes a size)")
     add("--data", type=Path, metavar="FOLDER", help="Multi30k's folder (default: fetch it)")
+    add("--baseline", type=Path, metavar="PROGRAM", help="another build of tolk, as a further peer")
     add("--json", type=Path, metavar="FILE", help="also write every turn's figures here")
     arguments = parser.parse_args()
     for name in ("train.en.gz", "train.de.gz"):
@@ -101,6 +102,9 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> tuple[list[Measurem
     text = tokenize_text(data, tokenizer, environments[0], scratch)
 
     tools = [Tool("tolk", partial(tolk.training_command, data), modes=[""])]
+    if arguments.baseline:
+        command = partial(tolk.training_command, data, program=arguments.baseline.absolute())
+        tools.append(Tool("baseline", command, modes=[""]))
     for name in dict.fromkeys(arguments.peers):
         modes = [mode for mode in PEERS[name].modes if arguments.compile or mode != "compiled"]
         tools.append(Tool(name, partial(PEERS[name].training_command, text), modes))

@@ -28,7 +28,7 @@ def learn_tokenizer(data: Path, threads: int, folder: Path) -> Path:
     return folder / "model" / "tokenizer.model"
 
 
-def training_command(data: Path, job: Job) -> Command:
+def training_command(data: Path, job: Job, program: Path = PROGRAM) -> Command:
     settings = {
         "data": {"train": {"src": str(data / "train.en.gz"), "tgt": str(data / "train.de.gz")}},
         "tokenizer": {"type": "bpe", "vocab_size": workload.VOCAB_SIZE},
@@ -53,4 +53,4 @@ def training_command(data: Path, job: Job) -> Command:
     }
     config = job.folder.with_suffix(".yaml")
     config.write_text(json.dumps(settings, indent=2, ensure_ascii=False))  # JSON is YAML.
-    return Command([PROGRAM, "train", config, "--out", job.folder, "--threads", job.threads])
+    return Command([program, "train", config, "--out", job.folder, "--threads", job.threads])

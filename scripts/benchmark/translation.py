@@ -39,9 +39,9 @@ class Result:
     steps: int
 
 
-def run_tolk(case: Case) -> Result:
+def run_tolk(case: Case, program: Path = TOLK) -> Result:
     command = [
-        str(TOLK),
+        str(program),
         "translate",
         str(case.model),
         "--stats",
@@ -114,16 +114,25 @@ def bleu(output: list[str], references: Path) -> str:
     ).strip()
 
 
-def compare(case: Case, references: Path, cores: int, rounds: int) -> list[str]:
-    settings = tune_peer(case, cores)
+def describe(settings: Settings) -> str:
+    backend = "+".join(name for name, value in settings["backend"].items() if value == "1")
+    threads = settings["threads"]
+    return f"{backend or 'oneDNN'}, {settings['batch']}, {threads['inter']}×{threads['intra']}"
+
+
+def compare(case: Case, references: Path, arguments: argparse.Namespace) -> list[str]:
     is_scored = not case.singly and not case.length
-    pairs = [
-        (run_tolk(case), run_peer(case, settings, is_scored and i == 0)) for i in range(rounds)
-    ]
+    rounds = range(arguments.rounds)
+    if arguments.baseline:
+        pairs = [(run_tolk(case), run_tolk(case, arguments.baseline.absolute())) for _ in rounds]
+        described = ""
+    else:
+        settings = tune_peer(case, arguments.threads)
+        pairs = [(run_tolk(case), run_peer(case, settings, is_scored and i == 0)) for i in rounds]
+        described = describe(settings)
     ratios = [peer.seconds / own.seconds for own, peer in pairs]
     count = len(pairs[0][1].output)
     seconds = [median(result.seconds for result in side) for side in zip(*pairs, strict=True)]
-    backend = "+".join(name for name, value in settings["backend"].items() if value == "1")
     return [
         "single" if case.singly else "file",
         "int8" if case.int8 else "fp32",
@@ -135,9 +144,7 @@ def compare(case: Case, references: Path, cores: int, rounds: int) -> list[str]:
         " / ".join(bleu(result.output, references) for result in pairs[0] if is_scored),
         " / ".join(f"{result.steps / count:.1f}" for result in pairs[0] if is_scored),
         " / ".join(f"{result.loading:.2f}" for result in pairs[-1]),
-        "{}, {inter}×{intra}, {}".format(
-            backend or "oneDNN", settings["batch"], **settings["threads"]
-        ),
+        described,
     ]
 
 
@@ -161,6 +168,12 @@ def main() -> None:
     parser.add_argument("--singles", type=int, default=100, help="sentences, one at a time")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="PROGRAM",
+        help="another build of tolk, in place of CTranslate2",
+    )
     arguments = parser.parse_args()
     pin_to_cores(arguments.threads)
     data = Path(output_of(Command([TOLK, "data", "fetch", "multi30k"])))
@@ -168,13 +181,12 @@ def main() -> None:
         folder = Path(name)
         is_untrained = arguments.model == "base"
         model = untrained_base(folder) if is_untrained else Path(arguments.model)
-        output_of(
-            Command(
-                [sys.executable, ROOT / "scripts/export_ctranslate2.py", model, folder / "peer"]
-            )
-        )
+        peer = "baseline" if arguments.baseline else "CTranslate2"
+        if not arguments.baseline:
+            script = ROOT / "scripts/export_ctranslate2.py"
+            output_of(Command([sys.executable, script, model, folder / "peer"]))
         print(
-            "| Input | Type | Beam | tolk / CTranslate2 | Ratio (range) |",
+            f"| Input | Type | Beam | tolk / {peer} | Ratio (range) |",
             "BLEU | Steps | Loading, s | Its best settings |",
         )
         print("| --- " * 9 + "|")
@@ -191,7 +203,7 @@ def main() -> None:
             )
             print(
                 "|",
-                " | ".join(compare(case, folder / "de", arguments.threads, arguments.rounds)),
+                " | ".join(compare(case, folder / "de", arguments)),
                 "|",
                 flush=True,
             )

@@ -21,7 +21,8 @@ struct Encoded {
   Sequences sequences;
 };
 
-// What each head's output is multiplied by: [heads], or under teacher forcing also [sentences, heads].
+// What each head's output is multiplied by: [heads], or under teacher forcing also [sentences,
+// heads].
 using HeadGates = std::map<Site, Tensor>;
 
 // What a caller hands to the attention layers, and what it gets back from them.

@@ -38,8 +38,7 @@ std::function<void()> onednn_gemm(Shape shape, bool int8) {
   const std::unordered_map<int, Memory> arguments{{DNNL_ARG_SRC, {from, cpu, x.data_ptr()}},
                                                   {DNNL_ARG_WEIGHTS, packed},
                                                   {DNNL_ARG_DST, {to, cpu}}};
-  return
-      [gemm = dnnl::matmul(plan), stream, arguments, x] { gemm.execute(stream, arguments); };
+  return [gemm = dnnl::matmul(plan), stream, arguments, x] { gemm.execute(stream, arguments); };
 }
 
 std::function<void()> own_gemm(Shape shape, bool int8) {
