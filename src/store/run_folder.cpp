@@ -31,9 +31,16 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
 void RunFolder::check_corpus(const std::string& fingerprint) const {
   const std::string stored = read_file(corpus_file());
   if (stored == fingerprint) return;
+  // Model formats up to 3 were read through iconv, whose tables differ in a few characters.
+  const std::string encoding = stored_config().data.encoding;
   refuse(
-      "the data changed since {} began: {}.\nRestore it, or choose another --out and add --init {}",
-      path(), describe_change(stored, fingerprint), path());
+      "the data changed since {} began: {}.\nRestore it, or choose another --out and add --init "
+      "{}{}",
+      path(), describe_change(stored, fingerprint), path(),
+      encoding.empty()
+          ? ""
+          : fmt::format(". If only tolk changed, convert it with `iconv -f {} -t UTF-8`",
+                        encoding));
 }
 
 void RunFolder::keep_finished_model(int step) const {

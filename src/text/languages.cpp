@@ -4,6 +4,7 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "config/fields.h"
@@ -15,8 +16,17 @@ namespace {
 // Not every language, since a first row such as "to | zu" or "cat | gat" would pass for a header.
 constexpr std::string_view kCommonLanguages =
     "ar bg cs da de el en es et fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh";
-// These are also known by their names in one another.
-constexpr std::string_view kWesternLanguages = "de en es fr it";
+// Besides English, the languages in which they are named. Another name would make a header of a
+// row that stored runs trained on, and those could then not resume.
+constexpr std::string_view kWithOwnName =
+    "cs da de es fi fr hu it ja ko nl no pl pt ro ru sv tr zh";
+constexpr std::array<std::pair<const char*, const char*>, 7> kWithForeignName{{{"de", "fr"},
+                                                                               {"en", "de"},
+                                                                               {"en", "es"},
+                                                                               {"en", "fr"},
+                                                                               {"es", "de"},
+                                                                               {"fr", "de"},
+                                                                               {"it", "de"}}};
 
 std::string display_name(const std::string& code, const std::string& in_language) {
   icu::UnicodeString name;
@@ -31,14 +41,15 @@ const std::map<std::string, std::string>& codes_by_name() {
   static const auto codes = [] {
     // ISO 639-2's bibliographic codes, which ICU reads but does not write.
     std::map<std::string, std::string> all{{"cze", "cs"}, {"fre", "fr"}, {"ger", "de"}};
+    const auto add_name = [&](const std::string& code, const std::string& in_language) {
+      all[fold_case(display_name(code, in_language))] = code;
+    };
     for (const std::string& code : split_list(std::string(kCommonLanguages))) {
       all[code] = all[icu::Locale(code.c_str()).getISO3Language()] = code;
-      const bool is_western = kWesternLanguages.find(code) != std::string_view::npos;
-      for (const std::string& language :
-           split_list(is_western ? std::string(kWesternLanguages) : "en " + code)) {
-        all[fold_case(display_name(code, language))] = code;
-      }
+      add_name(code, "en");
     }
+    for (const std::string& code : split_list(std::string(kWithOwnName))) add_name(code, code);
+    for (const auto& [code, in_language] : kWithForeignName) add_name(code, in_language);
     return all;
   }();
   return codes;

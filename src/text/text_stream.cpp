@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "base/error.h"
@@ -55,7 +56,8 @@ std::string declared_encoding(std::string_view start) {
       parser.get(), [](void* into, const char* /*version*/, const char* name, int /*standalone*/) {
         if (name != nullptr) *static_cast<std::string*>(into) = fold_case(name);
       });
-  XML_Parse(parser.get(), start.data(), static_cast<int>(start.find('>') + 1), XML_FALSE);
+  const std::string_view declaration = start.substr(0, start.find('>') + 1);
+  XML_Parse(parser.get(), declaration.data(), static_cast<int>(declaration.size()), XML_FALSE);
   return encoding.starts_with("utf") ? "" : encoding;
 }
 
@@ -67,14 +69,18 @@ TextStream::TextStream(const fs::path& path, const std::string& encoding)
 TextStream::Converter TextStream::open_converter(const std::string& encoding) {
   if (encoding.empty()) return {nullptr, ucnv_close};
   UErrorCode status = U_ZERO_ERROR;
-  // By cp874, cp949 and cp950 people mean Windows' code pages, and ICU IBM's, which differ.
-  std::string name = fold_case(encoding);
-  if (name == "cp874" || name == "cp949" || name == "cp950") name.replace(0, 2, "windows-");
-  Converter converter(ucnv_open(name.c_str(), &status), ucnv_close);
+  // ICU lacks some of these names, and takes the code pages for IBM's, which differ from Windows'.
+  static const std::map<std::string, std::string> in_icu{
+      {"cp874", "windows-874"}, {"cp949", "windows-949"}, {"cp950", "windows-950"},
+      {"uhc", "windows-949"},   {"ucs-2le", "utf-16le"},  {"ucs-2be", "utf-16be"},
+      {"ucs-4le", "utf-32le"},  {"ucs-4be", "utf-32be"}};
+  const std::string name = fold_case(encoding);
+  Converter converter(ucnv_open((in_icu.contains(name) ? in_icu.at(name) : name).c_str(), &status),
+                      ucnv_close);
   if (U_FAILURE(status) != 0) {
     refuse(
-        "unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030, or save the "
-        "file as UTF-8",
+        "unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030, or convert "
+        "the file with iconv",
         encoding);
   }
   ucnv_setToUCallBack(converter.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);

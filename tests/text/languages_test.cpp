@@ -6,7 +6,7 @@
 
 namespace tolk::test {
 
-TEST_CASE("a common language is known by its codes, its English name and its own") {
+TEST_CASE("a common language is known by its codes, and by its names") {
   for (const char* line : {"cs ces cze Czech čeština",
                            "da dan Danish dansk",
                            "de deu ger German Deutsch allemand",
@@ -34,6 +34,11 @@ TEST_CASE("a common language is known by its codes, its English name and its own
     const std::vector<std::string> labels = split_list(line);
     for (const std::string& label : labels) CHECK(language_tag(label) == labels.front());
   }
+}
+
+TEST_CASE("rows that stored runs trained on do not become headers") {
+  for (const char* name : {"Tiếng Việt", "Indonesia", "inglese", "alemán", "Yoruba"})
+    CHECK_FALSE(is_common_language(name));
 }
 
 TEST_CASE("a word that is also the code of a rare language is no language") {

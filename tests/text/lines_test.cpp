@@ -94,6 +94,7 @@ TEST_CASE("another encoding is refused by line, and --encoding reads it") {
   const std::string without_mark = utf16("one\ntwo\n", false);
   CHECK_THAT(refusal([&] { lines_of(without_mark); }), has("--encoding utf-16le"));
   CHECK(lines_of(without_mark, "utf-16le") == Lines{"one", "two"});
+  CHECK(lines_of(without_mark, "UCS-2LE") == Lines{"one", "two"});
   CHECK_THAT(refusal([&] { lines_of("\xFF\xFE"s + without_mark + "x"); }), has("text:3"));
 }
 
@@ -104,6 +105,7 @@ TEST_CASE("code pages are read as Windows writes them, however their names are s
       {"cp874", "\x80\xA1", "€ก"},
       {"cp932", "\x87\x40\x93\xFA", "①日"},
       {"CP949", "\x8C\x63\xB9\xE6", "똠방"},
+      {"UHC", "\x8C\x63", "똠"},
       {"cp950", "\xA3\xE1\xA4\xA4", "€中"},
       {"gb18030", "\x94\x39\xFC\x36", "😀"},
       {"koi8-r", "\xCD\xC9\xD2", "мир"},
