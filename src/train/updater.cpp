@@ -35,9 +35,18 @@ BatchResult Updater::compute_gradients(std::span<const Example> batch, int step)
   if (ranks_ != nullptr) batch = share_of(batch, ranks_->rank(), ranks_->count());
   const Tensor loss = accumulate(batch, result.target_tokens);
   if (ranks_ != nullptr) ranks_->all_reduce({gradients_, loss});
-  result.gradient_norm = model_.backend().total_norm({gradients_});
+  result.gradient_norm = model_.backend().total_norm(trained_gradients());
   result.loss = loss.item<double>();
   return result;
+}
+
+// One by one, as an fp32 sum over the whole flat buffer would lose digits.
+std::vector<Tensor> Updater::trained_gradients() const {
+  std::vector<Tensor> gradients;
+  for (const Parameter& parameter : model_.parameters()) {
+    if (!parameter.is_frozen()) gradients.push_back(parameter.value.grad());
+  }
+  return gradients;
 }
 
 void Updater::seed_dropout(int step) const {

@@ -51,6 +51,7 @@ class Updater {
  private:
   // Adds the gradient of the examples' summed loss over `batch_tokens`, and returns that loss.
   Tensor accumulate(std::span<const Example> examples, int64_t batch_tokens);
+  std::vector<Tensor> trained_gradients() const;
   void seed_dropout(int step) const;
   void update_ema(int step);
 
