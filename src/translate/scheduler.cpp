@@ -62,6 +62,18 @@ class Scheduler::Queue {
     return batch.size() > 0;
   }
 
+  // Hands the present exception to the callers of `running`. A closed queue has one caller, who has
+  // no use for the rest, so that fails too. Returns whether the queue is still open.
+  bool fail(Tickets& running) {
+    std::unique_lock lock(mutex_);
+    const bool is_open = !is_closed_;
+    if (!is_open) running.splice(running.end(), waiting_);
+    lock.unlock();
+    for (Ticket& ticket : running) release(ticket).set_exception(std::current_exception());
+    return is_open;
+  }
+
+ private:
   // Frees its room first, as its caller may come again as soon as the promise is kept.
   std::promise<SearchResult>& release(Ticket& ticket) {
     const std::scoped_lock lock(mutex_);
@@ -70,7 +82,6 @@ class Scheduler::Queue {
     return ticket.result;
   }
 
- private:
   const size_t capacity_;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -113,7 +124,7 @@ void Scheduler::work_on_own_threads(Queue& queue, size_t sentences) const {
                    [&](int64_t /*begin*/, int64_t /*end*/) { work(queue, threads); });
 }
 
-// A failure goes to the sentences in the batch, and a new batch takes the rest.
+// After a failure, a worker goes on with a new batch.
 void Scheduler::work(Queue& queue, size_t threads) const {
   while (true) {
     Queue::Tickets running;
@@ -123,7 +134,7 @@ void Scheduler::work(Queue& queue, size_t threads) const {
       while (queue.fill(batch, threads, running)) batch.step();
       return;
     } catch (...) {
-      for (auto& ticket : running) queue.release(ticket).set_exception(std::current_exception());
+      if (!queue.fail(running)) return;
     }
   }
 }
