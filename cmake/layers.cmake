@@ -30,7 +30,9 @@ endfunction()
 # tolk_uses_torch(TARGET): links LibTorch, and shares one precompiled header of it.
 function(tolk_uses_torch target)
   target_link_libraries(${target} PUBLIC torch OpenMP::OpenMP_CXX)
-  target_precompile_headers(${target} REUSE_FROM tolk_torch_headers)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM tolk_torch_headers)
+  endif()
 endfunction()
 
 file(CONFIGURE OUTPUT torch_headers.cpp CONTENT "")

@@ -29,8 +29,7 @@ struct BackendOptions {
 };
 
 // The operations that a model and its training are made of. This class has their plain LibTorch
-// forms, which run anywhere and define the results; each is in the file of its name. A device with
-// faster forms overrides them.
+// forms, which run anywhere and define the results. A device with faster forms overrides them.
 class Backend : public std::enable_shared_from_this<Backend> {
  public:
   explicit Backend(const BackendOptions& options) : options_(options) {}

@@ -31,7 +31,7 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
 void RunFolder::check_corpus(const std::string& fingerprint) const {
   const std::string stored = read_file(corpus_file());
   if (stored == fingerprint) return;
-  // Model formats up to 3 were read through iconv, whose tables differ in a few characters.
+  // Earlier releases read text through iconv, whose tables differ in a few characters.
   const std::string encoding = stored_config().data.encoding;
   refuse(
       "the data changed since {} began: {}.\nRestore it, or choose another --out and add --init "

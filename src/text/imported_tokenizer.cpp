@@ -13,7 +13,7 @@ Tokens ImportedTokenizer::encode(std::string_view text) const {
 Tokenized ImportedTokenizer::segment(std::string_view text, double strength) const {
   Tokenized result;
   size_t start = 0;
-  // Anything else between such signs is a quotation.
+  // Only a known tag is one token. Other text between >> and << may be a quotation.
   if (const std::string_view tag = leading_language_tag(text); has_piece(tag)) {
     start = tag.size();
     result = {{token(tag)}, {{0, start}}};

@@ -31,8 +31,8 @@ struct Sentence {
 };
 
 struct SplitSegment {
-  std::vector<Sentence> sentences;
-  std::string copy{};  // the translation of a segment without letters or digits, and so sentences
+  std::vector<Sentence> sentences;  // none if it has no letters or digits
+  std::string copy{};               // its translation in that case
 };
 
 }  // namespace tolk
