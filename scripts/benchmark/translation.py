@@ -131,7 +131,7 @@ def compare(case: Case, references: Path, arguments: argparse.Namespace) -> list
         pairs = [(run_tolk(case), run_peer(case, settings, is_scored and i == 0)) for i in rounds]
         described = describe(settings)
     ratios = [peer.seconds / own.seconds for own, peer in pairs]
-    count = len(pairs[0][1].output)
+    count = len(case.input.read_bytes().splitlines())
     seconds = [median(result.seconds for result in side) for side in zip(*pairs, strict=True)]
     return [
         "single" if case.singly else "file",
