@@ -64,7 +64,13 @@ class Spans:
         )
 
 
-def matrix_flops(size: Size, spans: Spans, source_tokens: int, target_tokens: int) -> float:
+def matrix_flops(
+    size: Size,
+    spans: Spans,
+    source_tokens: float,
+    target_tokens: float,
+    vocabulary: int = VOCAB_SIZE,
+) -> float:
     """Forward and backward, with nothing counted for padding or masked attention."""
     d = size.d_model
     feed_forward = 2 * d * size.d_ff
@@ -72,6 +78,6 @@ def matrix_flops(size: Size, spans: Spans, source_tokens: int, target_tokens: in
     projections = 4 * d * d + 2 * d * d
     per_source = LAYERS * (projections + feed_forward + 2 * d * spans.encoder)
     per_target = LAYERS * (projections + feed_forward + 2 * d * (spans.decoder + spans.cross))
-    per_target += d * VOCAB_SIZE
-    # Two FLOPs a multiply-add; one product forward and two backward.
+    per_target += d * vocabulary
+    # Two FLOPs a multiply-add; one GEMM forward and two backward.
     return 2 * 3 * (per_source * source_tokens + per_target * target_tokens)
