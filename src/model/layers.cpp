@@ -24,9 +24,10 @@ ops::Norm make_norm(const Scope& scope, const ModelOptions& options) {
 
 Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
                            const Context& context) const {
-  const auto [sum, normed] =
+  auto [sum, normed] =
       context.backend.add_norm(x.residual, sublayer_output, context.dropout, weights_);
-  return {.residual = placement_ == NormPlacement::post ? normed : sum, .normed = normed};
+  if (placement_ == NormPlacement::post) sum = normed;
+  return {.residual = std::move(sum), .normed = std::move(normed)};
 }
 
 FeedForward::FeedForward(const Scope& scope, const ModelOptions& options)
@@ -39,8 +40,9 @@ FeedForward::FeedForward(const Scope& scope, const ModelOptions& options)
 }
 
 Tensor FeedForward::operator()(const Tensor& x) const {
-  const Tensor hidden = inner_(x, activation_);
-  return outer_(multiplier_ ? hidden * (*multiplier_)(x) : hidden);
+  Tensor hidden = inner_(x, activation_);
+  if (multiplier_) hidden = hidden * (*multiplier_)(x);
+  return outer_(hidden);
 }
 
 EncoderLayer::EncoderLayer(const Scope& scope, const ModelOptions& options, int layer)

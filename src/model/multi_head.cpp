@@ -30,9 +30,10 @@ Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
   Tensor projected = projection_(x);
   if (context.rope_angles.defined())
     projected = context.backend.rope(projected, context.rope_angles, 2 * heads_.count);
-  const auto parts =
+  auto parts =
       projected.split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
-  const ops::AttentionInputs inputs{heads_.prepare(parts[0]), parts[1], parts[2], heads_.count};
+  const ops::AttentionInputs inputs{heads_.prepare(parts[0]), std::move(parts[1]),
+                                    std::move(parts[2]), heads_.count};
   return output_(context.gated(heads_.site, mix(inputs, x, context)));
 }
 

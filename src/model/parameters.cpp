@@ -46,12 +46,18 @@ WeightSource weights_from(NamedTensors weights) {
 Parameters::Parameters(const ParameterSpecs& specs, const WeightSource& source,
                        const ops::Backend& backend) {
   const bool is_trainable = backend.options().storage == ops::Storage::trainable;
-  if (is_trainable) flat_values_ = flat_buffer(specs, backend.tensor_options());
+  // In inference, biases and gains share a buffer too: a step finds them with fewer cache misses.
+  const auto is_flat = [&](const ParameterSpec& spec) {
+    return is_trainable || spec.shape.size() == 1;
+  };
+  const Tensor flat = flat_buffer(specs | std::views::filter(is_flat), backend.tensor_options());
+  if (is_trainable) flat_values_ = flat;
   int64_t offset = 0;
   ops::WeightArena arena;
   for (const ParameterSpec& spec : specs) {
     Tensor value = source(spec).to(backend.tensor_options());
-    if (is_trainable) value = next_view(flat_values_, spec, offset).copy_(value).requires_grad_();
+    if (is_flat(spec))
+      value = next_view(flat, spec, offset).copy_(value).requires_grad_(is_trainable);
     const ops::SharedWeights matrix = spec.is_packed ? backend.store(value, arena) : nullptr;
     index_[spec.name] = all_.size();
     all_.push_back({spec, matrix ? matrix->plain() : value, matrix});

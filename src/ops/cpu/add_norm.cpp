@@ -104,8 +104,9 @@ SumAndNorm CpuBackend::add_norm(const Tensor& residual, const Tensor& update, do
     return Backend::add_norm(residual, update, dropout_rate, norm);
   TORCH_CHECK(residual.sizes() == update.sizes() && norm.gain.size(0) == update.size(1));
   if (dropout_rate == 0 && !at::GradMode::is_enabled()) {
-    const auto results = AddNorm::compute(residual.contiguous(), update.contiguous(), norm, {0, 0});
-    return {.sum = results[0], .normed = results[1]};
+    auto results =
+        AddNorm::compute(*residual.expect_contiguous(), *update.expect_contiguous(), norm, {0, 0});
+    return {.sum = std::move(results[0]), .normed = std::move(results[1])};
   }
   const variable_list outputs =
       AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias,

@@ -30,7 +30,7 @@ struct Attention : torch::autograd::Function<Attention> {
     const variable_list saved = context->get_saved_variables();
     const auto layout =
         c10::static_intrusive_pointer_cast<SavedLayout>(context->saved_data["layout"].toCapsule());
-    const Tensor d_output = with_dense_rows(gradients[0]);
+    const Tensor d_output = *with_dense_rows(gradients[0]);
     variable_list d_inputs(4);
     for (int i = 0; i < 3; ++i) d_inputs[i] = at::empty(saved[i].sizes(), saved[i].options());
     const kernels::AttentionRows all = rows_of(saved[0], saved[1], saved[2], d_output);
@@ -49,7 +49,7 @@ Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_
               keys.size(0) == of_keys.tokens() && values.size(0) == keys.size(0) &&
               queries.size(1) == keys.size(1));
   return Attention::apply(
-      with_dense_rows(queries), with_dense_rows(keys), with_dense_rows(values),
+      *with_dense_rows(queries), *with_dense_rows(keys), *with_dense_rows(values),
       c10::make_intrusive<SavedLayout>(threaded::AttentionLayout{
           of_queries.offsets(), of_keys.offsets(), heads, mask == Mask::causal}));
 }
@@ -57,20 +57,20 @@ Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_
 Tensor CpuBackend::cached_attention(const AttentionInputs& inputs, const Tensor& slots,
                                     const Sequences& of_slots) const {
   TORCH_CHECK(inputs.queries.size(0) == of_slots.count() && slots.size(0) == of_slots.tokens());
-  const Tensor queries = with_dense_rows(inputs.queries);
-  const Tensor keys = with_dense_rows(inputs.keys);
-  const Tensor values = with_dense_rows(inputs.values);
+  const auto queries = with_dense_rows(inputs.queries);
+  const auto keys = with_dense_rows(inputs.keys);
+  const auto values = with_dense_rows(inputs.values);
   // Shared values are read by each head.
-  Tensor output = empty({queries.size(0), values.size(1) * queries.size(1) / keys.size(1)});
-  threaded::cached_attention(rows_of(queries, keys, values, output), inputs.heads,
+  Tensor output = empty({queries->size(0), values->size(1) * queries->size(1) / keys->size(1)});
+  threaded::cached_attention(rows_of(*queries, *keys, *values, output), inputs.heads,
                              {data<int64_t>(slots), of_slots.offsets().data()}, of_slots.longest());
   return output;
 }
 
 void CpuBackend::store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const {
   TORCH_CHECK(slots.size(0) == rows.size(0) && cache.size(1) == rows.size(1));
-  const Tensor dense = with_dense_rows(rows);
-  const kernels::Matrix from = matrix_of(dense);
+  const auto dense = with_dense_rows(rows);
+  const kernels::Matrix from = matrix_of(*dense);
   const kernels::Matrix to = matrix_of(cache);
   const auto* slot = slots.const_data_ptr<int64_t>();
   for (int64_t i = 0; i < from.rows; ++i) std::copy_n(from.row(i), from.columns, to.row(slot[i]));

@@ -29,7 +29,7 @@ struct DeltaRule : torch::autograd::Function<DeltaRule> {
     const std::vector<int64_t> offsets = context->saved_data["offsets"].toIntVector();
     variable_list d_all;
     for (const Tensor& input : all) d_all.push_back(empty(input.sizes()));
-    d_all.push_back(with_dense_rows(gradients[0]));
+    d_all.push_back(*with_dense_rows(gradients[0]));
     all.push_back(d_all.back());
     threaded::delta_rule_backward(delta_rows(all), delta_rows(d_all), offsets);
     d_all.back().reset();
@@ -44,8 +44,9 @@ Tensor CpuBackend::delta_rule(const DeltaInputs& inputs, const Sequences& sequen
   TORCH_CHECK(queries.size(0) == sequences.tokens() && queries.sizes() == keys.sizes() &&
               keys.sizes() == log_decays.sizes() && values.size(0) == keys.size(0) &&
               strengths.size(0) == keys.size(0));
-  return DeltaRule::apply(with_dense_rows(queries), with_dense_rows(keys), with_dense_rows(values),
-                          log_decays.contiguous(), with_dense_rows(strengths), sequences.offsets());
+  return DeltaRule::apply(*with_dense_rows(queries), *with_dense_rows(keys),
+                          *with_dense_rows(values), log_decays.contiguous(),
+                          *with_dense_rows(strengths), sequences.offsets());
 }
 
 }  // namespace tolk::ops::cpu

@@ -36,7 +36,7 @@ struct Linear : torch::autograd::Function<Linear> {
     const Tensor& x = saved[0];
     const Tensor& weight = saved[1];
     const Tensor& activated = saved[2];
-    const Tensor d_y = with_dense_rows(gradients[0]);
+    const Tensor d_y = *with_dense_rows(gradients[0]);
     const Tensor d_sum = activated.defined() ? at::empty_like(activated) : d_y;
     const Tensor d_bias = empty({d_y.size(1)});
     if (activated.defined()) {
@@ -62,7 +62,7 @@ Tensor CpuBackend::linear(const Tensor& x, const Tensor& weight, const Tensor& b
   TORCH_CHECK(x.size(1) == weight.size(1) && (!bias.defined() || bias.size(0) == weight.size(0)));
   const bool is_fused = activation == Activation::relu;
   const Tensor y =
-      Linear::apply(with_dense_rows(x), with_dense_rows(weight),
+      Linear::apply(*with_dense_rows(x), *with_dense_rows(weight),
                     bias.defined() ? std::optional(bias.contiguous()) : std::nullopt, is_fused);
   return is_fused ? y : activate(y, activation);
 }

@@ -46,11 +46,12 @@ class PackedWeights final : public Weights {
 
   Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const override {
     TORCH_CHECK(x.size(1) == inputs_ && (!bias.defined() || bias.size(0) == outputs_));
-    const Tensor dense = with_dense_rows(x);
+    const auto dense = with_dense_rows(x);
     Tensor y = empty({x.size(0), outputs_});
     threaded::multiply_packed(
-        {matrix_of(dense), panels_, data(bias), matrix_of(y), activation == Activation::relu});
-    return activation == Activation::relu ? y : activate(std::move(y), activation);
+        {matrix_of(*dense), panels_, data(bias), matrix_of(y), activation == Activation::relu});
+    if (activation == Activation::relu) return y;
+    return activate(std::move(y), activation);
   }
 
   Tensor rows(const Tensor& indices) const override {

@@ -22,7 +22,7 @@ struct Rope : torch::autograd::Function<Rope> {
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    return {rotated(with_dense_rows(gradients[0]), context->get_saved_variables()[0],
+    return {rotated(*with_dense_rows(gradients[0]), context->get_saved_variables()[0],
                     context->saved_data["heads"].toInt(), -1),
             {},
             {}};
@@ -35,8 +35,8 @@ Tensor CpuBackend::rope(const Tensor& x, const Tensor& angles, int64_t heads) co
   TORCH_CHECK(x.size(0) == angles.size(0) && angles.size(1) % 2 == 0 &&
               heads * angles.size(1) <= x.size(1));
   if (!x.requires_grad())
-    return Rope::rotated(with_dense_rows(x), with_dense_rows(angles), heads, 1);
-  return Rope::apply(with_dense_rows(x), with_dense_rows(angles), heads);
+    return Rope::rotated(*with_dense_rows(x), *with_dense_rows(angles), heads, 1);
+  return Rope::apply(*with_dense_rows(x), *with_dense_rows(angles), heads);
 }
 
 }  // namespace tolk::ops::cpu

@@ -19,8 +19,11 @@ Element* data(const Tensor& tensor) {
 }
 
 // The tensor itself if each row is contiguous, as in a slice of columns, and otherwise a copy.
-inline Tensor with_dense_rows(const Tensor& matrix) {
-  return matrix.stride(1) == 1 ? matrix : matrix.clone(at::MemoryFormat::Contiguous);
+// Borrowed, since counting references shows in the time of a step on one row.
+inline c10::MaybeOwned<Tensor> with_dense_rows(const Tensor& matrix) {
+  using Result = c10::MaybeOwned<Tensor>;
+  return matrix.strides()[1] == 1 ? Result::borrowed(matrix)
+                                  : Result::owned(matrix.clone(at::MemoryFormat::Contiguous));
 }
 
 template <typename Element = float>

@@ -35,10 +35,10 @@ double CpuBackend::total_norm(const std::vector<Tensor>& tensors) const {
 
 TopTokens CpuBackend::top_tokens(const Tensor& logits, int64_t count) const {
   TORCH_CHECK(count > 0 && count <= logits.size(1));
-  const Tensor dense = with_dense_rows(logits);
+  const auto dense = with_dense_rows(logits);
   TopTokens top{.log_probs = empty({logits.size(0), count}),
                 .tokens = at::detail::empty_cpu({logits.size(0), count}, at::kLong)};
-  threaded::top_tokens(matrix_of(dense), matrix_of(top.log_probs), matrix_of<int64_t>(top.tokens));
+  threaded::top_tokens(matrix_of(*dense), matrix_of(top.log_probs), matrix_of<int64_t>(top.tokens));
   return top;
 }
 
