@@ -9,6 +9,7 @@ dependencies:
   - cli11=2.7
   - nlohmann_json=3.12
   - libutf8proc=2.11
+  - libiconv=1.18
   - icu=78
   - cpp-httplib=0.43
   - onednn=3.13  # only to compare with, in a benchmark

@@ -16,9 +16,10 @@ source:
 
 build:
   script:
+    # The prefix has an iconv.h of its own, which does not go with the C library's iconv.
     - >-
       cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH=$PREFIX
-      -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib -DIconv_IS_BUILT_IN=OFF
     - cmake --build conda-build --parallel $CPU_COUNT
     - cmake --install conda-build --strip
 
@@ -38,6 +39,7 @@ requirements:
     - cli11 2.7.*
     - nlohmann_json 3.12.*
     - libutf8proc 2.11.*
+    - libiconv 1.18.*
     - icu 78.*
     - cpp-httplib 0.43.*
     - zlib 1.3.*

@@ -31,16 +31,9 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
 void RunFolder::check_corpus(const std::string& fingerprint) const {
   const std::string stored = read_file(corpus_file());
   if (stored == fingerprint) return;
-  // Earlier releases read text through iconv, whose tables differ in a few characters.
-  const std::string encoding = stored_config().data.encoding;
   refuse(
-      "the data changed since {} began: {}.\nRestore it, or choose another --out and add --init "
-      "{}{}",
-      path(), describe_change(stored, fingerprint), path(),
-      encoding.empty()
-          ? ""
-          : fmt::format(". If only tolk changed, convert it with `iconv -f {} -t UTF-8`",
-                        encoding));
+      "the data changed since {} began: {}.\nRestore it, or choose another --out and add --init {}",
+      path(), describe_change(stored, fingerprint), path());
 }
 
 void RunFolder::keep_finished_model(int step) const {

@@ -1,12 +1,12 @@
 #include "text/text_stream.h"
 
 #include <expat.h>
-#include <unicode/ucnv.h>
-#include <unicode/unistr.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <cerrno>
+#include <cstdint>
 #include <utility>
 
 #include "base/error.h"
@@ -45,6 +45,12 @@ bool reads_as_utf8(std::string_view chunk) {
   return false;
 }
 
+size_t code_unit_bytes(std::string_view encoding) {
+  if (!encoding.starts_with('u')) return 1;  // UTF or UCS
+  if (encoding.find("32") != std::string_view::npos) return 4;
+  return encoding.find("16") != std::string_view::npos ? 2 : 1;
+}
+
 // Empty without a declaration. One that can be read as ASCII is wrong if it says UTF-16.
 std::string declared_encoding(std::string_view start) {
   if (!start.starts_with("<?xml ")) return "";
@@ -66,25 +72,21 @@ std::string declared_encoding(std::string_view start) {
 TextStream::TextStream(const fs::path& path, const std::string& encoding)
     : converter_(open_converter(encoding)), bytes_(path) {}
 
+// iconv, since ICU has no equal of half its tables: a stored run would find its corpus changed.
 TextStream::Converter TextStream::open_converter(const std::string& encoding) {
-  if (encoding.empty()) return {nullptr, ucnv_close};
-  UErrorCode status = U_ZERO_ERROR;
-  // ICU lacks some of these names, and takes the code pages for IBM's, which differ from Windows'.
-  static const std::map<std::string, std::string> in_icu{
-      {"cp874", "windows-874"}, {"cp949", "windows-949"}, {"cp950", "windows-950"},
-      {"uhc", "windows-949"},   {"ucs-2le", "utf-16le"},  {"ucs-2be", "utf-16be"},
-      {"ucs-4le", "utf-32le"},  {"ucs-4be", "utf-32be"}};
-  const std::string name = fold_case(encoding);
-  Converter converter(ucnv_open((in_icu.contains(name) ? in_icu.at(name) : name).c_str(), &status),
-                      ucnv_close);
-  if (U_FAILURE(status) != 0) {
-    refuse(
-        "unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030, or convert "
-        "the file with iconv",
-        encoding);
+  const auto close = [](void* handle) { iconv_close(static_cast<iconv_t>(handle)); };
+  if (encoding.empty()) return {nullptr, close};
+  unit_bytes_ = code_unit_bytes(fold_case(encoding));
+  // Python's spellings, such as latin-1 and utf_16, differ from iconv's in their dashes.
+  std::string dashed = encoding;
+  std::ranges::replace(dashed, '_', '-');
+  std::string joined = dashed;
+  std::erase(joined, '-');
+  for (const std::string& name : {encoding, dashed, joined}) {
+    iconv_t handle = iconv_open("UTF-8", name.c_str());
+    if (reinterpret_cast<intptr_t>(handle) != -1) return {handle, close};
   }
-  ucnv_setToUCallBack(converter.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
-  return converter;
+  refuse("unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030", encoding);
 }
 
 bool TextStream::read(std::string& into) {
@@ -112,8 +114,8 @@ bool TextStream::decode(std::string& into) {
     convert(into, has_ended);
   } else {
     into += pending_;
+    pending_.clear();
   }
-  pending_.clear();
   return !has_ended || into.size() > size_before;
 }
 
@@ -140,19 +142,27 @@ void TextStream::read_xml_declaration() {
   converter_ = open_converter(encoding_is_certain_ ? utf16 : declared_encoding(pending_));
 }
 
-// The converter keeps a character that is not complete yet for the next call.
+// A character that is not complete yet stays in pending_.
 void TextStream::convert(std::string& into, bool is_last) {
-  std::u16string units((2 * pending_.size()) + 16, u'\0');  // no byte gives more than two
-  const char* next = pending_.data();
-  for (UErrorCode status = U_ILLEGAL_CHAR_FOUND; U_FAILURE(status) != 0;) {
-    status = U_ZERO_ERROR;
-    char16_t* end = units.data();
-    ucnv_toUnicode(converter_.get(), &end, end + units.size(), &next,
-                   pending_.data() + pending_.size(), nullptr, static_cast<UBool>(is_last),
-                   &status);
-    icu::UnicodeString(units.data(), static_cast<int32_t>(end - units.data())).toUTF8String(into);
-    if (U_FAILURE(status) != 0) into += kNeverInUtf8;
+  std::array<char, 1 << 14> buffer{};
+  char* in = pending_.data();
+  size_t in_left = pending_.size();
+  while (in_left > 0) {
+    char* out = buffer.data();
+    size_t out_left = buffer.size();
+    const size_t status =
+        iconv(static_cast<iconv_t>(converter_.get()), &in, &in_left, &out, &out_left);
+    const int error = status == SIZE_MAX ? errno : 0;
+    into.append(buffer.data(), out);
+    if (error == EINVAL && !is_last) break;
+    if (error == EINVAL || error == EILSEQ) {
+      into += kNeverInUtf8;
+      const size_t skipped = std::min(in_left, unit_bytes_);
+      in += skipped;
+      in_left -= skipped;
+    }
   }
+  pending_.erase(0, pending_.size() - in_left);
 }
 
 }  // namespace tolk

@@ -5,15 +5,13 @@
 
 #include "text/byte_stream.h"
 
-struct UConverter;
-
 namespace tolk {
 
 // A file's text as UTF-8, without a byte-order mark. Bytes that the encoding cannot explain come
 // out as invalid UTF-8, so that the reader of lines can say where they are.
 class TextStream {
  public:
-  // `encoding` is a name that ICU knows, or empty for UTF-8. One name serves all the files of a
+  // `encoding` is a name that iconv knows, or empty for UTF-8. One name serves all the files of a
   // command, so it yields to a byte-order mark, and to a file whose first non-ASCII text is valid
   // UTF-8.
   TextStream(const fs::path& path, const std::string& encoding);
@@ -29,15 +27,16 @@ class TextStream {
   const fs::path& name() const { return bytes_.name(); }
 
  private:
-  using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
+  using Converter = std::unique_ptr<void, void (*)(void*)>;
 
-  static Converter open_converter(const std::string& encoding);
+  Converter open_converter(const std::string& encoding);
   bool decode(std::string& into);
   void read_byte_order_mark();
   void read_xml_declaration();
   void convert(std::string& into, bool is_last);
 
-  Converter converter_;  // none for UTF-8
+  size_t unit_bytes_ = 1;  // what is skipped at an error, to stay aligned
+  Converter converter_;    // none for UTF-8
   ByteStream bytes_;
   std::string pending_;
   std::string peeked_;

@@ -28,22 +28,6 @@ TEST_CASE_METHOD(TinyRun, "a corpus in one file, or in two halves, trains the sa
              has("rebuilding") && has("the target text differs") && !has("source text"));
 }
 
-TEST_CASE_METHOD(TinyRun,
-                 "a run whose corpus iconv read differently resumes on the converted file") {
-  const std::string text = read_file(scratch / "train.en");
-  const std::string by_iconv = "10\u301C20 " + text;
-  scratch.write("train.en", by_iconv);
-  succeeds(train("run", {"--encoding", "euc-jp", "training.max_steps=5"}));
-  scratch.write("train.en",
-                "10\xA1\xC1"
-                "20 " +
-                    text);
-  const Arguments resume = train("run", {"--encoding", "euc-jp"});
-  CHECK_THAT(refuses(resume), has("iconv -f euc-jp -t UTF-8"));
-  scratch.write("train.en", by_iconv);
-  CHECK_THAT(tolk(resume).err, has("after step 5") && has("Finished at step 20"));
-}
-
 TEST_CASE_METHOD(TinyRun, "each language can have its own vocabulary") {
   succeeds(train("run", {"tokenizer.joint=false", "tokenizer.vocab_size=5000"}));
   const std::string model = scratch / "run";

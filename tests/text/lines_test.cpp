@@ -98,7 +98,7 @@ TEST_CASE("another encoding is refused by line, and --encoding reads it") {
   CHECK_THAT(refusal([&] { lines_of("\xFF\xFE"s + without_mark + "x"); }), has("text:3"));
 }
 
-TEST_CASE("code pages are read as Windows writes them, however their names are spelt") {
+TEST_CASE("code pages are read by their own tables, however their names are spelt") {
   const auto [encoding, bytes, text] = GENERATE(table<std::string, std::string, std::string>({
       {"CP1252", "\x80\x92\x96", "€’–"},
       {"windows_1251", "\xEC\xE8\xF0", "мир"},
@@ -109,6 +109,9 @@ TEST_CASE("code pages are read as Windows writes them, however their names are s
       {"cp950", "\xA3\xE1\xA4\xA4", "€中"},
       {"gb18030", "\x94\x39\xFC\x36", "😀"},
       {"koi8-r", "\xCD\xC9\xD2", "мир"},
+      {"iso-8859-16", "\xBA\xFE", "șț"},
+      {"viscii", "Vi\xAEt", "Việt"},
+      {"euc-jp", "\xA1\xC1", "\u301C"},
   }));
   CAPTURE(encoding);
   // Long enough for a chunk to end inside a character.
