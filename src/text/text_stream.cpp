@@ -1,6 +1,5 @@
 #include "text/text_stream.h"
 
-#include <expat.h>
 #include <iconv.h>
 
 #include <algorithm>
@@ -54,16 +53,12 @@ size_t code_unit_bytes(std::string_view encoding) {
 // Empty without a declaration. One that can be read as ASCII is wrong if it says UTF-16.
 std::string declared_encoding(std::string_view start) {
   if (!start.starts_with("<?xml ")) return "";
-  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate("UTF-8"),
-                                                                       XML_ParserFree);
-  std::string encoding;
-  XML_SetUserData(parser.get(), &encoding);
-  XML_SetXmlDeclHandler(
-      parser.get(), [](void* into, const char* /*version*/, const char* name, int /*standalone*/) {
-        if (name != nullptr) *static_cast<std::string*>(into) = fold_case(name);
-      });
-  const std::string_view declaration = start.substr(0, start.find('>') + 1);
-  XML_Parse(parser.get(), declaration.data(), static_cast<int>(declaration.size()), XML_FALSE);
+  // Not by an XML parser, as exports often get the rest of the declaration wrong.
+  const std::string declaration = fold_case(start.substr(0, start.find('>')));
+  const size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
+  if (quote == std::string::npos) return "";
+  const size_t end = declaration.find(declaration[quote], quote + 1);
+  const std::string encoding = declaration.substr(quote + 1, end - quote - 1);
   return encoding.starts_with("utf") ? "" : encoding;
 }
 

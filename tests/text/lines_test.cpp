@@ -127,7 +127,7 @@ TEST_CASE("bytes that an encoding lacks are refused by line, and swallow no line
 
 TEST_CASE("an XML declaration names the encoding") {
   const std::string declaration =
-      GENERATE(R"(<?xml version="1.0" encoding="ISO-8859-1"?>)",
+      GENERATE(R"(<?xml version="1.0" encoding="ISO-8859-1"?>)", R"(<?xml ENCODING="latin1">)",
                "<?xml version='1.0'\tencoding = 'windows-1252' standalone='no' ?>");
   CHECK(lines_of(declaration + "\nT\xFCr\n").back() == "Tür");
   CHECK(lines_of(utf16("<?xml version='1.0'?>\nTür\n", GENERATE(false, true))).back() == "Tür");
