@@ -65,7 +65,7 @@ nlohmann::ordered_json inspect(const TextTranslator& translator, const std::stri
            std::min<int>({kMostTokens, translator.config().decoding.max_source_tokens,
                           translator.ensemble().max_length()}));
   }
-  Hooks hooks{parse_gates(gates, model), {}, {}};
+  Hooks hooks{parse_gates(gates, model)};
   const std::vector<SearchResult> found = translator.with_gates(hooks.gates).search({&segment, 1});
   const std::string translation = translator.join(segment, found, {}).translations.front().text;
   const Tokens& target = found.front().hypotheses.front().tokens;

@@ -29,17 +29,20 @@ using HeadGates = std::map<Site, Tensor>;
 struct Hooks {
   HeadGates gates;
   // Teacher forcing fills the entries that are there: [sentences, heads, queries, keys], padded.
-  std::map<Site, Tensor> weights;
+  std::map<Site, Tensor> weights{};
   // What the mechanisms add to the objective, for each target token.
-  std::vector<Tensor> losses;
+  std::vector<Tensor> losses{};
+  // For dropout, if this pass is part of a batch.
+  const ops::RowsInBatch* source_rows = nullptr;
+  const ops::RowsInBatch* target_rows = nullptr;
 };
 
 // What a layer needs to know besides its input. Training and step-by-step decoding differ only in
 // this, so both run the same layers.
 struct Context {
   const ops::Backend& backend;
-  double dropout = 0;
-  double word_dropout = 0;
+  ops::Dropout dropout{};
+  ops::Dropout word_dropout{};
   Tensor positions{};  // [tokens]
   // In a pass over whole sentences: where they lie in the input.
   const Sequences* sequences = nullptr;

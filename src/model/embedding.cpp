@@ -30,9 +30,7 @@ Embedding::Embedding(const Scope& scope, const ModelOptions& options, ops::Share
 
 Tensor Embedding::operator()(const Tensor& tokens, const Context& context) const {
   Tensor x = table_->rows(tokens) * scale_;
-  if (context.word_dropout > 0) {
-    x = x * (at::rand({x.size(0), 1}, x.device()) >= context.word_dropout);
-  }
+  if (context.word_dropout.rate > 0) x = x * context.word_dropout.keeps_rows(x);
   if (positions_.defined()) x = x + at::embedding(positions_, context.positions);
   return context.backend.dropout(x, context.dropout);
 }

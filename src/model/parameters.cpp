@@ -72,6 +72,16 @@ NamedTensors Parameters::views_of(const Tensor& flat) const {
   return views;
 }
 
+Parameters Parameters::replica(const ops::Backend& backend) const {
+  Parameters other = *this;
+  ops::WeightArena arena;
+  for (Parameter& parameter : other.all_) {
+    parameter.value = parameter.value.variable_data().requires_grad_(!parameter.is_frozen());
+    if (parameter.is_packed) parameter.matrix = backend.store(parameter.value, arena);
+  }
+  return other;
+}
+
 void Parameters::freeze(const std::function<bool(const ParameterSpec&)>& is_frozen) {
   for (const Parameter& parameter : all_) {
     if (is_frozen(parameter)) parameter.value.requires_grad_(false);

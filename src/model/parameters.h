@@ -44,6 +44,8 @@ class Parameters {
   void freeze(const std::function<bool(const ParameterSpec&)>& is_frozen);
   // Returns the flat buffer, zeroed, to which backward passes will add the gradients.
   Tensor allocate_gradients();
+  // The same values, as other leaves for autograd and without gradients so far.
+  Parameters replica(const ops::Backend& backend) const;
 
  private:
   std::vector<Parameter> all_;

@@ -38,19 +38,28 @@ ParameterSpecs Transformer::list_parameters(const ModelOptions& options,
 Transformer::Transformer(const ModelOptions& options, const Vocabularies& vocabularies,
                          const WeightSource& weights, const ops::BackendOptions& backend)
     : options_(options),
-      special_tokens_(vocabularies.special),
+      vocabularies_(vocabularies),
       backend_(ops::make_backend(backend)),
       parameters_(list_parameters(options, vocabularies), weights, *backend_),
       layers_(Scope(parameters_, *backend_), options, vocabularies) {}
 
+Transformer::Transformer(const Transformer& original, Parameters parameters)
+    : options_(original.options_),
+      vocabularies_(original.vocabularies_),
+      backend_(original.backend_),
+      parameters_(std::move(parameters)),
+      layers_(Scope(parameters_, *backend_), options_, vocabularies_) {}
+
 Encoded Transformer::encode(const TokenBatch& source, Mode mode, Hooks* hooks) const {
-  return {layers_.encoder(source.tokens, context_for(source.sequences, mode, hooks)),
+  const auto* rows = hooks != nullptr ? hooks->source_rows : nullptr;
+  return {layers_.encoder(source.tokens, context_for(source.sequences, mode, hooks, rows)),
           source.sequences};
 }
 
 Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& source, Mode mode,
                            Hooks* hooks) const {
-  Context context = context_for(shifted_target.sequences, mode, hooks);
+  const auto* rows = hooks != nullptr ? hooks->target_rows : nullptr;
+  Context context = context_for(shifted_target.sequences, mode, hooks, rows);
   context.source = &source;
   return layers_.decoder(shifted_target.tokens, context);
 }
@@ -80,11 +89,12 @@ ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
       at::cat({layers_.output->plain(), layers_.output_bias.unsqueeze(1)}, 1), labels, options);
 }
 
-Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const {
+Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks,
+                                 const ops::RowsInBatch* rows) const {
   const bool drops = mode == Mode::training;
   return {.backend = *backend_,
-          .dropout = drops ? options_.dropout : 0,
-          .word_dropout = drops ? options_.word_dropout : 0,
+          .dropout = {drops ? options_.dropout : 0, rows},
+          .word_dropout = {drops ? options_.word_dropout : 0, rows},
           .positions = sequences.positions(),
           .sequences = &sequences,
           .hooks = hooks};

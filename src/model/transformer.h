@@ -31,7 +31,7 @@ class Transformer {
   Tensor logits(const Tensor& states) const;
 
   const ModelOptions& options() const { return options_; }
-  const SpecialTokens& special_tokens() const { return special_tokens_; }
+  const SpecialTokens& special_tokens() const { return vocabularies_.special; }
   const ops::Backend& backend() const { return *backend_; }
   at::Device device() const { return backend_->device(); }
 
@@ -41,8 +41,12 @@ class Transformer {
   Parameters& parameters() { return parameters_; }
   // Views of the parameters, outside autograd.
   NamedTensors weights() const { return parameters_.views_of(parameters_.flat_values()); }
+  // Shares the weights, and has gradients of its own, so that both can take passes at once.
+  Transformer replica() const { return {*this, parameters_.replica(*backend_)}; }
 
  private:
+  Transformer(const Transformer& original, Parameters parameters);
+
   struct Layers {
     Layers(const Scope& scope, const ModelOptions& options, const Vocabularies& vocabularies);
 
@@ -52,10 +56,11 @@ class Transformer {
     Stack<DecoderLayer> decoder;
   };
 
-  Context context_for(const Sequences& sequences, Mode mode, Hooks* hooks) const;
+  Context context_for(const Sequences& sequences, Mode mode, Hooks* hooks,
+                      const ops::RowsInBatch* rows) const;
 
   ModelOptions options_;
-  SpecialTokens special_tokens_;
+  Vocabularies vocabularies_;
   ops::SharedBackend backend_;
   Parameters parameters_;
   Layers layers_;

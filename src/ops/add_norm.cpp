@@ -10,13 +10,13 @@ Tensor Norm::operator()(const Tensor& x) const {
   return bias.defined() ? scaled + bias : scaled;
 }
 
-Tensor Backend::dropout(const Tensor& x, double rate) const {
-  return rate == 0 ? x : at::dropout(x, rate, /*train=*/true);
+Tensor Backend::dropout(const Tensor& x, const Dropout& dropout) const {
+  return dropout.rate == 0 ? x : at::dropout(x, dropout.rate, /*train=*/true);
 }
 
-SumAndNorm Backend::add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+SumAndNorm Backend::add_norm(const Tensor& residual, const Tensor& update, const Dropout& dropout,
                              const Norm& norm) const {
-  const Tensor sum = residual + dropout(update, dropout_rate);
+  const Tensor sum = residual + this->dropout(update, dropout);
   return {.sum = sum, .normed = norm(sum)};
 }
 

@@ -6,6 +6,7 @@
 #include "ops/add_norm.h"
 #include "ops/attention.h"
 #include "ops/delta_rule.h"
+#include "ops/dropout.h"
 #include "ops/muon.h"
 #include "ops/output_loss.h"
 #include "ops/top_tokens.h"
@@ -22,7 +23,8 @@ constexpr bool kHasKernels = false;
 // How a model's operations run. It is chosen when the model is built.
 struct BackendOptions {
   at::Device device = at::kCPU;
-  // Of matrix multiplications. With bf16, weights and sums stay fp32. Tests compare with fp64.
+  // Of matrix multiplications, and of the activations that are saved for the backward pass. With
+  // bf16, weights and sums stay fp32. Tests compare with fp64.
   at::ScalarType precision = at::kFloat;
   Storage storage = Storage::trainable;
   bool plain = false;  // the plain forms, even where there are faster ones
@@ -48,10 +50,12 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                         Activation activation) const;
 
-  // Masks come from LibTorch's generator, so at::manual_seed() repeats them.
-  virtual Tensor dropout(const Tensor& x, double rate) const;
+  // table[indices]
+  virtual Tensor embedding(const Tensor& table, const Tensor& indices) const;
+
+  virtual Tensor dropout(const Tensor& x, const Dropout& dropout) const;
   // sum = residual + dropout(update), and its norm. All are [tokens, width].
-  virtual SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+  virtual SumAndNorm add_norm(const Tensor& residual, const Tensor& update, const Dropout& dropout,
                               const Norm& norm) const;
 
   // RoPE (Su et al. 2021). `angles` is [tokens, d]: the cosines of d / 2 angles, and then their

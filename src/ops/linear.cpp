@@ -8,4 +8,8 @@ Tensor Backend::linear(const Tensor& x, const Tensor& weight, const Tensor& bias
                   activation);
 }
 
+Tensor Backend::embedding(const Tensor& table, const Tensor& indices) const {
+  return at::embedding(table, indices);
+}
+
 }  // namespace tolk::ops

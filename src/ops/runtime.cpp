@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <omp.h>
 
 #include <regex>
 #include <utility>
@@ -27,6 +28,13 @@ c10::Device start_runtime(const RuntimeOptions& options) {
   // cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
   if (device.is_cuda()) at::globalContext().setSDPUseCuDNN(false);
   return device;
+}
+
+void set_own_threads(int count) {
+  // A thread's first operation would reset the count. LibTorch and this program each note that
+  // for themselves, hence both calls.
+  at::internal::lazy_init_num_threads();
+  if (at::get_num_threads() != count) omp_set_num_threads(count);
 }
 
 }  // namespace tolk

@@ -12,7 +12,9 @@ class PlainWeights final : public Weights {
   Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const override {
     return backend_->linear(x, matrix_, bias, activation);
   }
-  Tensor rows(const Tensor& indices) const override { return at::embedding(matrix_, indices); }
+  Tensor rows(const Tensor& indices) const override {
+    return backend_->embedding(matrix_, indices);
+  }
   Tensor plain() const override { return matrix_; }
 
  private:

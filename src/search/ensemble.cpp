@@ -17,7 +17,7 @@ int Ensemble::max_length() const {
 }
 
 Tensor Ensemble::logits_along(const TokenSpans& sources, const TokenSpans& targets) const {
-  Hooks hooks{gates, {}, {}};
+  Hooks hooks{gates};
   std::vector<Tensor> logits;
   logits.reserve(models.size());
   for (const auto& model : models) {

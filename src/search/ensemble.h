@@ -22,7 +22,7 @@ struct Ensemble {
 class EnsembleScorer final : public Scorer {
  public:
   explicit EnsembleScorer(const Ensemble& ensemble)
-      : ensemble_(ensemble), hooks_{ensemble.gates, {}, {}}, states_(ensemble.models.size()) {}
+      : ensemble_(ensemble), hooks_{ensemble.gates}, states_(ensemble.models.size()) {}
 
   StepScores step(const StepRequest& request) override;
   void select(std::span<const int> parents) override;

@@ -6,35 +6,37 @@
 namespace tolk::ops::cpu {
 namespace {
 
-int64_t draw_seed(double rate) {
-  return rate > 0 ? at::empty({}, at::kLong).random_().item<int64_t>() : 0;
-}
-
 // The backward pass draws the mask again from its seed, which is cheaper than storing it.
-kernels::DropoutMask remember_mask(AutogradContext* context, double rate, int64_t seed) {
-  context->saved_data["rate"] = rate;
-  context->saved_data["seed"] = seed;
-  return {rate, static_cast<uint64_t>(seed)};
-}
-
 kernels::DropoutMask recall_mask(AutogradContext* context) {
   return {context->saved_data["rate"].toDouble(),
-          static_cast<uint64_t>(context->saved_data["seed"].toInt())};
+          static_cast<uint64_t>(context->saved_data["seed"].toInt()),
+          data<int64_t>(context->saved_data["rows"].toTensor())};
 }
 
-struct Dropout : torch::autograd::Function<Dropout> {
+kernels::DropoutMask draw_mask(AutogradContext* context, const Dropout& dropout) {
+  const RowsInBatch* rows = dropout.rows;
+  const auto generator = rows != nullptr ? std::optional(rows->generator) : std::nullopt;
+  context->saved_data["rate"] = dropout.rate;
+  context->saved_data["seed"] =
+      dropout.rate > 0 ? at::empty({}, at::kLong).random_(generator).item<int64_t>() : 0;
+  context->saved_data["rows"] = rows != nullptr ? rows->indices : Tensor();
+  return recall_mask(context);
+}
+
+struct Masked : torch::autograd::Function<Masked> {
   static Tensor masked(const Tensor& x, const kernels::DropoutMask& mask) {
     Tensor y = at::empty_like(x);
-    threaded::dropout(data(x), data(y), mask, x.numel());
+    const auto rows_of = [](const Tensor& all) { return matrix_of(all.view({-1, all.size(-1)})); };
+    threaded::dropout(rows_of(x), rows_of(y), mask);
     return y;
   }
 
-  static Tensor forward(AutogradContext* context, const Tensor& x, double rate, int64_t seed) {
-    return masked(x, remember_mask(context, rate, seed));
+  static Tensor forward(AutogradContext* context, const Tensor& x, const Dropout& dropout) {
+    return masked(x, draw_mask(context, dropout));
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    return {masked(gradients[0].contiguous(), recall_mask(context)), {}, {}};
+    return {masked(gradients[0].contiguous(), recall_mask(context)), {}};
   }
 };
 
@@ -59,17 +61,17 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
 
   static variable_list forward(AutogradContext* context, const Tensor& residual,
                                const Tensor& update, const Tensor& gain, const Tensor& bias,
-                               double epsilon, double rate, int64_t seed) {
-    const auto [sum, normed, moments] = compute(
-        residual, update, {gain, bias, {.epsilon = epsilon}}, remember_mask(context, rate, seed));
-    context->save_for_backward({sum, moments, gain});
+                               double epsilon, const Dropout& dropout, at::ScalarType precision) {
+    const auto [sum, normed, moments] =
+        compute(residual, update, {gain, bias, {.epsilon = epsilon}}, draw_mask(context, dropout));
+    context->save_for_backward({sum.to(precision), moments, gain});
     context->set_materialize_grads(false);  // a post-norm model never uses the sum
     return {sum, normed};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const Tensor& sum = saved[0];
+    const Tensor sum = widened(saved[0]);
     const Tensor d_sum = gradients[0].defined() ? gradients[0].contiguous() : Tensor();
     const Tensor d_normed =
         gradients[1].defined() ? gradients[1].contiguous() : at::zeros_like(sum);
@@ -93,24 +95,24 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
 
 }  // namespace
 
-Tensor CpuBackend::dropout(const Tensor& x, double rate) const {
-  return rate == 0 ? x : Dropout::apply(x.contiguous(), rate, draw_seed(rate));
+Tensor CpuBackend::dropout(const Tensor& x, const Dropout& dropout) const {
+  return dropout.rate == 0 ? x : Masked::apply(x.contiguous(), dropout);
 }
 
-SumAndNorm CpuBackend::add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
-                                const Norm& norm) const {
+SumAndNorm CpuBackend::add_norm(const Tensor& residual, const Tensor& update,
+                                const Dropout& dropout, const Norm& norm) const {
   // The kernel is the paper's LayerNorm.
   if (norm.style.kind != NormKind::layer || !norm.bias.defined())
-    return Backend::add_norm(residual, update, dropout_rate, norm);
+    return Backend::add_norm(residual, update, dropout, norm);
   TORCH_CHECK(residual.sizes() == update.sizes() && norm.gain.size(0) == update.size(1));
-  if (dropout_rate == 0 && !at::GradMode::is_enabled()) {
+  if (dropout.rate == 0 && !at::GradMode::is_enabled()) {
     auto results =
         AddNorm::compute(*residual.expect_contiguous(), *update.expect_contiguous(), norm, {0, 0});
     return {.sum = std::move(results[0]), .normed = std::move(results[1])};
   }
   const variable_list outputs =
       AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias,
-                     norm.style.epsilon, dropout_rate, draw_seed(dropout_rate));
+                     norm.style.epsilon, dropout, options().precision);
   return {.sum = outputs[0], .normed = outputs[1]};
 }
 

@@ -17,21 +17,24 @@ kernels::AttentionRows rows_of(const Tensor& queries, const Tensor& keys, const 
 
 struct Attention : torch::autograd::Function<Attention> {
   static Tensor forward(AutogradContext* context, const Tensor& queries, const Tensor& keys,
-                        const Tensor& values, const c10::intrusive_ptr<SavedLayout>& layout) {
+                        const Tensor& values, const c10::intrusive_ptr<SavedLayout>& layout,
+                        at::ScalarType precision) {
     Tensor output = at::empty({queries.size(0), values.size(1)}, queries.options());
     const Tensor weights = at::empty({layout->weight_offsets().back()}, queries.options());
     threaded::attention(rows_of(queries, keys, values, output), *layout, data(weights));
-    context->save_for_backward({queries, keys, values, weights});
+    context->save_for_backward(
+        {queries.to(precision), keys.to(precision), values.to(precision), weights.to(precision)});
     context->saved_data["layout"] = c10::IValue::make_capsule(layout);
     return output;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const variable_list saved = context->get_saved_variables();
+    variable_list saved = context->get_saved_variables();
+    for (Tensor& tensor : saved) tensor = widened(tensor);
     const auto layout =
         c10::static_intrusive_pointer_cast<SavedLayout>(context->saved_data["layout"].toCapsule());
     const Tensor d_output = *with_dense_rows(gradients[0]);
-    variable_list d_inputs(4);
+    variable_list d_inputs(5);
     for (int i = 0; i < 3; ++i) d_inputs[i] = at::empty(saved[i].sizes(), saved[i].options());
     const kernels::AttentionRows all = rows_of(saved[0], saved[1], saved[2], d_output);
     const kernels::AttentionRows d_all = rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output);
@@ -51,7 +54,8 @@ Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_
   return Attention::apply(
       *with_dense_rows(queries), *with_dense_rows(keys), *with_dense_rows(values),
       c10::make_intrusive<SavedLayout>(threaded::AttentionLayout{
-          of_queries.offsets(), of_keys.offsets(), heads, mask == Mask::causal}));
+          of_queries.offsets(), of_keys.offsets(), heads, mask == Mask::causal}),
+      options().precision);
 }
 
 Tensor CpuBackend::cached_attention(const AttentionInputs& inputs, const Tensor& slots,

@@ -2,9 +2,20 @@
 
 #include <torch/csrc/autograd/custom_function.h>
 
+#include "ops/tensor.h"
+
 namespace tolk::ops::cpu {
 
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
+
+// If a weight has room for its gradient, a backward pass adds to that and gives autograd nothing,
+// which spares a tensor and a pass over it.
+inline bool has_room_for_gradient(const Tensor& weight) {
+  return weight.is_leaf() && weight.grad().defined();
+}
+
+// Not before the last use, as a wider copy of all that was saved would defeat its purpose.
+inline Tensor widened(const Tensor& saved) { return saved.to(at::kFloat); }
 
 }  // namespace tolk::ops::cpu

@@ -13,8 +13,9 @@ class CpuBackend : public Backend {
   SharedWeights store(const Tensor& matrix, WeightArena& arena) const override;
   Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                 Activation activation) const override;
-  Tensor dropout(const Tensor& x, double rate) const override;
-  SumAndNorm add_norm(const Tensor& residual, const Tensor& update, double dropout_rate,
+  Tensor embedding(const Tensor& table, const Tensor& indices) const override;
+  Tensor dropout(const Tensor& x, const Dropout& dropout) const override;
+  SumAndNorm add_norm(const Tensor& residual, const Tensor& update, const Dropout& dropout,
                       const Norm& norm) const override;
   Tensor rope(const Tensor& x, const Tensor& angles, int64_t heads) const override;
   Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
@@ -29,24 +30,6 @@ class CpuBackend : public Backend {
   void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const override;
   void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const override;
   double total_norm(const std::vector<Tensor>& tensors) const override;
-};
-
-// LibTorch multiplies, with the CPU's bf16 instructions if it has any. The results are widened to
-// fp32, so that the other kernels still serve.
-class CpuBf16Backend final : public CpuBackend {
- public:
-  using CpuBackend::CpuBackend;
-
-  // NOLINTBEGIN(bugprone-parent-virtual-call): the plain forms are meant
-  Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
-                Activation activation) const override {
-    return activate(Backend::linear(x, weight, bias, Activation::none).to(at::kFloat), activation);
-  }
-  Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
-                   const LossOptions& options) const override {
-    return Backend::output_loss(states, weight, labels, options);
-  }
-  // NOLINTEND(bugprone-parent-virtual-call)
 };
 
 }  // namespace tolk::ops::cpu

@@ -6,9 +6,12 @@ namespace tolk::ops::cpu {
 namespace {
 
 // Enough rows for the GEMMs to run at full speed, and few enough to stay in the cache.
-int64_t rows_per_chunk(int64_t vocabulary) {
+// The chunks are of even size, as a pair of R-Drop's rows must stay together.
+int64_t rows_per_chunk(int64_t tokens, int64_t vocabulary) {
   constexpr int64_t kCachedLogits = 2 << 20;
-  return 256 * std::max<int64_t>(1, kCachedLogits / 256 / vocabulary);
+  const int64_t most = 256 * std::max<int64_t>(1, kCachedLogits / 256 / vocabulary);
+  const int64_t chunks = std::max<int64_t>(1, (tokens + (most / 2)) / most);
+  return 2 * ((tokens + (2 * chunks) - 1) / (2 * chunks));
 }
 
 // The logits of all tokens never exist at once. Each chunk is turned into its own gradient in
@@ -16,9 +19,9 @@ int64_t rows_per_chunk(int64_t vocabulary) {
 struct OutputLoss : torch::autograd::Function<OutputLoss> {
   static variable_list forward(AutogradContext* context, const Tensor& states, const Tensor& weight,
                                const Tensor& labels, const LossOptions& options,
-                               bool with_gradients) {
+                               at::ScalarType precision, bool with_gradients) {
     const int64_t tokens = states.size(0);
-    const int64_t chunk = std::min(tokens, rows_per_chunk(weight.size(0)));
+    const int64_t chunk = rows_per_chunk(tokens, weight.size(0));
     const Tensor buffer = at::empty({chunk, weight.size(0)}, states.options());
     const Tensor losses = at::empty({2, tokens}, states.options());
     const Tensor d_states = with_gradients ? at::empty_like(states) : Tensor();
@@ -26,11 +29,12 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
 
     for (int64_t first = 0; first < tokens; first += chunk) {
       const int64_t rows = std::min(chunk, tokens - first);
-      const kernels::Matrix part = matrix_of(states).slice_rows({first, first + rows});
-      const kernels::Matrix logits = matrix_of(buffer).slice_rows({0, rows});
-      threaded::gemm(
-          {.a = {part}, .b = {.stored = matrix_of(weight), .transposed = true}, .c = logits});
-      const kernels::SmoothedLoss pass{.logits = logits,
+      const Tensor part = states.narrow(0, first, rows).to(precision);
+      const Tensor logits = buffer.narrow(0, 0, rows);
+      threaded::gemm({.a = {any_matrix_of(part)},
+                      .b = {.stored = matrix_of(weight), .transposed = true},
+                      .c = matrix_of(logits)});
+      const kernels::SmoothedLoss pass{.logits = matrix_of(logits),
                                        .labels = labels.const_data_ptr<int64_t>() + first,
                                        .smoothing = static_cast<float>(options.smoothing),
                                        .r_drop = static_cast<float>(options.r_drop),
@@ -38,16 +42,17 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
                                        .cross_entropies = data(losses) + tokens + first};
       threaded::smoothed_loss(pass);
       if (with_gradients) {
-        threaded::gemm({.a = {logits},
+        const Tensor d_logits = logits.to(precision);
+        threaded::gemm({.a = {any_matrix_of(d_logits)},
                         .b = {matrix_of(weight)},
                         .c = matrix_of(d_states).slice_rows({first, first + rows})});
-        threaded::gemm({.a = {.stored = logits, .transposed = true},
-                        .b = {part},
+        threaded::gemm({.a = {.stored = any_matrix_of(d_logits), .transposed = true},
+                        .b = {any_matrix_of(part)},
                         .c = matrix_of(d_weight),
                         .accumulate = first > 0});
       }
     }
-    context->save_for_backward({d_states, d_weight});
+    context->save_for_backward({d_states, d_weight, weight});
     const Tensor cross_entropy = losses[1].sum();
     context->mark_non_differentiable({cross_entropy});
     return {losses[0].sum(), cross_entropy};
@@ -55,7 +60,9 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    return {saved[0] * gradients[0], saved[1] * gradients[0], {}, {}, {}};
+    const bool has_room = has_room_for_gradient(saved[2]);
+    if (has_room) saved[2].grad().add_(saved[1], gradients[0].item());
+    return {saved[0] * gradients[0], has_room ? Tensor() : saved[1] * gradients[0], {}, {}, {}, {}};
   }
 };
 
@@ -75,8 +82,9 @@ Loss CpuBackend::output_loss(const Tensor& states, const Tensor& weight, const T
   };
   const bool with_gradients =
       at::GradMode::is_enabled() && (states.requires_grad() || weight.requires_grad());
-  const variable_list outputs = OutputLoss::apply(arrange(states), weight.contiguous(),
-                                                  arrange(labels), options, with_gradients);
+  const variable_list outputs =
+      OutputLoss::apply(arrange(states), weight.contiguous(), arrange(labels), options,
+                        this->options().precision, with_gradients);
   return {.objective = outputs[0], .cross_entropy = outputs[1]};
 }
 

@@ -31,4 +31,11 @@ kernels::MatrixView<Element> matrix_of(const Tensor& tensor) {
   return {data<Element>(tensor), tensor.sizes()[0], tensor.sizes()[1], tensor.strides()[0]};
 }
 
+// Of floats or bf16.
+inline kernels::AnyMatrix any_matrix_of(const Tensor& tensor) {
+  if (tensor.scalar_type() == at::kFloat) return matrix_of(tensor);
+  const auto [first, rows, columns, stride] = matrix_of<at::BFloat16>(tensor);
+  return kernels::Bf16Matrix{reinterpret_cast<kernels::Bf16*>(first), rows, columns, stride};
+}
+
 }  // namespace tolk::ops::cpu

@@ -39,12 +39,14 @@ class Dropper {
   uint32_t high_key_;
 };
 
-void drop(const float* x, float* y, const DropoutMask& mask, Range elements) {
+void drop(const Matrix x, const Matrix y, const DropoutMask& mask, Range rows) {
   const Dropper dropper(mask);
-  const int64_t first = elements.begin;
-  sweep(elements.end - first, [&](auto place) HWY_ATTR {
-    place.store(dropper(place.load(x + first), first + place.at), y + first);
-  });
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    const int64_t index = mask.first_index(row, x.columns);
+    sweep(x.columns, [&](auto place) HWY_ATTR {
+      place.store(dropper(place.load(x.row(row)), index + place.at), y.row(row));
+    });
+  }
 }
 
 void forward(const AddNormForward pass, Range rows) {
@@ -52,10 +54,11 @@ void forward(const AddNormForward pass, Range rows) {
   const auto width = static_cast<float>(pass.width);
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const int64_t first = row * pass.width;
+    const int64_t index = pass.mask.first_index(row, pass.width);
     float* sum = pass.sum + first;
     Vector total = all(0);
     sweep(pass.width, [&](auto place) HWY_ATTR {
-      const Vector update = dropper(place.load(pass.update + first), first + place.at);
+      const Vector update = dropper(place.load(pass.update + first), index + place.at);
       const Vector value = hn::Add(place.load(pass.residual + first), update);
       place.store(value, sum);
       total = hn::Add(total, value);
@@ -85,6 +88,7 @@ void backward(const AddNormBackward pass, Range rows, float* d_gain, float* d_bi
   const auto width = static_cast<float>(pass.width);
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const int64_t first = row * pass.width;
+    const int64_t index = pass.mask.first_index(row, pass.width);
     const Vector mean = all(pass.moments[2 * row]);
     const Vector scale = all(pass.moments[(2 * row) + 1]);
     const auto unit_at = [&](auto place) HWY_ATTR {
@@ -110,7 +114,7 @@ void backward(const AddNormBackward pass, Range rows, float* d_gain, float* d_bi
       Vector d_sum = hn::Mul(hn::NegMulAdd(unit_at(place), along_unit, centred), scale);
       if (pass.d_sum != nullptr) d_sum = hn::Add(d_sum, place.load(pass.d_sum + first));
       place.store(d_sum, pass.d_residual + first);
-      if (pass.mask.rate > 0) place.store(dropper(d_sum, first + place.at), pass.d_update + first);
+      if (pass.mask.rate > 0) place.store(dropper(d_sum, index + place.at), pass.d_update + first);
     });
   }
 }
@@ -125,8 +129,8 @@ HWY_EXPORT(drop);
 HWY_EXPORT(forward);
 HWY_EXPORT(backward);
 
-void dropout(const float* x, float* y, const DropoutMask& mask, Range elements) {
-  HWY_DYNAMIC_DISPATCH(drop)(x, y, mask, elements);
+void dropout(const Matrix& x, const Matrix& y, const DropoutMask& mask, Range rows) {
+  HWY_DYNAMIC_DISPATCH(drop)(x, y, mask, rows);
 }
 
 void add_norm(const AddNormForward& pass, Range rows) { HWY_DYNAMIC_DISPATCH(forward)(pass, rows); }

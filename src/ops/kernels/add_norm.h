@@ -4,11 +4,16 @@
 
 namespace tolk::kernels {
 
-// Whether an element is dropped is a hash of the seed and its index, so the mask is the same for
-// any instruction set and number of threads.
+// Whether an element is dropped is a hash of the seed and its index in the batch, so the mask is
+// the same for any instruction set and number of threads.
 struct DropoutMask {
   double rate;
   uint64_t seed;
+  const int64_t* rows_in_batch = nullptr;  // null if these rows are all of it
+
+  int64_t first_index(int64_t row, int64_t width) const {
+    return width * (rows_in_batch != nullptr ? rows_in_batch[row] : row);
+  }
 };
 
 struct AddNormForward {
@@ -36,7 +41,7 @@ struct AddNormBackward {
   float* d_update;  // not written when the rate is 0, as it equals d_residual
 };
 
-void dropout(const float* x, float* y, const DropoutMask& mask, Range elements);
+void dropout(const Matrix& x, const Matrix& y, const DropoutMask& mask, Range rows);
 void add_norm(const AddNormForward& pass, Range rows);
 // Adds these rows' share to d_gain and d_bias.
 void add_norm_backward(const AddNormBackward& pass, Range rows, float* d_gain, float* d_bias);

@@ -1,29 +1,29 @@
 #include "ops/kernels/gemm.h"
 
 #include <hwy/aligned_allocator.h>
-#include <hwy/cache_control.h>
 
-#include <algorithm>
 #include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/gemm.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/kernels/small_gemm-inl.h"
+#include "ops/kernels/gemm_packing-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {
 namespace {
 
-// A tile of c lives in 12 of the 16 vector registers. A block of b stays in the second-level
-// cache while all of a passes by it.
+// A tile of c takes three quarters of the vector registers. A block of b stays in the second-level
+// cache while all of a passes by it. Depths are in words.
 constexpr int kTileRows = 6;
-constexpr int64_t kTileColumns = 2 * kLanes;
+constexpr int kTileVectors = kHas32Registers ? 4 : 2;
+constexpr int64_t kTileColumns = kTileVectors * kLanes;
 constexpr int64_t kMaxDepth = 256;
-constexpr int64_t kBlockFloats = 1 << 16;
-constexpr int64_t kPackedRows = int64_t{8} * kTileRows;
-constexpr int64_t kRowsAhead = 8;
+constexpr int64_t kBlockWords = 1 << 16;
+constexpr int64_t kPackedRows = 48;
+constexpr int64_t kAmxRows = 32;
+constexpr int64_t kAmxDepthUnit = 16;
 
 // The size of equal parts of at most `most`.
 constexpr int64_t even_part(int64_t size, int64_t most, int64_t unit) {
@@ -34,162 +34,216 @@ constexpr int64_t even_part(int64_t size, int64_t most, int64_t unit) {
 // One row more than it needs, or panels would lie a power of two apart and share cache sets.
 constexpr int64_t panel_size(int64_t depth) { return (depth + 1) * kTileColumns; }
 
-// [depth, columns] into panels of [depth, kTileColumns], the last one padded with zeros.
-void pack(const Operand& b, float* panels) {
-  const int64_t depth = b.rows();
-  const auto panel_of = [&](int64_t column) HWY_ATTR {
-    return panels + (column / kTileColumns * panel_size(depth));
-  };
-  if (b.columns() % kTileColumns != 0) std::fill_n(panel_of(b.columns()), panel_size(depth), 0.0F);
-  if (b.transposed) {
-    for (int64_t first = 0; first < b.columns(); first += kTileColumns) {
-      transpose(b.stored.slice_rows({first, std::min(first + kTileColumns, b.columns())}),
-                {panel_of(first), depth, kTileColumns, kTileColumns});
-    }
-    return;
-  }
-  const Matrix rows = b.stored;
-  for (int64_t k = 0; k < depth; ++k) {
-    const float* ahead = rows.row(std::min(k + kRowsAhead, depth - 1));
-    sweep(rows.columns, [&](auto place) HWY_ATTR {
-      hwy::Prefetch(ahead + place.at);
-      Whole{place.at % kTileColumns}.store(place.load(rows.row(k)),
-                                           panel_of(place.at) + (k * kTileColumns));
-    });
-  }
-}
-
-struct Tile {
-  Strided a;
-  const float* panel;
+// A block of b, packed, and what is done with the sums.
+struct Block {
+  const float* panels;
   int64_t depth;
-  const float* start;  // what the sums begin with, or null
-  int64_t start_stride;
-  float* c;
-  int64_t c_stride;
+  const float* bias;
+  bool accumulate;
   bool relu;
 };
 
-HWY_INLINE void multiply_tile(Tile tile) {
-  constexpr int kSums = 2 * kTileRows;
-  Vector sums[kSums];  // NOLINT(*-c-arrays): std::array drops a vector's attributes
-  HWY_UNROLL(12) for (int i = 0; i < kSums; ++i) {
-    sums[i] = all(0);
-    hwy::Prefetch(tile.c + (i / 2 * tile.c_stride) + (i % 2 * (kTileColumns - 1)));
-  }
-  HWY_UNROLL(4) for (int64_t k = 0; k < tile.depth; ++k) {
-    const Vector left = Whole{0}.load(tile.panel);
-    const Vector right = Whole{kLanes}.load(tile.panel);
-    HWY_UNROLL(6) for (int i = 0; i < kSums; i += 2) {
-      const Vector factor = all(tile.a.data[i / 2 * tile.a.row_step]);
-      sums[i] = hn::MulAdd(factor, left, sums[i]);
-      sums[i + 1] = hn::MulAdd(factor, right, sums[i + 1]);
-    }
-    tile.panel += kTileColumns;
-    tile.a.data += tile.a.column_step;
-  }
-  HWY_UNROLL(12) for (int i = 0; i < kSums; ++i) {
-    const Whole place{i % 2 * kLanes};
-    if (tile.start != nullptr)
-      sums[i] = hn::Add(sums[i], place.load(tile.start + (i / 2 * tile.start_stride)));
-    // Not Max, which would hide a NaN.
-    if (tile.relu) sums[i] = hn::IfThenZeroElse(hn::Lt(sums[i], all(0)), sums[i]);
-    place.store(sums[i], tile.c + (i / 2 * tile.c_stride));
+struct Scratch {
+  using Words = hwy::AlignedFreeUniquePtr<float[]>;  // NOLINT(*-c-arrays)
+  // Twice the block, since at a depth of 1 the panels' spare rows are half of it.
+  Words panels = hwy::AllocateAligned<float>(2 * (kBlockWords + panel_size(kMaxDepth)));
+  Words strips = hwy::AllocateAligned<float>(kMaxDepth * kPackedRows);
+  Words spare = hwy::AllocateAligned<float>(kMaxDepth * std::max(kTileColumns, kAmxRows));
+};
+
+const Scratch& scratch() {
+  thread_local const Scratch own;
+  return own;
+}
+
+template <typename Element>
+HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) {
+  if constexpr (std::is_same_v<Element, float>) {
+    return hn::MulAdd(a, b, sum);
+  } else {
+    const hn::Repartition<hwy::bfloat16_t, Floats> pairs;
+    const auto x = hn::BitCast(pairs, a);
+    const auto y = hn::BitCast(pairs, b);
+#if HWY_NATIVE_DOT_BF16
+    Vector unused = all(0);
+    return hn::ReorderWidenMulAccumulate(Floats(), x, y, sum, unused);
+#else
+    return hn::MulEvenAdd(Floats(), x, y, hn::MulOddAdd(Floats(), x, y, sum));
+#endif
   }
 }
 
-// A tile that sticks out of c is computed in a copy of what there is of it.
-HWY_INLINE void multiply_edge_tile(Tile tile, int64_t rows, int64_t columns) {
-  std::array<float, kTileRows * kTileColumns> copy{};
-  for (int64_t i = 0; i < rows && tile.start != nullptr; ++i) {
-    std::copy_n(tile.start + (i * tile.start_stride), columns, &copy[i * kTileColumns]);
-  }
-  multiply_tile({tile.a, tile.panel, tile.depth, copy.data(), kTileColumns, copy.data(),
-                 kTileColumns, tile.relu});
-  for (int64_t i = 0; i < rows; ++i) {
-    std::copy_n(&copy[i * kTileColumns], columns, tile.c + (i * tile.c_stride));
-  }
+HWY_INLINE void store_sum(const Block& block, Vector sum, float* row, auto place) {
+  if (block.accumulate) sum = hn::Add(sum, place.load(row));
+  if (block.bias != nullptr) sum = hn::Add(sum, place.load(block.bias));
+  // Not Max, which would hide a NaN.
+  if (block.relu) sum = hn::IfThenZeroElse(hn::Lt(sum, all(0)), sum);
+  place.store(sum, row);
 }
 
-// Up to kTileRows rows of a block. `a` has kTileRows rows, however few `c` has.
-template <bool Packed>
-HWY_NOINLINE void multiply_strip(const Gemm& block, const float* a, int64_t row_step,
-                                 const float* panels, const Matrix c) {
-  const int64_t depth = block.b.rows();
-  const float* start = block.accumulate ? c.data : block.bias;
-  for (int64_t first = 0; first < c.columns; first += kTileColumns, panels += panel_size(depth)) {
-    const Tile tile{.a = Packed ? Strided{a, 1, kPackedRows} : Strided{a, row_step, 1},
-                    .panel = panels,
-                    .depth = depth,
-                    .start = start == nullptr ? nullptr : start + first,
-                    .start_stride = block.accumulate ? c.stride : 0,
-                    .c = c.data + first,
-                    .c_stride = c.stride,
-                    .relu = block.relu};
-    if (c.rows == kTileRows && first + kTileColumns <= c.columns) {
-      multiply_tile(tile);
-    } else {
-      multiply_edge_tile(tile, c.rows, std::min(kTileColumns, c.columns - first));
-    }
-  }
-}
-
-// Up to kPackedRows columns into [rows, kPackedRows], padded with zeros.
-void pack_columns(const Matrix a, float* packed) {
-  if (a.columns < kPackedRows) std::fill_n(packed, a.rows * kPackedRows, 0.0F);
-  for (int64_t k = 0; k < a.rows; ++k) {
-    const float* ahead = a.row(std::min(k + (2 * kRowsAhead), a.rows - 1));
-    sweep(a.columns, [&](auto place) HWY_ATTR {
-      hwy::Prefetch(ahead + place.at);
-      Whole{place.at}.store(place.load(a.row(k)), packed + (k * kPackedRows));
+// For a tile that is in memory. What sticks out of c is dropped.
+HWY_NOINLINE void store_sums(const Block block, const float* sums, const Matrix c, int64_t first) {
+  for (int64_t i = 0; i < c.rows; ++i, sums += kTileColumns) {
+    sweep(std::min(kTileColumns, c.columns - first), [&](auto place) HWY_ATTR {
+      const Vector sum = place.load(sums);
+      place.at += first;
+      store_sum(block, sum, c.row(i), place);
     });
   }
 }
 
-void multiply_block(const Gemm& block) {
-  // Twice the block, since at a depth of 1 the panels' spare rows are half of it.
-  thread_local const auto panels =
-      hwy::AllocateAligned<float>(2 * (kBlockFloats + panel_size(kMaxDepth)));
-  thread_local const auto strips = hwy::AllocateAligned<float>(kMaxDepth * kPackedRows);
-  pack(block.b, panels.get());
-  const int64_t depth = block.b.rows();
-  const Matrix a = block.a.stored;
-  for (int64_t row = 0; row < block.c.rows; row += kTileRows) {
-    const Matrix c = block.c.slice_rows({row, std::min(row + kTileRows, block.c.rows)});
-    if (block.a.transposed) {
+// Rows of a, whose words are `row_bytes` apart from row to row, and Step apart along the depth.
+struct Strip {
+  const char* words;
+  int64_t row_bytes;
+};
+
+// NOLINTBEGIN(*-c-arrays): std::array drops a vector's attributes
+template <typename Element, int Rows, int Step>
+HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int64_t first) {
+  constexpr int kSums = Rows * kTileVectors;
+  const float* panel = block.panels + (first / kTileColumns * panel_size(block.depth));
+  Vector sums[kSums];
+  HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
+    sums[i] = all(0);
+    if (i % kTileVectors * kLanes % 16 == 0)
+      hwy::Prefetch(c.row(i / kTileVectors) + first + (i % kTileVectors * kLanes));
+  }
+  if constexpr (Step > 1) a.row_bytes = sizeof(float);
+  HWY_UNROLL(4) for (int64_t k = 0; k < block.depth; ++k) {
+    HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
+      float word = 0;
+      std::memcpy(&word, a.words + (i / kTileVectors * a.row_bytes), sizeof(word));
+      sums[i] =
+          multiply_add<Element>(all(word), Whole{i % kTileVectors * kLanes}.load(panel), sums[i]);
+    }
+    panel += kTileColumns;
+    a.words += Step * sizeof(float);
+  }
+  if (HWY_LIKELY(first + kTileColumns <= c.columns)) {
+    HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
+      store_sum(block, sums[i], c.row(i / kTileVectors),
+                Whole{first + (i % kTileVectors * kLanes)});
+    }
+  } else {
+    HWY_ALIGN float edge[kSums * kLanes];
+    HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) Whole{i * kLanes}.store(sums[i], edge);
+    store_sums(block, edge, c, first);
+  }
+}
+// NOLINTEND(*-c-arrays)
+
+// `c` has at most Rows rows.
+template <typename Element, int Step, int Rows = kTileRows>
+HWY_NOINLINE void multiply_strip(const Block block, const Strip a, const Matrix c) {
+  if constexpr (Rows > 1) {
+    if (c.rows < Rows) return multiply_strip<Element, Step, Rows - 1>(block, a, c);
+  }
+  for (int64_t first = 0; first < c.columns; first += kTileColumns) {
+    multiply_tile<Element, Rows, Step>(block, a, c, first);
+  }
+}
+
+template <typename Element>
+void multiply_strips(const Block& block, MatrixView<Element> a, bool transposed, const Matrix c) {
+  float* const strips = scratch().strips.get();
+  const auto bytes = [](const auto* words) { return reinterpret_cast<const char*>(words); };
+  for (int64_t row = 0; row < c.rows; row += kTileRows) {
+    const Range rows{row, std::min(row + kTileRows, c.rows)};
+    if (transposed) {
       if (row % kPackedRows == 0) {
-        pack_columns(a.slice_columns({row, std::min(row + kPackedRows, a.columns)}), strips.get());
+        pack_columns<Element, kPackedRows>(
+            a.slice_columns({row, std::min(row + kPackedRows, a.columns)}), strips, 0);
       }
-      multiply_strip<true>(block, &strips[row % kPackedRows], 0, panels.get(), c);
-    } else if (c.rows == kTileRows) {
-      multiply_strip<false>(block, a.row(row), a.stride, panels.get(), c);
+      multiply_strip<Element, kPackedRows>(block, {bytes(strips + (row % kPackedRows)), 0},
+                                           c.slice_rows(rows));
+      continue;
+    }
+    Strip strip{bytes(a.row(row)), a.stride * int64_t{sizeof(Element)}};
+    if (a.columns % kInAWord<Element> != 0) {
+      copy_as_words<Element>(a.slice_rows(rows), {strips, kTileRows, kMaxDepth, kMaxDepth});
+      strip = {bytes(strips), kMaxDepth * sizeof(float)};
+    }
+    multiply_strip<Element, 1>(block, strip, c.slice_rows(rows));
+  }
+}
+
+// oneDNN compiles a kernel for each shape and keeps it, so it is given only a few.
+void multiply_strips_by_amx(const Gemm& task, const Block& block) {
+  const auto a = std::get<Bf16Matrix>(task.a.stored);
+  const Matrix strip{scratch().strips.get(), kAmxRows, block.depth, kMaxDepth};
+  float* const spare = scratch().spare.get();
+  std::fill_n(strip.data, kAmxRows * kMaxDepth, 0.0F);
+  for (int64_t row = 0; row < task.c.rows; row += kAmxRows) {
+    const Range rows{row, std::min(row + kAmxRows, task.c.rows)};
+    if (task.a.transposed) {
+      pack_columns<Bf16, kAmxRows>(a.slice_columns(rows), spare, 0);
+      transpose({spare, words_for<Bf16>(a.rows), rows.end - row, kAmxRows}, strip);
     } else {
-      std::fill_n(strips.get(), depth * kTileRows, 0.0F);
-      for (int64_t i = 0; i < c.rows; ++i) std::copy_n(a.row(row + i), depth, &strips[i * depth]);
-      multiply_strip<false>(block, strips.get(), depth, panels.get(), c);
+      copy_as_words<Bf16>(a.slice_rows(rows), strip);
+    }
+    for (int64_t first = 0; first < task.c.columns; first += kTileColumns) {
+      const float* panel = block.panels + (first / kTileColumns * panel_size(block.depth));
+      task.multiply_amx_tile(
+          {.a = {reinterpret_cast<Bf16*>(strip.data), kAmxRows, 2 * block.depth, 2 * kMaxDepth},
+           .b = reinterpret_cast<const Bf16*>(panel),
+           .c = {spare, kAmxRows, kTileColumns, kTileColumns}});
+      store_sums(block, spare, task.c.slice_rows(rows), first);
+    }
+  }
+}
+
+template <typename Element>
+void multiply_block(const Gemm& task, int64_t depth_unit) {
+  float* const panels = scratch().panels.get();
+  const int64_t words = words_for<Element>(task.b.rows());
+  const Block block{panels, round_up(words, depth_unit), task.bias, task.accumulate, task.relu};
+  const int64_t size = panel_size(block.depth);
+  // Padding is zeros: stale words could be denormal, and so slow, or NaN.
+  for (int64_t first = 0; first < task.c.columns; first += kTileColumns) {
+    float* panel = panels + (first / kTileColumns * size);
+    const int64_t filled = first + kTileColumns <= task.c.columns ? words : 0;
+    std::fill(panel + (filled * kTileColumns), panel + (block.depth * kTileColumns), 0.0F);
+  }
+  std::visit(
+      [&](const auto& b) HWY_ATTR {
+        if (task.b.transposed)
+          return pack_rows<Element, kTileColumns>(b, panels, size, scratch().spare.get());
+        pack_columns<Element, kTileColumns>(b, panels, size);
+      },
+      task.b.stored);
+  if (depth_unit == kAmxDepthUnit) return multiply_strips_by_amx(task, block);
+  multiply_strips(block, std::get<MatrixView<Element>>(task.a.stored), task.a.transposed, task.c);
+}
+
+template <typename Element>
+void multiply_blocks(const Gemm& task, int64_t depth_unit) {
+  const int64_t depth = task.b.rows();
+  const int64_t block_words = even_part(words_for<Element>(depth), kMaxDepth, depth_unit);
+  const int64_t block_depth = block_words * kInAWord<Element>;
+  const int64_t block_width = even_part(task.c.columns, kBlockWords / block_words, kTileColumns);
+  for (int64_t first = 0; first < task.c.columns; first += block_width) {
+    const Range columns{first, std::min(first + block_width, task.c.columns)};
+    for (int64_t k = 0; k < depth; k += block_depth) {
+      const Range inner{k, std::min(k + block_depth, depth)};
+      multiply_block<Element>({.a = task.a.part({0, task.c.rows}, inner),
+                               .b = task.b.part(inner, columns),
+                               .c = task.c.slice_columns(columns),
+                               .bias = k == 0 && task.bias != nullptr ? task.bias + first : nullptr,
+                               .accumulate = task.accumulate || k > 0,
+                               .relu = task.relu && inner.end == depth,
+                               .multiply_amx_tile = task.multiply_amx_tile},
+                              depth_unit);
     }
   }
 }
 
 }  // namespace
 
-void multiply_blocks(const Gemm& task) {
+void multiply_matrices(const Gemm& task) {
   if (task.c.rows == 0 || task.c.columns == 0) return;
-  const int64_t depth = task.b.rows();
-  const int64_t block_depth = even_part(depth, kMaxDepth, 1);
-  const int64_t block_width = even_part(task.c.columns, kBlockFloats / block_depth, kTileColumns);
-  for (int64_t first = 0; first < task.c.columns; first += block_width) {
-    const Range columns{first, std::min(first + block_width, task.c.columns)};
-    for (int64_t k = 0; k < depth; k += block_depth) {
-      const Range inner{k, std::min(k + block_depth, depth)};
-      multiply_block({.a = task.a.part({0, task.c.rows}, inner),
-                      .b = task.b.part(inner, columns),
-                      .c = task.c.slice_columns(columns),
-                      .bias = k == 0 && task.bias != nullptr ? task.bias + first : nullptr,
-                      .accumulate = task.accumulate || k > 0,
-                      .relu = task.relu && inner.end == depth});
-    }
-  }
+  if (std::holds_alternative<Matrix>(task.a.stored)) return multiply_blocks<float>(task, 1);
+  multiply_blocks<Bf16>(task, task.multiply_amx_tile != nullptr ? kAmxDepthUnit : 1);
 }
 
 }  // namespace tolk::kernels::HWY_NAMESPACE
@@ -198,9 +252,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tolk::kernels {
 
-HWY_EXPORT(multiply_blocks);
+HWY_EXPORT(multiply_matrices);
 
-void gemm(const Gemm& task) { HWY_DYNAMIC_DISPATCH(multiply_blocks)(task); }
+void gemm(const Gemm& task) { HWY_DYNAMIC_DISPATCH(multiply_matrices)(task); }
 
 }  // namespace tolk::kernels
 #endif

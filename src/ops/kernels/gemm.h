@@ -1,23 +1,37 @@
 #pragma once
 
+#include <utility>
+
 #include "ops/kernels/matrix.h"
 
 namespace tolk::kernels {
 
 struct Operand {
-  Matrix stored;
+  AnyMatrix stored;
   bool transposed = false;
 
-  int64_t rows() const { return transposed ? stored.columns : stored.rows; }
-  int64_t columns() const { return transposed ? stored.rows : stored.columns; }
+  int64_t rows() const {
+    return std::visit([&](const auto& all) { return transposed ? all.columns : all.rows; }, stored);
+  }
   Operand part(Range of_rows, Range of_columns) const {
-    return {transposed ? stored.slice_rows(of_columns).slice_columns(of_rows)
-                       : stored.slice_rows(of_rows).slice_columns(of_columns),
-            transposed};
+    if (transposed) std::swap(of_rows, of_columns);
+    const auto slice = [&](const auto& all) -> AnyMatrix {
+      return all.slice_rows(of_rows).slice_columns(of_columns);
+    };
+    return {std::visit(slice, stored), transposed};
   }
 };
 
-// c = a b, plus c if it accumulates, or else plus `bias` on each row if there is one.
+// A bf16 tile for AMX: c = a b, where b has the elements of two rows side by side,
+// [depth / 2, columns, 2]. The depth is a multiple of 32, and all else is the same in every call.
+struct AmxTile {
+  Bf16Matrix a;
+  const Bf16* b;
+  Matrix c;
+};
+
+// c = a b, plus c if it accumulates, or else plus `bias` on each row if there is one. If `a` is
+// bf16, then `b` is rounded to that too. Sums are always fp32.
 struct Gemm {
   Operand a;
   Operand b;
@@ -25,6 +39,7 @@ struct Gemm {
   const float* bias = nullptr;
   bool accumulate = false;
   bool relu = false;
+  void (*multiply_amx_tile)(const AmxTile&) = nullptr;  // takes the place of the bf16 tiles here
 };
 
 // On the narrow matrices of small models this is faster than LibTorch's GEMM, and it saves the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
 // Kernels see raw pointers and run on one thread. Highway compiles each for several instruction
 // sets, and picks the best when the program runs.
@@ -28,6 +29,11 @@ struct MatrixView {
   }
 };
 
+// The upper half of a float.
+enum class Bf16 : uint16_t {};
+
 using Matrix = MatrixView<float>;
+using Bf16Matrix = MatrixView<Bf16>;
+using AnyMatrix = std::variant<Matrix, Bf16Matrix>;
 
 }  // namespace tolk::kernels

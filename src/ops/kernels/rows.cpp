@@ -19,8 +19,9 @@ void add_rows(const Matrix sum, const Matrix term) {
   }
 }
 
-void mask_rows(const Matrix y, const Matrix d_y, const Matrix d_x, float* sums) {
-  for (int64_t i = 0; i < y.rows; ++i) {
+template <typename View>
+void mask_rows_of(const View y, const View d_y, const View d_x, Range rows, float* sums) {
+  for (int64_t i = rows.begin; i < rows.end; ++i) {
     sweep(y.columns, [&](auto place) HWY_ATTR {
       const Vector passed =
           hn::IfThenElseZero(hn::Gt(place.load(y.row(i)), all(0)), place.load(d_y.row(i)));
@@ -28,6 +29,14 @@ void mask_rows(const Matrix y, const Matrix d_y, const Matrix d_x, float* sums) 
       place.store(hn::Add(place.load(sums), passed), sums);
     });
   }
+}
+
+void mask_rows(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, Range rows,
+               float* sums) {
+  std::visit(
+      [&]<typename View>(const View& typed)
+          HWY_ATTR { mask_rows_of(typed, std::get<View>(d_y), std::get<View>(d_x), rows, sums); },
+      y);
 }
 
 void rope_rows(const RopeRows pass, Range rows) {
@@ -67,8 +76,9 @@ void add_to(const Matrix& sum, const Matrix& term) { HWY_DYNAMIC_DISPATCH(add_ro
 
 void sum_rows(const Matrix& x, float* sums) { add_to({sums, x.rows, x.columns, /*stride=*/0}, x); }
 
-void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums) {
-  HWY_DYNAMIC_DISPATCH(mask_rows)(y, d_y, d_x, sums);
+void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, Range rows,
+                   float* sums) {
+  HWY_DYNAMIC_DISPATCH(mask_rows)(y, d_y, d_x, rows, sums);
 }
 
 }  // namespace tolk::kernels

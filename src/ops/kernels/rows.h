@@ -10,8 +10,9 @@ void add_to(const Matrix& sum, const Matrix& term);
 // sums += each row of x
 void sum_rows(const Matrix& x, float* sums);
 
-// d_x = d_y where y > 0, and else 0; sums += each row of d_x.
-void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums);
+// d_x = d_y where y > 0, and else 0; sums += each row of d_x. All three are of one type.
+void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, Range rows,
+                   float* sums);
 
 // See ops::rope.
 struct RopeRows {

@@ -13,6 +13,8 @@
 #include <limits>
 #include <numbers>
 
+#include "ops/kernels/matrix.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {
 
@@ -21,6 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
 constexpr int64_t kLanes = hn::MaxLanes(Floats());
+constexpr bool kHas32Registers = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3);
 constexpr float kMinusInfinity = -std::numeric_limits<float>::infinity();
 
 constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
@@ -29,12 +32,28 @@ HWY_INLINE Vector all(float value) { return hn::Set(Floats(), value); }
 HWY_INLINE float sum_of(Vector vector) { return hn::ReduceSum(Floats(), vector); }
 HWY_INLINE float max_of(Vector vector) { return hn::ReduceMax(Floats(), vector); }
 
+// As many bf16 as a Vector has floats.
+using Halves = hn::Rebind<uint16_t, Floats>;
+
+HWY_INLINE hn::Vec<Halves> to_bf16(Vector x) {
+  return hn::BitCast(Halves(), hn::DemoteTo(hn::Rebind<hwy::bfloat16_t, Floats>(), x));
+}
+HWY_INLINE Vector from_bf16(hn::Vec<Halves> x) {
+  return hn::PromoteTo(Floats(), hn::BitCast(hn::Rebind<hwy::bfloat16_t, Floats>(), x));
+}
+
 // A place in an array: a whole vector, or the few elements at its end.
 struct Whole {
   int64_t at;
   HWY_INLINE Vector load(const float* array) const { return hn::LoadU(Floats(), array + at); }
   HWY_INLINE void store(Vector value, float* array) const {
     hn::StoreU(value, Floats(), array + at);
+  }
+  HWY_INLINE Vector load(const Bf16* array) const {
+    return from_bf16(hn::LoadU(Halves(), reinterpret_cast<const uint16_t*>(array) + at));
+  }
+  HWY_INLINE void store(Vector value, Bf16* array) const {
+    hn::StoreU(to_bf16(value), Halves(), reinterpret_cast<uint16_t*>(array) + at);
   }
   HWY_INLINE static Vector beyond_end(Vector value, float /*filler*/) { return value; }
 };
@@ -47,6 +66,12 @@ struct Rest {
   }
   HWY_INLINE void store(Vector value, float* array) const {
     hn::StoreN(value, Floats(), array + at, count);
+  }
+  HWY_INLINE Vector load(const Bf16* array) const {
+    return from_bf16(hn::LoadN(Halves(), reinterpret_cast<const uint16_t*>(array) + at, count));
+  }
+  HWY_INLINE void store(Vector value, Bf16* array) const {
+    hn::StoreN(to_bf16(value), Halves(), reinterpret_cast<uint16_t*>(array) + at, count);
   }
   // Loads give 0 beyond the end; a reduction may need something else there.
   HWY_INLINE Vector beyond_end(Vector value, float filler) const {

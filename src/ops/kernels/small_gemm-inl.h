@@ -6,6 +6,8 @@
 #define TOLK_SMALL_GEMM_INL_H
 #endif
 
+#include <cstring>
+
 #include "ops/kernels/matrix.h"
 #include "ops/kernels/simd-inl.h"
 
@@ -66,35 +68,56 @@ inline HWY_NOINLINE void multiply(Strided a, const Matrix b, const Matrix c) {
   }
 }
 
-// Columns of `to` beyond from.rows are left as they are.
-inline HWY_NOINLINE void transpose(const Matrix from, const Matrix to) {
-  const hn::Full128<float> four;
-  const hn::Full128<double> two;
-  if (from.rows < 4 || from.columns < 4) {
-    for (int64_t i = 0; i < from.rows; ++i) {
-      for (int64_t j = 0; j < from.columns; ++j) to.row(j)[i] = from.row(i)[j];
-    }
-    return;
+// Four floats from `first` on, then four from 4 rows further down, and so on.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_every_fourth_row(Tag tag, const float* first, int64_t stride) {
+  if constexpr (hn::MaxLanes(tag) == 4) {
+    return hn::LoadU(tag, first);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag,
+                       load_every_fourth_row(half, first + (hn::MaxLanes(half) * stride), stride),
+                       load_every_fourth_row(half, first, stride));
   }
-  for (int64_t next_row = 0; next_row < from.rows; next_row += 4) {
-    const int64_t i = HWY_MIN(next_row, from.rows - 4);
+}
+
+// A vector's worth of rows by four columns at a time. The last of each overlap the ones before.
+template <typename Tag>
+HWY_INLINE void transpose_by(Tag tag, const Matrix from, const Matrix to) {
+  constexpr int64_t kRows = hn::MaxLanes(tag);
+  if constexpr (kRows > 4) {
+    if (from.rows < kRows) return transpose_by(hn::Half<Tag>(), from, to);
+  }
+  const hn::Repartition<double, Tag> pairs;
+  for (int64_t next_row = 0; next_row < from.rows; next_row += kRows) {
+    const int64_t i = HWY_MIN(next_row, from.rows - kRows);
     for (int64_t next_column = 0; next_column < from.columns; next_column += 4) {
       const int64_t j = HWY_MIN(next_column, from.columns - 4);
-      const auto load = [&](int row) HWY_ATTR { return hn::LoadU(four, from.row(i + row) + j); };
+      const auto load = [&](int row) HWY_ATTR {
+        return load_every_fourth_row(tag, from.row(i + row) + j, from.stride);
+      };
       const auto store_two = [&](auto upper_rows, auto lower_rows, int column) HWY_ATTR {
-        const auto a = hn::BitCast(two, upper_rows);
-        const auto b = hn::BitCast(two, lower_rows);
-        hn::StoreU(hn::BitCast(four, hn::InterleaveLower(two, a, b)), four, to.row(j + column) + i);
-        hn::StoreU(hn::BitCast(four, hn::InterleaveUpper(two, a, b)), four,
+        const auto a = hn::BitCast(pairs, upper_rows);
+        const auto b = hn::BitCast(pairs, lower_rows);
+        hn::StoreU(hn::BitCast(tag, hn::InterleaveLower(pairs, a, b)), tag, to.row(j + column) + i);
+        hn::StoreU(hn::BitCast(tag, hn::InterleaveUpper(pairs, a, b)), tag,
                    to.row(j + column + 1) + i);
       };
       const auto r0 = load(0);
       const auto r1 = load(1);
       const auto r2 = load(2);
       const auto r3 = load(3);
-      store_two(hn::InterleaveLower(four, r0, r1), hn::InterleaveLower(four, r2, r3), 0);
-      store_two(hn::InterleaveUpper(four, r0, r1), hn::InterleaveUpper(four, r2, r3), 2);
+      store_two(hn::InterleaveLower(tag, r0, r1), hn::InterleaveLower(tag, r2, r3), 0);
+      store_two(hn::InterleaveUpper(tag, r0, r1), hn::InterleaveUpper(tag, r2, r3), 2);
     }
+  }
+}
+
+// Columns of `to` beyond from.rows are left as they are.
+inline HWY_NOINLINE void transpose(const Matrix from, const Matrix to) {
+  if (from.rows >= 4 && from.columns >= 4) return transpose_by(Floats(), from, to);
+  for (int64_t i = 0; i < from.rows; ++i) {
+    for (int64_t j = 0; j < from.columns; ++j) std::memcpy(to.row(j) + i, from.row(i) + j, 4);
   }
 }
 

@@ -6,19 +6,38 @@
 namespace tolk::threaded {
 namespace {
 
-kernels::AttentionRows rows_of_sentence(const kernels::AttentionRows& all,
-                                        const AttentionLayout& layout, int64_t sentence) {
-  const kernels::Range queries{layout.query_offsets[sentence], layout.query_offsets[sentence + 1]};
-  const kernels::Range keys{layout.key_offsets[sentence], layout.key_offsets[sentence + 1]};
-  return {all.queries.slice_rows(queries), all.keys.slice_rows(keys), all.values.slice_rows(keys),
-          all.output.slice_rows(queries)};
-}
+// Some heads of one sentence.
+struct AttentionJob {
+  kernels::Range queries;
+  kernels::Range keys;
+  kernels::Range heads;
+  int64_t first_weight;
 
-// Calls work(sentence, offset of its weights).
-void for_sentences(const AttentionLayout& layout, const auto& work) {
+  kernels::AttentionRows part_of(const kernels::AttentionRows& all, int64_t all_heads) const {
+    const auto part = [&](const Matrix& matrix, kernels::Range rows) {
+      const int64_t width = matrix.columns / all_heads;
+      return matrix.slice_rows(rows).slice_columns({heads.begin * width, heads.end * width});
+    };
+    return {part(all.queries, queries), part(all.keys, keys), part(all.values, keys),
+            part(all.output, queries)};
+  }
+};
+
+// A long sequence may be all that there is, so its heads are jobs of their own.
+void for_attention_jobs(const AttentionLayout& layout, const auto& work) {
   const std::vector<int64_t> offsets = layout.weight_offsets();
-  for_jobs(std::ssize(offsets) - 1, 4,
-           [&](int64_t sentence) { work(sentence, offsets[sentence]); });
+  std::vector<AttentionJob> jobs;
+  for (size_t i = 0; i + 1 < offsets.size(); ++i) {
+    const int64_t at_once = offsets[i + 1] > offsets[i] ? layout.heads : 1;
+    for (int64_t head = 0; head < layout.heads; head += at_once) {
+      jobs.push_back({{layout.query_offsets[i], layout.query_offsets[i + 1]},
+                      {layout.key_offsets[i], layout.key_offsets[i + 1]},
+                      {head, head + at_once},
+                      offsets[i]});
+    }
+  }
+  for_jobs(std::ssize(jobs),
+           [&](int64_t i) { work(jobs[i], jobs[i].heads.end - jobs[i].heads.begin); });
 }
 
 // A job is one head of one sentence.
@@ -41,42 +60,42 @@ std::vector<int64_t> AttentionLayout::weight_offsets() const {
   for (size_t end = 1; end < query_offsets.size(); ++end) {
     const int64_t queries = query_offsets[end] - query_offsets[end - 1];
     const int64_t keys = key_offsets[end] - key_offsets[end - 1];
-    offsets.push_back(offsets.back() + (heads * queries * kernels::padded_length(keys)));
+    offsets.push_back(offsets.back() + (heads * kernels::saved_weights(queries, keys)));
   }
   return offsets;
 }
 
 void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout, float* weights) {
-  for_sentences(layout, [&](int64_t i, int64_t offset) {
-    kernels::attention(rows_of_sentence(rows, layout, i), layout.heads, layout.causal,
-                       weights + offset);
+  for_attention_jobs(layout, [&](const AttentionJob& job, int64_t heads) {
+    kernels::attention(job.part_of(rows, layout.heads), heads, layout.causal,
+                       weights + job.first_weight);
   });
 }
 
 void attention_backward(const kernels::AttentionRows& rows, const kernels::AttentionRows& gradients,
                         const AttentionLayout& layout, float* weights) {
-  for_sentences(layout, [&](int64_t i, int64_t offset) {
-    kernels::attention_backward(rows_of_sentence(rows, layout, i),
-                                rows_of_sentence(gradients, layout, i), layout.heads,
-                                weights + offset);
+  for_attention_jobs(layout, [&](const AttentionJob& job, int64_t heads) {
+    kernels::attention_backward(job.part_of(rows, layout.heads),
+                                job.part_of(gradients, layout.heads), heads, layout.causal,
+                                weights + job.first_weight);
   });
 }
 
 void delta_rule(const kernels::DeltaRows& rows, std::span<const int64_t> offsets) {
-  for_jobs((std::ssize(offsets) - 1) * rows.strengths.columns, 1,
+  for_jobs((std::ssize(offsets) - 1) * rows.strengths.columns,
            [&](int64_t job) { kernels::delta_rule(rows_of_job(rows, offsets, job)); });
 }
 
 void delta_rule_backward(const kernels::DeltaRows& rows, const kernels::DeltaRows& gradients,
                          std::span<const int64_t> offsets) {
-  for_jobs((std::ssize(offsets) - 1) * rows.strengths.columns, 1, [&](int64_t job) {
+  for_jobs((std::ssize(offsets) - 1) * rows.strengths.columns, [&](int64_t job) {
     kernels::delta_rule_backward(rows_of_job(rows, offsets, job),
                                  rows_of_job(gradients, offsets, job));
   });
 }
 
 void muon(std::span<const MuonArrays> matrices, const MuonStep& step) {
-  for_jobs(std::ssize(matrices), 1, [&](int64_t i) {
+  for_jobs(std::ssize(matrices), [&](int64_t i) {
     kernels::muon(matrices[i].weight, matrices[i].gradient, matrices[i].momentum, step);
   });
 }

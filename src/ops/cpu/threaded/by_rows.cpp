@@ -13,14 +13,16 @@ void sum_rows(const Matrix& x, float* sums) {
                 [&](Range rows, float* share) { kernels::sum_rows(x.slice_rows(rows), share); });
 }
 
-void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums) {
-  sum_over_rows(y.rows, y.columns, sums, [&](Range rows, float* share) {
-    kernels::relu_backward(y.slice_rows(rows), d_y.slice_rows(rows), d_x.slice_rows(rows), share);
+void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, float* sums) {
+  const auto [rows, width] =
+      std::visit([](const auto& all) { return std::pair(all.rows, all.columns); }, y);
+  sum_over_rows(rows, width, sums, [&](Range range, float* share) {
+    kernels::relu_backward(y, d_y, d_x, range, share);
   });
 }
 
-void dropout(const float* x, float* y, const kernels::DropoutMask& mask, int64_t size) {
-  for_rows(size, 1, [&](Range elements) { kernels::dropout(x, y, mask, elements); });
+void dropout(const Matrix& x, const Matrix& y, const kernels::DropoutMask& mask) {
+  for_rows(x.rows, x.columns, [&](Range rows) { kernels::dropout(x, y, mask, rows); });
 }
 
 void add_norm(const kernels::AddNormForward& pass, int64_t rows) {

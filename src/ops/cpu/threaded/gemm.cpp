@@ -1,3 +1,5 @@
+#include <ATen/native/CPUBlas.h>
+
 #include <memory>
 
 #include "ops/cpu/threaded/threaded.h"
@@ -26,7 +28,7 @@ struct Grid {
 
   // Always splitting the longest side keeps the parts cubic, so the threads read the least in all.
   Grid(const kernels::Gemm& task, int64_t threads)
-      : rows{task.c.rows, 6}, columns{task.c.columns, 32}, depth{task.b.rows(), 1} {
+      : rows{task.c.rows, 6}, columns{task.c.columns, 64}, depth{task.b.rows(), 1} {
     constexpr int64_t kWorkWorthAThread = 1 << 17;
     constexpr int64_t kRowsThatPackingCosts = 16;
     const int64_t work = (rows.size + kRowsThatPackingCosts) * columns.size * depth.size;
@@ -48,9 +50,21 @@ struct Grid {
   }
 };
 
+namespace blas = at::native::cpublas;
+
+// By the oneDNN in LibTorch.
+void multiply_amx_tile(const kernels::AmxTile& tile) {
+  const auto& [a, b, c] = tile;
+  blas::brgemm(c.rows, c.columns, a.columns, a.stride, c.columns, c.stride, /*add_C=*/false,
+               reinterpret_cast<const at::BFloat16*>(a.data),
+               reinterpret_cast<const at::BFloat16*>(b), c.data, /*is_vnni=*/true);
+}
+
 }  // namespace
 
 void gemm(const kernels::Gemm& task) {
+  const bool uses_amx =
+      std::holds_alternative<kernels::Bf16Matrix>(task.a.stored) && blas::could_pack(at::kBFloat16);
   const Grid grid(task, at::get_num_threads());
   const kernels::Matrix& c = task.c;
   const int64_t cells = grid.rows.parts * grid.columns.parts;
@@ -73,8 +87,10 @@ void gemm(const kernels::Gemm& task) {
                      .c = sum_of_layer(layer).slice_rows(rows).slice_columns(columns),
                      .bias = has_bias ? task.bias + columns.begin : nullptr,
                      .accumulate = layer == 0 && task.accumulate,
-                     .relu = task.relu});
+                     .relu = task.relu,
+                     .multiply_amx_tile = uses_amx ? multiply_amx_tile : nullptr});
     }
+    if (uses_amx) blas::brgemm_release();
   });
   if (grid.depth.parts == 1) return;
   for_rows(c.rows, c.columns, [&](kernels::Range rows) {

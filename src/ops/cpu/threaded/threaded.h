@@ -16,6 +16,7 @@
 // autograd.
 namespace tolk::threaded {
 
+using kernels::AnyMatrix;
 using kernels::Matrix;
 
 void gemm(const kernels::Gemm& task);
@@ -23,8 +24,8 @@ void multiply_packed(const kernels::PackedGemm& task);
 
 // `sums` is overwritten.
 void sum_rows(const Matrix& x, float* sums);
-void relu_backward(const Matrix& y, const Matrix& d_y, const Matrix& d_x, float* sums);
-void dropout(const float* x, float* y, const kernels::DropoutMask& mask, int64_t size);
+void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, float* sums);
+void dropout(const Matrix& x, const Matrix& y, const kernels::DropoutMask& mask);
 void add_norm(const kernels::AddNormForward& pass, int64_t rows);
 // Writes the gain's gradient and then the bias's: [2, width].
 void add_norm_backward(const kernels::AddNormBackward& pass, int64_t rows, float* d_weights);

@@ -18,13 +18,11 @@ inline void for_rows(int64_t rows, int64_t elements_per_row, const auto& work) {
                    [&](int64_t begin, int64_t end) { work(kernels::Range{begin, end}); });
 }
 
-// For jobs of unequal cost: each thread takes the next few until none are left.
-inline void for_jobs(int64_t count, int64_t at_once, const auto& work) {
+// For jobs of unequal cost: each thread takes the next until none are left.
+inline void for_jobs(int64_t count, const auto& work) {
   std::atomic<int64_t> next = 0;
-  at::parallel_for(0, count, at_once, [&](int64_t /*begin*/, int64_t /*end*/) {
-    for (int64_t first = next.fetch_add(at_once); first < count; first = next.fetch_add(at_once)) {
-      for (int64_t job = first; job < std::min(first + at_once, count); ++job) work(job);
-    }
+  at::parallel_for(0, count, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
+    for (int64_t job = next++; job < count; job = next++) work(job);
   });
 }
 
