@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <map>
 #include <set>
 #include <string>
 #include <thread>
@@ -18,19 +19,27 @@ namespace {
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
+std::vector<int> cpus_in_affinity_mask() {
+  cpu_set_t mask;
+  const bool is_known = sched_getaffinity(0, sizeof(mask), &mask) == 0;
+  const int count = is_known ? CPU_SETSIZE : static_cast<int>(std::thread::hardware_concurrency());
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < count; ++cpu) {
+    if (!is_known || CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+fs::path folder_of_cpu(const fs::path& root, int cpu) {
+  return root / fmt::format("sys/devices/system/cpu/cpu{}", cpu);
+}
+
 // Two hardware threads of one core share its multipliers, so they count once.
 int cores_in_affinity_mask(const fs::path& root) {
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof(mask), &mask) != 0) {
-    return static_cast<int>(std::thread::hardware_concurrency());
-  }
   std::set<std::string> cores;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (!CPU_ISSET(cpu, &mask)) continue;
+  for (const int cpu : cpus_in_affinity_mask()) {
     std::string siblings = std::to_string(cpu);
-    std::ifstream(root / fmt::format("sys/devices/system/cpu/cpu{}", cpu) /
-                  "topology/thread_siblings_list") >>
-        siblings;
+    std::ifstream(folder_of_cpu(root, cpu) / "topology/thread_siblings_list") >> siblings;
     cores.insert(siblings);
   }
   return static_cast<int>(cores.size());
@@ -78,6 +87,33 @@ int usable_cores(const fs::path& root) {
   const double cores =
       std::min<double>(cores_in_affinity_mask(root), container_limit(root, quota_of));
   return std::max(1, static_cast<int>(cores));
+}
+
+std::vector<std::vector<int>> cache_domains(const fs::path& root) {
+  std::map<std::tuple<int, std::string, int>, std::vector<int>> domains;
+  for (const int cpu : cpus_in_affinity_mask()) {
+    const fs::path folder = folder_of_cpu(root, cpu);
+    int socket = 0;
+    std::string node;
+    int first_of_cache = 0;
+    std::ifstream(folder / "topology/physical_package_id") >> socket;
+    std::ifstream(folder / "cache/index3/shared_cpu_list") >> first_of_cache;
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(folder, absent)) {
+      if (entry.path().filename().string().starts_with("node")) node = entry.path().filename();
+    }
+    domains[{socket, node, first_of_cache}].push_back(cpu);
+  }
+  std::vector<std::vector<int>> in_order;
+  in_order.reserve(domains.size());
+  for (auto& [place, cpus] : domains) in_order.push_back(std::move(cpus));
+  return in_order;
+}
+
+void run_only_on(const std::vector<int>& cpus) {
+  cpu_set_t mask{};
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  sched_setaffinity(0, sizeof(mask), &mask);  // if this is forbidden, only speed suffers
 }
 
 double usable_memory(const fs::path& root) {

@@ -131,7 +131,8 @@ struct ModelOptions {
   OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture") \
   OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0) \
   OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1) \
-  OPTION(int, micro_batch_tokens, 0, "Most tokens in one forward and backward pass; gradients accumulate up to the batch. 0 is 8192 on a GPU, and on a CPU 2048 or what fits in memory", .min = 0, .adjustable = true) \
+  OPTION(int, micro_batch_tokens, 0, "About the most tokens that are in forward and backward passes at once; gradients accumulate up to the batch. 0 is 8192 on a GPU, and on a CPU 512 for each thread, or what fits in memory", .min = 0, .adjustable = true) \
+  OPTION(int, thread_groups, 0, "Groups of threads that take passes of their own, each with a copy of the gradients; 0 chooses by the batch and the model's width", .min = 0, .adjustable = true) \
   OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only") \
   OPTION(double, label_smoothing, 0.1, "Label smoothing: probability spread evenly over the vocabulary", .min = 0, .max = 0.99) \
   OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0) \
@@ -161,7 +162,8 @@ struct TrainingOptions {
 #define TOLK_DECODING_OPTIONS(OPTION, SECTION) \
   OPTION(int, beam, 4, "Beam size: hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000) \
   OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10) \
-  OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than its source", .min = 0, .max = 65'536) \
+  OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than max_length_ratio times its source's. Training learns both from the corpus, unless one is set", .min = 0, .max = 65'536) \
+  OPTION(double, max_length_ratio, 1, "See max_extra_tokens. Setting only that makes this 1", .min = 0, .max = 1000) \
   OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536) \
   OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536) \
   OPTION(int, no_repeat_ngram, 0, "No n-gram of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000) \
@@ -169,6 +171,7 @@ struct TrainingOptions {
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
   OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \
   OPTION(int, max_source_tokens, 250, "A longer sentence is split between words and translated in parts", .min = 1) \
+  OPTION(bool, shortlist, false, "Choose each sentence's subwords only from the model's vocabulary shortlist, which is faster") \
   OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)
 
 struct DecodingOptions {
@@ -189,7 +192,7 @@ struct Config {
 };
 
 #define TOLK_MODEL_CONFIG(OPTION, SECTION) \
-  OPTION(int, format_version, 3, "Version of the folder's layout", .min = 1) \
+  OPTION(int, format_version, 4, "Version of the folder's layout", .min = 1) \
   OPTION(std::string, src_lang, {}, "Source language code") \
   OPTION(std::string, tgt_lang, {}, "Target language code") \
   OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to") \

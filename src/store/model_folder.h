@@ -6,7 +6,7 @@
 // A model folder, but for its weights; this much needs no LibTorch. See docs/files.md.
 namespace tolk {
 
-constexpr int kFormatVersion = 3;
+constexpr int kFormatVersion = 4;
 
 // In int8, the tensor of a matrix's name with this after it has the scales of its rows.
 constexpr const char* kScaleSuffix = ".scale";

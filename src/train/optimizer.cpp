@@ -15,7 +15,28 @@ Optimizer::Optimizer(const Parameters& parameters, TrainingOptions options)
   }
 }
 
-void Optimizer::step(const ops::Backend& backend, int step, double rate, double gradient_scale) {
+std::vector<size_t> Optimizer::divide(Part whole, int count) const {
+  // In Adam's time for an element. Muon multiplies matrices of its shorter side.
+  const auto cost = [](const Entry& entry) {
+    constexpr double kSideThatCostsAsAdam = 12;
+    const auto side = static_cast<double>(std::ranges::min(entry.parameter.shape));
+    return static_cast<double>(entry.parameter.size()) *
+           (entry.variance.defined() ? 1 : 1 + (side / kSideThatCostsAsAdam));
+  };
+  double total = 0;
+  for (const Entry& entry : entries_of(whole)) total += cost(entry);
+  std::vector<size_t> bounds(count + 1, whole.begin);
+  double before = 0;
+  for (const Entry& entry : entries_of(whole)) {
+    const auto owner = static_cast<int>((before + (cost(entry) / 2)) / total * count);
+    for (int later = owner + 1; later <= count; ++later) ++bounds[later];
+    before += cost(entry);
+  }
+  return bounds;
+}
+
+void Optimizer::step(const ops::Backend& backend, Part part, int step, double rate,
+                     double gradient_scale) {
   const at::NoGradGuard outside_autograd;
   const auto decayed = static_cast<float>(1 - (rate * options_.weight_decay));
   AdamStep adam{.gradient_scale = static_cast<float>(gradient_scale),
@@ -29,7 +50,7 @@ void Optimizer::step(const ops::Backend& backend, int step, double rate, double 
   std::vector<ops::AdamTensors> matrices;
   std::vector<ops::AdamTensors> others;
   std::vector<ops::MuonTensors> for_muon;
-  for (const auto& [parameter, mean, variance] : entries_) {
+  for (const auto& [parameter, mean, variance] : entries_of(part)) {
     if (variance.defined()) {
       (parameter.role == Role::matrix ? matrices : others)
           .push_back({parameter.value, parameter.value.grad(), mean, variance});
@@ -46,9 +67,9 @@ void Optimizer::step(const ops::Backend& backend, int step, double rate, double 
                       {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate), decayed});
 }
 
-NamedTensors Optimizer::state() const {
+NamedTensors Optimizer::state(Part part) const {
   NamedTensors state;
-  for (const auto& [parameter, mean, variance] : entries_) {
+  for (const auto& [parameter, mean, variance] : entries_of(part)) {
     state["mean." + parameter.name] = mean;
     if (variance.defined()) state["variance." + parameter.name] = variance;
   }

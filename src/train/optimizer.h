@@ -9,13 +9,24 @@ namespace tolk {
 // parameters have no state.
 class Optimizer {
  public:
+  // A run of the trained parameters.
+  struct Part {
+    size_t begin;
+    size_t end;
+  };
+
   Optimizer(const Parameters& parameters, TrainingOptions options);
 
+  Part all() const { return {0, entries_.size()}; }
+  const Tensor& parameter(size_t index) const { return entries_[index].parameter.value; }
+  // The count + 1 bounds of parts whose updates take about equally long.
+  std::vector<size_t> divide(Part whole, int count) const;
+
   // Applies the parameters' gradients, times `gradient_scale`. Steps count from 1.
-  void step(const ops::Backend& backend, int step, double rate, double gradient_scale);
+  void step(const ops::Backend& backend, Part part, int step, double rate, double gradient_scale);
 
   // The tensors themselves, so that a checkpoint can be copied into them.
-  NamedTensors state() const;
+  NamedTensors state(Part part) const;
 
  private:
   struct Entry {
@@ -23,6 +34,10 @@ class Optimizer {
     Tensor mean;      // Muon's momentum
     Tensor variance;  // undefined for Muon
   };
+
+  std::span<const Entry> entries_of(Part part) const {
+    return std::span(entries_).subspan(part.begin, part.end - part.begin);
+  }
 
   TrainingOptions options_;
   std::vector<Entry> entries_;

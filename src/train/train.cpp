@@ -22,7 +22,7 @@ struct Run {
 };
 
 Resources resources_of(Hardware hardware) {
-  Resources resources{.threads = at::get_num_threads()};
+  Resources resources{.workers = hardware.workers()};
   if (hardware.device.is_cpu()) resources.memory = usable_memory() / hardware.local_ranks;
   resources.flops = [=](const TrainingOptions& options) {
     return affordable_flops(options, hardware);
@@ -69,9 +69,10 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   if (state.finished && state.is_over(options)) return std::nullopt;
 
   const Resources resources = resources_of(hardware);
-  fit_to_memory(config, resources.memory, requested.training.micro_batch_tokens == 0);
+  fit_to_memory(config, resources.workers, resources.memory,
+                requested.training.micro_batch_tokens == 0);
   TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),
-                                  config.model.max_positions, resources.threads);
+                                  config.model.max_positions, resources.workers.threads);
   report(data);
   const TimeBudget budget =
       has_new_time ? fit_to_time(config, data, hardware, {state.step, state.train_seconds})

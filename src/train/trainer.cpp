@@ -187,6 +187,7 @@ void Trainer::save() {
   if (state_.best_step == 0 && state_.skipped_in_a_row == 0 && !state_.finished)
     publish(updater_.kept_weights());
   state_.metrics_bytes = metrics_.sync();
+  coordinator_.gather_state(updater_);
   checkpoints_.save(state_, updater_, config_.training);
 }
 

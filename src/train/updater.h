@@ -2,10 +2,11 @@
 
 #include <span>
 
-#include "corpus/encoded_corpus.h"
-#include "model/transformer.h"
+#include "train/batch_loss.h"
 #include "train/optimizer.h"
-#include "train/parallel/ranks.h"
+#include "train/parallel/gradient_reducer.h"
+#include "train/parallel/thread_groups.h"
+#include "train/plan/passes.h"
 
 namespace tolk {
 
@@ -21,15 +22,14 @@ struct BatchResult {
 // precision: auto is bf16 on a GPU.
 ops::BackendOptions training_backend(const TrainingOptions& options, at::Device device);
 
-// A model with its gradients, optimizer and EMA: one batch in, one update out.
+// A model with its gradients, optimizer and EMA: one batch in, one update out. The batch is divided
+// among the ranks and their thread groups, and so are the parameters that each updates.
 class Updater {
  public:
-  // With `ranks`, this one computes its share of each batch, and all end with the same gradient.
   Updater(Transformer model, const TrainingOptions& options, Ranks* ranks = nullptr);
 
-  // Leaves the gradient of the batch's mean loss in the parameters, however many micro-batches that
-  // takes. Dropout depends on the seed and `step` alone, so a checkpoint needs no generator's
-  // state.
+  // Leaves the gradient of the batch's mean loss in the parameters that this rank updates. Dropout
+  // depends on the seed and `step` alone, so a checkpoint needs no generator's state.
   BatchResult compute_gradients(std::span<const Example> batch, int step);
 
   // The same, followed by the update unless the result is not finite.
@@ -38,29 +38,45 @@ class Updater {
   // Whether the weights still give a finite loss.
   bool works_on(const Example& example) const;
 
-  const Transformer& model() const { return model_; }
+  const Transformer& model() const { return replicas_.front(); }
   // What to validate and keep: the EMA, if there is one.
   NamedTensors kept_weights() const {
-    return ema_.defined() ? model_.parameters().views_of(ema_) : model_.weights();
+    return ema_.defined() ? model().parameters().views_of(ema_) : model().weights();
   }
   // What state() puts before the names of those.
   std::string kept_prefix() const { return ema_.defined() ? "average." : "model."; }
   // The tensors themselves, so that a checkpoint can be copied into them.
   NamedTensors state() const;
+  // Each rank keeps the optimizer's state only of what it updates. This brings rank 0's up to date.
+  void gather_optimizer_state();
 
  private:
-  // Adds the gradient of the examples' summed loss over `batch_tokens`, and returns that loss.
-  Tensor accumulate(std::span<const Example> examples, int64_t batch_tokens);
-  std::vector<Tensor> trained_gradients() const;
-  void seed_dropout(int step) const;
+  int rank() const { return ranks_ != nullptr ? ranks_->rank() : 0; }
+  int rank_count() const { return ranks_ != nullptr ? ranks_->count() : 1; }
+  Optimizer::Part owned_by(int rank) const {
+    return {first_of_rank_[rank], first_of_rank_[rank + 1]};
+  }
+  const Tensor& flat_values() const { return model().parameters().flat_values(); }
+
+  uint64_t seed_dropout(int step) const;
+  // Leaves the gradient of the examples' summed loss over `batch_tokens` in the group's replica,
+  // and returns that loss.
+  double accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
+                    int64_t batch_tokens);
+  double squared_gradient_norm();
+  void gather_weights();
   void update_ema(int step);
 
-  Transformer model_;
   TrainingOptions options_;
+  Ranks* ranks_;  // null for one
+  Passes passes_;
+  std::vector<Transformer> replicas_;  // one for each group; the first gets the summed gradients
   Optimizer optimizer_;
-  Tensor gradients_;  // flat
-  Tensor ema_;        // flat, if there is one
-  Ranks* ranks_;
+  std::vector<size_t> first_of_rank_;  // of the trained parameters
+  std::vector<size_t> first_of_group_;
+  GradientReducer reducer_;
+  ThreadGroups groups_;
+  Tensor ema_;  // flat, if there is one
 };
 
 }  // namespace tolk

@@ -21,7 +21,7 @@ void check_corpus(const CheckArguments& arguments) {
   if (!arguments.test.empty()) {
     test = read_aligned({arguments.test}, request.config().data.encoding).front();
   }
-  const CorpusReport report(plan_run(request, {.threads = usable_cores()}), test);
+  const CorpusReport report(plan_run(request, {.workers = {.threads = usable_cores()}}), test);
   fmt::print("{}", arguments.json ? report.json() : report.text());
 }
 

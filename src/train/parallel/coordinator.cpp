@@ -2,8 +2,6 @@
 
 #include <ATen/Parallel.h>
 
-#include <ranges>
-
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "config/config.h"
@@ -31,20 +29,9 @@ StepMessage broadcast(Ranks& ranks, StepMessage message) {
   return take_value<StepMessage>(received);
 }
 
-// At the start, and again after each checkpoint: different kinds of CPU round the same update
-// differently.
-void broadcast_state_if_due(Ranks& ranks, const Updater& updater, int step, int checkpoint_steps,
-                            bool& has_broadcast) {
-  if (std::exchange(has_broadcast, true) && (step - 1) % checkpoint_steps != 0) return;
-  const NamedTensors state = updater.state();
-  const auto tensors = state | std::views::values;
-  ranks.broadcast(std::vector<Tensor>(tensors.begin(), tensors.end()));
-}
-
 }  // namespace
 
-Coordinator::Coordinator(Ranks& ranks, Config config, const TrainingData& data)
-    : ranks_(ranks), checkpoint_steps_(config.training.checkpoint_steps) {
+Coordinator::Coordinator(Ranks& ranks, Config config, const TrainingData& data) : ranks_(ranks) {
   std::map<std::string, std::string> settings;
   for (const Field& field : fields_of(config)) settings[field.key] = field.get();
   broadcast(ranks, settings);
@@ -55,7 +42,13 @@ Coordinator::Coordinator(Ranks& ranks, Config config, const TrainingData& data)
 void Coordinator::broadcast_step(const StepMessage& message, const Updater& updater) {
   if (ranks_.count() == 1) return;
   broadcast(ranks_, message);
-  broadcast_state_if_due(ranks_, updater, message.step, checkpoint_steps_, has_broadcast_state_);
+  if (!std::exchange(has_broadcast_state_, true)) ranks_.broadcast(updater.state());
+}
+
+void Coordinator::gather_state(Updater& updater) {
+  if (!has_broadcast_state_) return;
+  broadcast(ranks_, {.step = StepMessage::kGatherState});
+  updater.gather_optimizer_state();
 }
 
 void Coordinator::stop_workers() { broadcast(ranks_, StepMessage()); }
@@ -86,9 +79,13 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
                   config.training, &ranks);
   BatchStream batches(data, config, threads);
   bool has_state = false;
-  for (StepMessage message; (message = broadcast(ranks, StepMessage())).step > 0;) {
-    broadcast_state_if_due(ranks, updater, message.step, config.training.checkpoint_steps,
-                           has_state);
+  for (StepMessage message;
+       (message = broadcast(ranks, StepMessage())).step != StepMessage::kStop;) {
+    if (message.step == StepMessage::kGatherState) {
+      updater.gather_optimizer_state();
+      continue;
+    }
+    if (!std::exchange(has_state, true)) ranks.broadcast(updater.state());
     updater.update(batches.next(message.position, message.step), message.step, message.rate);
   }
 }

@@ -6,12 +6,15 @@
 
 // Data parallelism. Rank 0, the coordinator, trains as if alone: it decides, validates and writes.
 // The others, the workers, only take the steps that it broadcasts, each on its own share of the
-// same batch.
+// same batch and of the update.
 namespace tolk {
 
 struct StepMessage {
-  int step = 0;  // 0 stops the workers
-  DataPosition position;
+  static constexpr int kStop = 0;
+  static constexpr int kGatherState = -1;
+
+  int step = kStop;
+  DataPosition position{};
   double rate = 0;
 };
 
@@ -22,11 +25,12 @@ class Coordinator {
 
   // Before each update of `updater`.
   void broadcast_step(const StepMessage& message, const Updater& updater);
+  // Before a checkpoint.
+  void gather_state(Updater& updater);
   void stop_workers();
 
  private:
   Ranks& ranks_;
-  int checkpoint_steps_;
   bool has_broadcast_state_ = false;
 };
 

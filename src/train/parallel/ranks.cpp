@@ -27,27 +27,19 @@ bool was_launched_as_rank() {
 
 #ifdef TOLK_WITH_MPI
 
-namespace {
-
-// Calls exchange(floats, count) on each tensor, a bucket at a time. That bounds MPI's own buffers,
-// and the copy that a GPU's tensor needs in the CPU's memory, which any MPI can reach.
-void in_buckets(const std::vector<Tensor>& tensors, const auto& exchange) {
-  constexpr int64_t kBucketFloats = 1 << 20;
-  for (const Tensor& tensor : tensors) {
-    for (const Tensor& bucket : tensor.view({-1}).split(kBucketFloats)) {
-      const Tensor on_host = bucket.cpu();
-      exchange(on_host.data_ptr<float>(), static_cast<int>(on_host.numel()));
-      bucket.copy_(on_host);  // nothing, if they are the same
-    }
-  }
-}
-
-}  // namespace
+// A GPU's tensors go through the CPU's memory, which any MPI can reach. On a CPU, cpu() and the
+// copy back do nothing.
+struct Ranks::Reduce {
+  Tensor result;  // on the root
+  Tensor on_host;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
 
 Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
   if (!uses_mpi_) return;
   int threading = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+  if (threading < MPI_THREAD_SERIALIZED) fail("this MPI cannot be called from several threads");
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &count_);
   if (count_ == 1 && !environment("OMPI_COMM_WORLD_SIZE").empty()) {
@@ -107,23 +99,72 @@ void Ranks::broadcast(std::vector<std::string>& texts) {
   }
 }
 
-void Ranks::broadcast(const std::vector<Tensor>& tensors) {
+void Ranks::broadcast(const NamedTensors& tensors, int root) {
   if (count_ == 1) return;
   barrier();
-  in_buckets(tensors, [](float* floats, int count) {
-    MPI_Bcast(floats, count, MPI_FLOAT, 0, MPI_COMM_WORLD);
-  });
+  for (const auto& [name, tensor] : tensors) {
+    const Tensor on_host = tensor.cpu();
+    MPI_Bcast(on_host.data_ptr(), static_cast<int>(on_host.numel()), MPI_FLOAT, root,
+              MPI_COMM_WORLD);
+    tensor.copy_(on_host);
+  }
 }
 
-void Ranks::all_reduce(const std::vector<Tensor>& tensors) {
-  if (count_ == 1) return;
+void Ranks::all_reduce(std::span<double> values) {
   barrier();
-  in_buckets(tensors, [](float* floats, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, floats, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
-  });
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
+                MPI_COMM_WORLD);
 }
+
+void Ranks::all_gather(const Tensor& flat, const std::vector<int64_t>& bounds) {
+  // In cache lines, at which all parameters start, so that an int can count any model.
+  constexpr int kLineFloats = 16;
+  std::vector<int> starts;
+  std::vector<int> counts;
+  for (int rank = 0; rank < count_; ++rank) {
+    starts.push_back(static_cast<int>(bounds[rank] / kLineFloats));
+    counts.push_back(static_cast<int>((bounds[rank + 1] - bounds[rank]) / kLineFloats));
+  }
+  const Tensor on_host = flat.cpu();
+  barrier();
+  MPI_Datatype line = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(kLineFloats, MPI_FLOAT, &line);
+  MPI_Type_commit(&line);
+  MPI_Allgatherv(MPI_IN_PLACE, 0, line, on_host.data_ptr(), counts.data(), starts.data(), line,
+                 MPI_COMM_WORLD);
+  MPI_Type_free(&line);
+  flat.copy_(on_host);
+}
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it cannot follow a request between calls
+void Ranks::start_reduce(const Tensor& floats, int root) {
+  Reduce& reduce = reduces_.emplace_back(root == rank_ ? floats : Tensor(), floats.cpu());
+  void* const data = reduce.on_host.data_ptr();
+  MPI_Ireduce(root == rank_ ? MPI_IN_PLACE : data, root == rank_ ? data : nullptr,
+              static_cast<int>(floats.numel()), MPI_FLOAT, MPI_SUM, root, MPI_COMM_WORLD,
+              &reduce.request);
+}
+
+void Ranks::advance_reduces() {
+  for (int done = 1; done != 0 && finished_reduces_ < reduces_.size(); finished_reduces_ += done) {
+    MPI_Test(&reduces_[finished_reduces_].request, &done, MPI_STATUS_IGNORE);
+  }
+}
+
+void Ranks::finish_reduces() {
+  barrier();  // MPI_Wait would spin until the slowest rank is there
+  for (Reduce& reduce : reduces_) {
+    MPI_Wait(&reduce.request, MPI_STATUS_IGNORE);
+    if (reduce.result.defined()) reduce.result.copy_(reduce.on_host);
+  }
+  reduces_.clear();
+  finished_reduces_ = 0;
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 #else
+
+struct Ranks::Reduce {};
 
 Ranks::Ranks() {
   if (was_launched_as_rank()) refuse("this tolk was built without MPI; start it without mpirun");
@@ -132,8 +173,13 @@ Ranks::Ranks() {
 // One process has nobody to tell.
 Ranks::~Ranks() = default;
 void Ranks::broadcast(std::vector<std::string>& /*texts*/) {}
-void Ranks::broadcast(const std::vector<Tensor>& /*tensors*/) {}
-void Ranks::all_reduce(const std::vector<Tensor>& /*tensors*/) {}
+void Ranks::broadcast(const NamedTensors& /*tensors*/, int /*root*/) {}
+void Ranks::barrier() {}
+void Ranks::all_reduce(std::span<double> /*values*/) {}
+void Ranks::all_gather(const Tensor& /*flat*/, const std::vector<int64_t>& /*bounds*/) {}
+void Ranks::start_reduce(const Tensor& /*floats*/, int /*root*/) {}
+void Ranks::advance_reduces() {}
+void Ranks::finish_reduces() {}
 
 #endif
 

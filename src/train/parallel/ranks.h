@@ -1,10 +1,11 @@
 #pragma once
 
 #include <exception>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "ops/tensor.h"
+#include "model/parameters.h"
 
 namespace tolk {
 
@@ -27,17 +28,30 @@ class Ranks {
   // The local ranks that may run on the same cores as this one.
   int sharing_cores() const { return sharing_cores_; }
 
-  // From rank 0 to all.
+  void barrier();
+  // From one rank to all.
   void broadcast(std::vector<std::string>& texts);
-  void broadcast(const std::vector<Tensor>& tensors);
-  // Each contiguous tensor becomes its sum over the ranks.
-  void all_reduce(const std::vector<Tensor>& tensors);
+  void broadcast(const NamedTensors& tensors, int root = 0);
+  // Each value becomes its sum over the ranks.
+  void all_reduce(std::span<double> values);
+  // Rank r has the right values from bounds[r] to bounds[r + 1]. Afterwards all have them all.
+  void all_gather(const Tensor& flat, const std::vector<int64_t>& bounds);
+
+  // Starts to sum `floats` over the ranks, into the root's. These two may come from any thread, one
+  // at a time. The others must be sure to come too, so a barrier() goes before the first.
+  void start_reduce(const Tensor& floats, int root);
+  // MPI moves data only while it is called.
+  void advance_reduces();
+  void finish_reduces();
 
  private:
+  struct Reduce;
+
   // Tells all whether any rank has failed or had a signal. It waits without spinning on a core.
   void all_reduce_status(bool failing);
-  void barrier();
 
+  std::vector<Reduce> reduces_;  // under way
+  size_t finished_reduces_ = 0;
   bool uses_mpi_ = false;
   bool has_failed_ = false;
   int rank_ = 0;

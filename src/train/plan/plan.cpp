@@ -14,7 +14,8 @@ Plan plan_run(const Request& request, const Resources& resources) {
   if (!config.training.init.empty()) start = open_model_folder(config.training.init);
   const bool may_shorten = config.training.micro_batch_tokens == 0;
   // At once, and not after minutes of reading.
-  if (Config trial = config; !start) fit_to_memory(trial, resources.memory, may_shorten);
+  if (Config trial = config; !start)
+    fit_to_memory(trial, resources.workers, resources.memory, may_shorten);
   config.data = locate_data(config.data);
   if (start) config = adopt_model(config, request.settings(), *start);
 
@@ -25,10 +26,10 @@ Plan plan_run(const Request& request, const Resources& resources) {
                    : choose_recipe(config, request.settings(), text.size(), flops);
     log::info("Chose {}", describe_recipe(config));
   }
-  fit_to_memory(config, resources.memory, may_shorten);
+  fit_to_memory(config, resources.workers, resources.memory, may_shorten);
   const Tokenizers tokenizers = start ? start->tokenizers : text.learn_tokenizers(config.tokenizer);
   config.tokenizer.vocab_size = std::max(tokenizers.source().size(), tokenizers.target().size());
-  return {config, text.encode(tokenizers, config.model.max_positions, resources.threads)};
+  return {config, text.encode(tokenizers, config.model.max_positions, resources.workers.threads)};
 }
 
 }  // namespace tolk

@@ -4,12 +4,13 @@
 #include <limits>
 
 #include "corpus/training_data.h"
+#include "train/plan/passes.h"
 #include "train/plan/request.h"
 
 namespace tolk {
 
 struct Resources {
-  int threads = 1;
+  Workers workers{};
   double memory = std::numeric_limits<double>::infinity();  // for training on a CPU
   // The arithmetic that the run's time allows, if it has a time.
   std::function<std::optional<double>(const TrainingOptions&)> flops = nullptr;

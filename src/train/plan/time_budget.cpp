@@ -1,12 +1,13 @@
 #include "train/plan/time_budget.h"
 
+#include <ATen/Parallel.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "corpus/batches.h"
-#include "train/plan/model_size.h"
 #include "train/updater.h"
 #include "train/validator.h"
 
@@ -20,6 +21,7 @@ constexpr double kValidationShare = 0.1;
 constexpr double kSlack = 1.03;         // steps may be this much slower than measured
 constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are not measured
 constexpr int kLeastValidationSentences = 16;
+constexpr int kLeastTimedTokens = 4096;
 
 Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
   return {config.model, data.tokenizers.vocabularies(), random_weights(),
@@ -42,11 +44,12 @@ double time_validation_sentence(Config config, const TrainingData& data, at::Dev
 double time_step(const Config& config, const TrainingData& data, Hardware hardware,
                  double seconds) {
   const at::Device device = hardware.device;
-  Updater updater(throwaway_model(config, data, device), config.training);
   // A batch of many passes could take minutes, so part of one stands for it.
   TrainingOptions options = config.training;
-  options.batch_tokens = std::clamp(options.batch_tokens / hardware.ranks, 1,
-                                    2 * pass_tokens(options, device.is_cpu()));
+  const Passes passes = plan_passes(options, config.model.d_model, hardware.workers());
+  const int enough = std::max(2 * passes.tokens_at_once(), kLeastTimedTokens);
+  options.batch_tokens = std::clamp(options.batch_tokens / hardware.ranks, 1, enough);
+  Updater updater(throwaway_model(config, data, device), options);
   const Epoch epoch(data.train, data.weights, options, Random(0));
   const double parts =
       static_cast<double>(epoch.size()) /
@@ -71,6 +74,8 @@ double time_step(const Config& config, const TrainingData& data, Hardware hardwa
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
 
 }  // namespace
+
+Workers Hardware::workers() const { return {device.is_cpu(), at::get_num_threads(), ranks}; }
 
 TimeBudget::TimeBudget(const TrainingOptions& options, double closing_seconds)
     : closing_seconds_(closing_seconds) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "corpus/training_data.h"
+#include "train/plan/passes.h"
 
 namespace tolk {
 
@@ -33,6 +34,8 @@ struct Hardware {
   c10::Device device;
   int ranks = 1;
   int local_ranks = 1;  // that share this host's memory
+
+  Workers workers() const;
 };
 
 // What peak GEMM throughput could do in the time that is left, if there is a limit.
