@@ -30,6 +30,18 @@ TEST_CASE("SHA-256 gives the standard's example") {
   CHECK(sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
+TEST_CASE("CPUs are in one cache domain unless their cache, node or socket differs") {
+  const Scratch root;
+  const std::vector<int> cpus = cache_domains(root.path()).at(0);
+  if (cpus.size() < 2) SKIP("there is one CPU");
+  const std::string first = fmt::format("sys/devices/system/cpu/cpu{}/", cpus.front());
+  root.write(first + GENERATE("cache/index3/shared_cpu_list", "node1/meminfo",
+                              "topology/physical_package_id"),
+             "7-9\n");
+  CHECK(cache_domains(root.path()) ==
+        std::vector<std::vector<int>>{{cpus.begin() + 1, cpus.end()}, {cpus.front()}});
+}
+
 TEST_CASE("a container's limits bound the cores and the memory") {
   const Scratch root;
   const int all_cores = usable_cores(root.path());

@@ -43,6 +43,27 @@ TEST_CASE_METHOD(RankedRun, "ranks take the steps of one process, and resume as 
   CHECK_THAT(on_ranks(2, "ranks", recipe).err, has("already finished"));
 }
 
+TEST_CASE_METHOD(RankedRun,
+                 "ranks with thread groups divide dropout and Muon as one process has them") {
+  // Wide enough for several buckets on each rank.
+  const Arguments recipe{"model.d_ff=6000",        "training.optimizer=muon",
+                         "training.log_steps=1",   "training.learning_rate=0.002",
+                         "training.clip_norm=0.5", "training.max_steps=6"};
+  succeeds(train("alone", recipe));
+  const Arguments in_groups = Arguments{"train",
+                                        config,
+                                        "--out",
+                                        scratch / "ranks",
+                                        "--threads",
+                                        "2",
+                                        "training.thread_groups=2",
+                                        "training.micro_batch_tokens=64"} +
+                              recipe;
+  CHECK(Program(in_groups + Arguments{"training.max_steps=3"}, mpirun(2)).finish().status == 0);
+  succeeds(in_groups);
+  check_same_steps("ranks", "alone");
+}
+
 TEST_CASE_METHOD(RankedRun, "when a rank dies the job fails, and it then resumes exactly") {
   const Arguments recipe{"training.max_steps=200", "training.checkpoint_steps=20",
                          "training.valid_steps=200"};

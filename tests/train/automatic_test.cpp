@@ -48,11 +48,13 @@ TEST_CASE("what the user sets is kept, and the rest follows from it") {
 
 TEST_CASE("passes shrink to fit the memory, and a model that cannot fit is refused") {
   Config config;
-  fit_to_memory(config, 8e9, true);
-  CHECK(pass_tokens(config.training, true) == 2048);
-  fit_to_memory(config, 1e9, true);
-  CHECK(pass_tokens(config.training, true) == 512);
-  CHECK_THAT(refusal([&] { fit_to_memory(config, 0.5e9, true); }), has("needs about 0.8 GB"));
+  const auto tokens_at_once = [&](double bytes) {
+    fit_to_memory(config, {.threads = 4}, bytes, true);
+    return plan_passes(config.training, config.model.d_model, {.threads = 4}).tokens_at_once();
+  };
+  CHECK(tokens_at_once(8e9) == 2048);
+  CHECK(tokens_at_once(1e9) == 512);
+  CHECK_THAT(refusal([&] { tokens_at_once(0.5e9); }), has("needs about 0.8 GB"));
 }
 
 }  // namespace tolk::test
