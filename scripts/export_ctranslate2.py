@@ -17,7 +17,7 @@ from ctranslate2 import specs
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-NEWEST_FORMAT = 3
+NEWEST_FORMAT = 4
 Weights = dict[str, NDArray[np.float32]]
 Options = dict[str, Any]
 

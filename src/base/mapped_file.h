@@ -15,6 +15,7 @@ class MappedFile {
   explicit MappedFile(const File& file);
 
   std::string_view bytes() const { return bytes_; }
+  void drop_first(size_t count) { bytes_.remove_prefix(count); }
   void drop_last(size_t count) { bytes_.remove_suffix(count); }
 
  private:

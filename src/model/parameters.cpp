@@ -55,11 +55,19 @@ Parameters::Parameters(const ParameterSpecs& specs, const WeightSource& source,
   int64_t offset = 0;
   ops::WeightArena arena;
   for (const ParameterSpec& spec : specs) {
-    Tensor value = source(spec).to(backend.tensor_options());
+    index_[spec.name] = all_.size();
+    const WeightValues given = source(spec);
+    const auto* quantized = std::get_if<ops::Quantized>(&given);
+    if (quantized != nullptr && spec.is_packed && backend.options().storage == ops::Storage::int8) {
+      const ops::SharedWeights matrix = backend.store_int8(*quantized, arena);
+      all_.push_back({spec, matrix->plain(), matrix});
+      continue;
+    }
+    Tensor value = (quantized != nullptr ? quantized->to_float() : std::get<Tensor>(given))
+                       .to(backend.tensor_options());
     if (is_flat(spec))
       value = next_view(flat, spec, offset).copy_(value).requires_grad_(is_trainable);
     const ops::SharedWeights matrix = spec.is_packed ? backend.store(value, arena) : nullptr;
-    index_[spec.name] = all_.size();
     all_.push_back({spec, matrix ? matrix->plain() : value, matrix});
   }
 }

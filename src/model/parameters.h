@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <variant>
 
 #include "model/parameter_spec.h"
 #include "ops/backend.h"
@@ -9,8 +10,9 @@ namespace tolk {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
-// Supplies each parameter's values: at random, or from a file.
-using WeightSource = std::function<Tensor(const ParameterSpec&)>;
+// Supplies each parameter's values: at random, or from a file, where a matrix may be quantised.
+using WeightValues = std::variant<Tensor, ops::Quantized>;
+using WeightSource = std::function<WeightValues(const ParameterSpec&)>;
 
 // Drawn on the CPU, so that a seed gives the same model on any device.
 WeightSource random_weights();

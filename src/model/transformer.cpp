@@ -14,18 +14,17 @@ ops::SharedWeights embedding_table(const Scope& scope, const ModelOptions& optio
 
 Transformer::Layers::Layers(const Scope& scope, const ModelOptions& options,
                             const Vocabularies& vocabularies)
-    : output(
-          scope.add_matrix("output", {vocabularies.target_size, options.d_model}, Role::embedding)),
-      output_bias(options.output_bias
-                      ? scope.add("output_bias", {vocabularies.target_size}, Role::bias)
-                      : Tensor()),
+    : output{
+          scope.add_matrix("output", {vocabularies.target_size, options.d_model}, Role::embedding),
+          options.output_bias ? scope.add("output_bias", {vocabularies.target_size}, Role::bias)
+                              : Tensor()},
       encoder(scope / "encoder", options, options.encoder_layers,
               options.tied_embeddings == Tying::all
-                  ? output
+                  ? output.weights
                   : embedding_table(scope / "encoder", options, vocabularies.source_size)),
       decoder(scope / "decoder", options, options.decoder_layers,
               options.tied_embeddings != Tying::none
-                  ? output
+                  ? output.weights
                   : embedding_table(scope / "decoder", options, vocabularies.target_size)) {}
 
 ParameterSpecs Transformer::list_parameters(const ModelOptions& options,
@@ -75,18 +74,15 @@ Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining, De
                                   .hooks = hooks});
 }
 
-Tensor Transformer::logits(const Tensor& states) const {
-  return layers_.output->multiply(states, layers_.output_bias, ops::Activation::none);
-}
-
 ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
                             const ops::LossOptions& options) const {
-  if (!layers_.output_bias.defined())
-    return backend_->output_loss(states, layers_.output->plain(), labels, options);
+  if (!layers_.output.bias.defined())
+    return backend_->output_loss(states, layers_.output.weights->plain(), labels, options);
   // A bias is the weight of an input that is always 1.
   return backend_->output_loss(
       at::constant_pad_nd(states, {0, 1}, 1),
-      at::cat({layers_.output->plain(), layers_.output_bias.unsqueeze(1)}, 1), labels, options);
+      at::cat({layers_.output.weights->plain(), layers_.output.bias.unsqueeze(1)}, 1), labels,
+      options);
 }
 
 Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks,

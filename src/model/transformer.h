@@ -6,6 +6,21 @@ namespace tolk {
 
 enum class Mode { training, inference };  // dropout is on in training
 
+// The last linear layer.
+struct OutputLayer {
+  ops::SharedWeights weights;  // [vocabulary, d_model]
+  Tensor bias;                 // the paper has none
+
+  // From the decoder's output to [tokens, vocabulary].
+  Tensor operator()(const Tensor& states) const {
+    return weights->multiply(states, bias, ops::Activation::none);
+  }
+  // The layer that gives the logits of just these tokens.
+  OutputLayer only(const Tensor& tokens) const {
+    return {weights->only(tokens), bias.defined() ? bias.index_select(0, tokens) : bias};
+  }
+};
+
 // The model of "Attention Is All You Need" (Vaswani et al. 2017), figure 1.
 class Transformer {
  public:
@@ -27,8 +42,8 @@ class Transformer {
   Tensor decode_step(const Tensor& tokens, const Encoded* joining, DecodingState& state,
                      Hooks* hooks = nullptr) const;
 
-  // From the decoder's output to [tokens, vocabulary].
-  Tensor logits(const Tensor& states) const;
+  const OutputLayer& output() const { return layers_.output; }
+  Tensor logits(const Tensor& states) const { return layers_.output(states); }
 
   const ModelOptions& options() const { return options_; }
   const SpecialTokens& special_tokens() const { return vocabularies_.special; }
@@ -50,8 +65,7 @@ class Transformer {
   struct Layers {
     Layers(const Scope& scope, const ModelOptions& options, const Vocabularies& vocabularies);
 
-    ops::SharedWeights output;  // [vocabulary, d_model]
-    Tensor output_bias;         // the paper has none
+    OutputLayer output;
     Stack<EncoderLayer> encoder;
     Stack<DecoderLayer> decoder;
   };

@@ -46,6 +46,10 @@ class Backend : public std::enable_shared_from_this<Backend> {
 
   // Puts a matrix into this backend's storage. The matrices of one model share an arena.
   virtual SharedWeights store(const Tensor& matrix, WeightArena& arena) const;
+  // For int8 storage, from a matrix that is quantised already.
+  virtual SharedWeights store_int8(const Quantized& matrix, WeightArena& arena) const;
+  // What store() quantises to: the width at which this device multiplies most exactly.
+  virtual int weight_bits() const { return 8; }
   // activation(x Wᵀ + b) for x [tokens, in], weight [out, in] and bias [out] or undefined.
   virtual Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                         Activation activation) const;

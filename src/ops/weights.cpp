@@ -1,5 +1,4 @@
 #include "ops/backend.h"
-#include "ops/kernels/packed.h"
 
 namespace tolk::ops {
 namespace {
@@ -15,6 +14,9 @@ class PlainWeights final : public Weights {
   Tensor rows(const Tensor& indices) const override {
     return backend_->embedding(matrix_, indices);
   }
+  SharedWeights only(const Tensor& outputs) const override {
+    return std::make_shared<PlainWeights>(backend_, rows(outputs));
+  }
   Tensor plain() const override { return matrix_; }
 
  private:
@@ -24,20 +26,23 @@ class PlainWeights final : public Weights {
 
 }  // namespace
 
-SharedWeights Backend::store(const Tensor& matrix, WeightArena& /*arena*/) const {
-  return std::make_shared<PlainWeights>(
-      shared_from_this(), options_.storage == Storage::int8 ? quantize(matrix).to_float() : matrix);
+SharedWeights Backend::store(const Tensor& matrix, WeightArena& arena) const {
+  if (options_.storage == Storage::int8) return store_int8(quantize(matrix, weight_bits()), arena);
+  return std::make_shared<PlainWeights>(shared_from_this(), matrix);
 }
 
-Quantized quantize(const Tensor& matrix) {
-  const auto [least, most] = matrix.aminmax(1);
-  const Tensor largest = at::maximum(most, -least).clamp_min(1e-30);
+SharedWeights Backend::store_int8(const Quantized& matrix, WeightArena& /*arena*/) const {
+  return std::make_shared<PlainWeights>(shared_from_this(), matrix.to_float().to(tensor_options()));
+}
+
+Quantized quantize(const Tensor& matrix, int bits) {
+  const Tensor largest = at::maximum(matrix.amax(1), -matrix.amin(1)).clamp_min(1e-30);
   // With its last 8 bits clear, a scale's multiples are exact.
-  const Tensor scales = (largest / at::full_like(largest, kernels::kLargestWeight))
+  const Tensor scales = (largest / at::full_like(largest, (1 << (bits - 1)) - 1))
                             .view(at::kInt)
                             .bitwise_and(~0xFF)
                             .view(at::kFloat);
-  return {.values = (matrix / scales.unsqueeze(1)).round_().to(at::kChar), .scales = scales};
+  return {(matrix / scales.unsqueeze(1)).round_().to(at::kChar), scales, bits};
 }
 
 }  // namespace tolk::ops

@@ -19,6 +19,8 @@ class Weights {
   virtual Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const = 0;
   // [count] -> [count, inputs]
   virtual Tensor rows(const Tensor& indices) const = 0;
+  // The matrix of just these outputs, [count].
+  virtual std::shared_ptr<const Weights> only(const Tensor& outputs) const = 0;
   // Undefined once it is packed.
   virtual Tensor plain() const { return {}; }
 };
@@ -32,12 +34,13 @@ struct WeightArena {
 
 // Each row is rounded to whole multiples of its own scale. Doing it again changes nothing.
 struct Quantized {
-  Tensor values;  // [outputs, inputs], from -63 to 63
+  Tensor values;  // [outputs, inputs]
   Tensor scales;  // [outputs]
+  int bits;       // 8 for values up to 127, and 7 for up to 63
 
   Tensor to_float() const { return values.to(at::kFloat).mul_(scales.unsqueeze(1)); }
 };
 
-Quantized quantize(const Tensor& matrix);
+Quantized quantize(const Tensor& matrix, int bits);
 
 }  // namespace tolk::ops

@@ -6,20 +6,28 @@
 
 namespace tolk {
 
-Tensor read_tensor(SafetensorsFile& file, const std::string& name, at::IntArrayRef shape) {
+Tensor map_tensor(const SafetensorsFile& file, const std::string& name, at::IntArrayRef shape) {
+  static const std::map<std::string, at::ScalarType> types{
+      {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}, {"I8", at::kChar}};
   const TensorEntry* entry = file.find(name);
   if (entry == nullptr || entry->shape != shape.vec()) {
     refuse("{}: has no tensor {} of shape {}; it does not belong with this configuration",
            file.path, name, shape.vec());
   }
-  static const std::map<std::string, at::ScalarType> types{
-      {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}, {"I8", at::kChar}};
-  const Tensor tensor = at::empty(shape, types.at(entry->type));
-  file.stream.seekg(file.first_byte + static_cast<std::streamoff>(entry->begin));
-  file.stream.read(static_cast<char*>(tensor.data_ptr()),
-                   static_cast<std::streamsize>(tensor.nbytes()));
-  if (!file.stream) fail("{}: cannot read {}", file.path, name);
-  return tensor.to(at::kFloat);
+  if (!types.contains(entry->type)) refuse("{}: {} is neither float nor int8", file.path, name);
+  const at::ScalarType type = types.at(entry->type);
+  const MappedFile mapped = file.map(*entry);
+  const std::string_view bytes = mapped.bytes();
+  // NOLINTNEXTLINE(*-const-cast): LibTorch has no constant tensors
+  Tensor tensor = at::from_blob(const_cast<char*>(bytes.data()), shape, [mapped](void*) {}, type);
+  if (reinterpret_cast<uintptr_t>(bytes.data()) % c10::elementSize(type) == 0) return tensor;
+  tensor = at::empty(shape, type);
+  bytes.copy(static_cast<char*>(tensor.data_ptr()), bytes.size());
+  return tensor;
+}
+
+Tensor read_tensor(const SafetensorsFile& file, const std::string& name, at::IntArrayRef shape) {
+  return map_tensor(file, name, shape).to(at::kFloat, /*non_blocking=*/false, /*copy=*/true);
 }
 
 void write_safetensors(const fs::path& file, const NamedTensors& tensors,

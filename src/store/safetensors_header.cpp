@@ -1,5 +1,7 @@
 #include "store/safetensors_header.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <bit>
 #include <nlohmann/json.hpp>
@@ -19,9 +21,14 @@ constexpr const char* kMetadataKey = "__metadata__";
   refuse("{}: not a whole safetensors file ({}); restore it from a copy", file, cause);
 }
 
+File open_regular(const fs::path& path) {
+  if (!fs::is_regular_file(path)) refuse("{}: missing or unreadable", path);
+  return {path, O_RDONLY};
+}
+
 TensorEntry parse_entry(const std::string& name, const Json& json, const fs::path& file) {
   static const std::map<std::string, uint64_t> element_bytes{
-      {"F32", 4}, {"F16", 2}, {"BF16", 2}, {"I8", 1}};
+      {"F32", 4}, {"F16", 2}, {"BF16", 2}, {"I8", 1}, {"I32", 4}};
   TensorEntry entry{.name = name, .type = json.at("dtype"), .shape = {}, .begin = 0, .end = 0};
   if (!element_bytes.contains(entry.type)) refuse_file(file, "a tensor is neither float nor int8");
   const auto count = [&](const Json& number) {
@@ -43,13 +50,12 @@ TensorEntry parse_entry(const std::string& name, const Json& json, const fs::pat
 
 }  // namespace
 
-SafetensorsHeader read_header(std::istream& stream, uint64_t file_size, const fs::path& file) {
-  uint64_t size = 0;
-  stream.read(reinterpret_cast<char*>(&size), sizeof(size));
-  if (!stream || size > file_size - sizeof(size)) refuse_file(file, "the header is cut short");
+SafetensorsHeader read_header(std::string_view& bytes, const fs::path& file) {
+  const uint64_t size = bytes.size() >= sizeof(size) ? take_value<uint64_t>(bytes) : UINT64_MAX;
+  if (size > bytes.size()) refuse_file(file, "the header is cut short");
   if (size > kMaxHeaderBytes) refuse_file(file, "the header is over 16 MiB");
-  std::string text(size, ' ');
-  stream.read(text.data(), static_cast<std::streamsize>(size));
+  const std::string_view text = bytes.substr(0, size);
+  bytes.remove_prefix(size);
 
   SafetensorsHeader header;
   try {
@@ -74,18 +80,24 @@ SafetensorsHeader read_header(std::istream& stream, uint64_t file_size, const fs
   for (const TensorEntry& entry : header.entries) {
     if (entry.begin != std::exchange(next, entry.end)) refuse_file(file, "tensors overlap");
   }
-  const uint64_t present = file_size - sizeof(size) - size;
+  const uint64_t present = bytes.size();
   if (next != present) refuse_file(file, fmt::format("{} bytes of tensors, not {}", present, next));
   return header;
 }
 
-SafetensorsFile::SafetensorsFile(fs::path file)
-    : path(std::move(file)), stream(path, std::ios::binary) {
-  if (!fs::is_regular_file(path) || !stream) refuse("{}: missing or unreadable", path);
-  // The size of what was opened: a trainer may replace the file at any time.
-  const std::streamoff size = stream.seekg(0, std::ios::end).tellg();
-  header = read_header(stream.seekg(0), size, path);
-  first_byte = stream.tellg();
+SafetensorsFile::SafetensorsFile(fs::path name) : path(std::move(name)), file(open_regular(path)) {
+  const MappedFile whole(file);
+  std::string_view bytes = whole.bytes();
+  header = read_header(bytes, path);
+  first_byte = whole.bytes().size() - bytes.size();
+}
+
+MappedFile SafetensorsFile::map(const TensorEntry& entry) const {
+  MappedFile part(file);
+  if (part.bytes().size() < first_byte + entry.end) fail("{}: cut short while it was read", path);
+  part.drop_last(part.bytes().size() - first_byte - entry.end);
+  part.drop_first(first_byte + entry.begin);
+  return part;
 }
 
 const TensorEntry* SafetensorsFile::find(const std::string& name) const {

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <fstream>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "base/files.h"
+#include "base/mapped_file.h"
 
 // A safetensors file is the length of a JSON header in 8 bytes, the header, and the tensors' bytes.
 namespace tolk {
@@ -17,7 +16,7 @@ using Metadata = std::map<std::string, std::string>;
 
 struct TensorEntry {
   std::string name;
-  std::string type;  // "F32", "F16", "BF16" or "I8"
+  std::string type;  // "F32", "F16", "BF16", "I8" or "I32"
   std::vector<int64_t> shape;
   uint64_t begin;  // counted from the end of the header
   uint64_t end;
@@ -28,21 +27,23 @@ struct SafetensorsHeader {
   Metadata metadata;
 };
 
-// Leaves the stream at the first tensor. Refuses a header that does not explain exactly `file_size`
-// bytes, naming `file`.
-SafetensorsHeader read_header(std::istream& stream, uint64_t file_size, const fs::path& file);
+// Drops the header from the front of a file's `bytes`. Refuses one that does not explain exactly
+// the rest, naming `file`.
+SafetensorsHeader read_header(std::string_view& bytes, const fs::path& file);
 
-// Open, with its header checked.
+// Open, with its header checked. It stays the same file even if a trainer replaces it.
 struct SafetensorsFile {
-  explicit SafetensorsFile(fs::path file);
+  explicit SafetensorsFile(fs::path name);
 
   // Null if there is no such tensor.
   const TensorEntry* find(const std::string& name) const;
+  // Each in a mapping of its own, so that its pages are let go of with it.
+  MappedFile map(const TensorEntry& entry) const;
 
   fs::path path;
-  std::ifstream stream;
+  File file;
   SafetensorsHeader header;
-  std::streamoff first_byte;  // of the tensors
+  size_t first_byte;  // of the tensors
 };
 
 std::string serialize(const SafetensorsHeader& header);

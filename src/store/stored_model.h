@@ -7,10 +7,11 @@ namespace tolk {
 
 // Weights that are stored in int8 can be loaded into any storage.
 Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& backend = {});
-bool is_stored_in_int8(const ModelFolder& folder);
+// The width of its weights, if they are stored in int8.
+std::optional<int> stored_int8_bits(const ModelFolder& folder);
 
-void save_model(const ModelFolder& folder, const NamedTensors& weights);
-// With its matrices quantised, and their scales beside them.
-void save_model_in_int8(const ModelFolder& folder, NamedTensors weights);
+// With `int8_bits`, its matrices are quantised, and their scales lie beside them.
+void save_model(const ModelFolder& folder, const NamedTensors& weights,
+                std::optional<int> int8_bits = {});
 
 }  // namespace tolk

@@ -59,9 +59,17 @@ TEST_CASE_METHOD(TinyRun, "without validation too, a run that diverges keeps its
   CHECK(fs::exists(scratch / "run/checkpoints/step-00000020.safetensors"));
 }
 
+TEST_CASE("a model that an earlier format holds in int8 opens whole") {
+  const Scratch scratch;
+  const fs::path stored = source_file("tests/stored/format-3");
+  succeeds({"export", stored / "run", "--format", "int8", "--bits", "7", "--out", scratch / "now"});
+  CHECK(succeeds({"translate", stored / "int8", "-i", stored / "valid.en", "--json"}) ==
+        succeeds({"translate", scratch / "now", "-i", stored / "valid.en", "--json"}));
+}
+
 TEST_CASE("a run of each format translates as it did, and trains on as it would have") {
   const Scratch scratch;
-  const std::string format = GENERATE("format-1", "format-2", "format-3");
+  const std::string format = GENERATE("format-1", "format-2", "format-3", "format-4");
   CAPTURE(format);
   fs::copy(source_file("tests/stored") / format, scratch.path(), fs::copy_options::recursive);
   CHECK(succeeds({"translate", scratch / "run", "-i", scratch / "valid.en"}) ==

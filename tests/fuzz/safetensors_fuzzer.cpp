@@ -9,9 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     SafetensorsFile file(memory_file(data, size));
     for (const TensorEntry& entry : file.header.entries) {
-      std::string bytes(entry.end - entry.begin, '\0');
-      file.stream.seekg(file.first_byte + static_cast<std::streamoff>(entry.begin));
-      if (!file.stream.read(bytes.data(), std::ssize(bytes))) std::abort();
+      if (std::string(file.map(entry).bytes()).size() != entry.end - entry.begin) std::abort();
     }
   } catch (const InputError&) {
     return 0;

@@ -73,13 +73,12 @@ std::pair<Tensor, Tensor> loss_and_gradients(const ModelOptions& options,
   return {loss, at::cat(gradients)};
 }
 
-void check_against_cpu(at::Device device, bool bf16) {
+void check_against_cpu(at::Device device, bool bf16, bool plain) {
   const ModelOptions options = any_attention();
   CAPTURE(name_of(options.decoder_attention[0]), bf16);
   const auto [expected_loss, expected_gradients] = loss_and_gradients(options, {});
   const auto [loss, gradients] = loss_and_gradients(
-      options,
-      {.device = device, .precision = bf16 ? at::kBFloat16 : at::kFloat, .plain = device.is_cpu()});
+      options, {.device = device, .precision = bf16 ? at::kBFloat16 : at::kFloat, .plain = plain});
   check_close(loss, expected_loss, bf16 ? 0.01 : 1e-5);  // bf16 has 8 bits
   check_close(gradients, expected_gradients, bf16 ? 0.1 : 1e-4);
   if (bf16) CHECK(loss.item<float>() != expected_loss.item<float>());
@@ -202,12 +201,16 @@ TEST_CASE("the cache stops growing once rows leave as fast as they join") {
 }
 
 TEST_CASE("the plain forms, which a GPU runs, give the kernels' loss and gradients") {
-  check_against_cpu(at::kCPU, /*bf16=*/GENERATE(false, true));
+  check_against_cpu(at::kCPU, /*bf16=*/GENERATE(false, true), /*plain=*/true);
+}
+
+TEST_CASE("the kernels in bf16 give nearly the loss and gradients of fp32") {
+  check_against_cpu(at::kCPU, /*bf16=*/true, /*plain=*/false);
 }
 
 TEST_CASE("a GPU gives the CPU's results") {
   if (!at::hasCUDA()) SKIP("there is no GPU");
-  check_against_cpu(at::kCUDA, /*bf16=*/GENERATE(false, true));
+  check_against_cpu(at::kCUDA, /*bf16=*/GENERATE(false, true), /*plain=*/false);
   check_cached_decoding(
       {any_attention(), {kVocabulary, kVocabulary}, noisy_weights(3), {.device = at::kCUDA}});
 }

@@ -1,4 +1,7 @@
+#include <c10/util/ThreadLocalDebugInfo.h>
+
 #include <catch2/generators/catch_generators.hpp>
+
 #include "ops/compare.h"
 #include "support/equations.h"
 
@@ -31,10 +34,11 @@ TEST_CASE("attention's kernel and plain form equal the equation, forwards and ba
       GENERATE(table<int64_t, int64_t, int64_t>({{1, 1, 1}, {3, 5, 9}, {4, 32, 32}, {2, 41, 19}}));
   const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
   CAPTURE(heads, d_k, d_v, mask);
-  const Sequences of_queries({1, 7, 3, 16, 17, 2, 35, 4, 9, 5}, at::kCPU);
-  const Sequences of_keys = mask == ops::Mask::causal
-                                ? of_queries
-                                : Sequences({5, 1, 33, 16, 3, 8, 15, 49, 2, 4}, at::kCPU);
+  const Sequences of_queries({1, 7, 3, 16, 17, 2, 35, 4, 9, 5, 128, 129, 201, 2}, at::kCPU);
+  const Sequences of_keys =
+      mask == ops::Mask::causal
+          ? of_queries
+          : Sequences({5, 1, 33, 16, 3, 8, 15, 49, 2, 4, 130, 128, 300, 150}, at::kCPU);
   at::manual_seed(5);
   const Tensors inputs{2 * at::randn({of_queries.tokens(), heads * d_k}),
                        at::randn({of_keys.tokens(), heads * (d_k + d_v)})};
@@ -48,6 +52,25 @@ TEST_CASE("attention's kernel and plain form equal the equation, forwards and ba
   };
   check_agreement(with(&ops::Backend::attention), with(&ops::Backend::attention), inputs);
   check_agreement(with(&ops::Backend::attention), with(obvious_attention), inputs, plain_forms());
+}
+
+TEST_CASE("over a long sequence, attention keeps less than the square of its length") {
+  if (!ops::kHasKernels) SKIP("this build has no kernel");
+  // Counts what is allocated and not yet freed.
+  struct Memory final : c10::MemoryReportingInfoBase {
+    int64_t held = 0;
+    void reportMemoryUsage(void* /*pointer*/, int64_t bytes, size_t /*allocated*/,
+                           size_t /*reserved*/, c10::Device /*device*/) override {
+      held += bytes;
+    }
+    bool memoryProfilingEnabled() const override { return true; }
+  };
+  const Sequences sequence({2048}, at::kCPU);
+  const Tensor x = at::randn({2048, 16}).requires_grad_();
+  const auto memory = std::make_shared<Memory>();
+  const c10::DebugInfoGuard guard(c10::DebugInfoKind::PROFILER_STATE, memory);
+  const Tensor y = with_kernels()->attention({x, x, x, 2}, sequence, sequence, ops::Mask::none);
+  CHECK(memory->held == static_cast<int64_t>(y.nbytes()));
 }
 
 TEST_CASE("the weights that are shown are those that attention uses") {

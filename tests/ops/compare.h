@@ -45,7 +45,7 @@ inline void on_every_target(const std::function<void()>& check) {
 // The outputs, followed by the inputs' gradients under a fixed random weighting of the outputs.
 inline Tensors outputs_and_gradients(const Operation& operation, Tensors inputs,
                                      const ops::Backend& backend) {
-  const at::ScalarType type = backend.options().precision;
+  const at::ScalarType type = backend.tensor_options().dtype().toScalarType();
   for (Tensor& input : inputs) input = input.detach().to(type).clone().requires_grad_();
   Tensors results = operation(backend, inputs);
   at::manual_seed(99);

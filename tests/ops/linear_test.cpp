@@ -22,4 +22,13 @@ TEST_CASE("linear equals its plain form, forwards and backwards") {
   check_agreement(linear, linear, {at::randn({rows, in}), at::randn({out, in}), at::randn({out})});
 }
 
+TEST_CASE("embedding equals its plain form, forwards and backwards") {
+  at::manual_seed(8);
+  const Tensor indices = at::randint(9, {40}, at::kLong);
+  const Operation lookup = [&](const ops::Backend& backend, const Tensors& x) {
+    return Tensors{backend.embedding(x[0], indices)};
+  };
+  check_agreement(lookup, lookup, {at::randn({11, 21})});
+}
+
 }  // namespace tolk::test

@@ -32,7 +32,7 @@ inline ModelOptions odd_model() {
 inline WeightSource noisy_weights(uint64_t seed) {
   at::manual_seed(seed);
   return [](const ParameterSpec& spec) {
-    return random_weights()(spec) + 0.1 * at::randn(spec.shape);
+    return std::get<Tensor>(random_weights()(spec)) + 0.1 * at::randn(spec.shape);
   };
 }
 

@@ -1,10 +1,12 @@
 // `tolk import` and `tolk export`.
 #include <memory>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/new_folder.h"
 #include "cli/commands.h"
 #include "convert/marian.h"
+#include "store/shortlist_file.h"
 #include "store/stored_model.h"
 
 namespace tolk::cli {
@@ -13,17 +15,22 @@ namespace {
 struct ConvertArguments {
   std::string source;
   std::string format = "hf";
+  std::optional<int> bits;
   std::string out;
 };
 
 void export_model(const ConvertArguments& arguments) {
+  if (arguments.bits && arguments.format != "int8") refuse("--bits goes with --format int8");
   const ModelFolder model = open_model_folder(arguments.source);
   NewFolder out(arguments.out);
   if (arguments.format == "hf") {
     marian::export_model(model, out.partial());
   } else {
-    save_model_in_int8({out.partial(), model.config, model.tokenizers},
-                       load_model(model).weights());
+    const ModelFolder quantized{out.partial(), model.config, model.tokenizers};
+    const Transformer loaded = load_model(model);
+    const int bits = stored_int8_bits(model).value_or(loaded.backend().weight_bits());
+    save_model(quantized, loaded.weights(), arguments.bits.value_or(bits));
+    copy_shortlist(model, quantized);
   }
   out.commit();
   log::info("Wrote {}", arguments.out);
@@ -56,6 +63,12 @@ void add_export(CLI::App& app) {
                    "hf for Hugging Face, or int8 for a tolk model a quarter the size")
       ->check(CLI::IsMember({"hf", "int8"}))
       ->capture_default_str();
+  command
+      ->add_option(
+          "--bits", arguments->bits,
+          "Of an int8 weight. Both run on any CPU; by default 8 if this one has VNNI or Arm's "
+          "dot products, and else 7, which is more exact without them")
+      ->check(CLI::IsMember({7, 8}));
   command->add_option("--out", arguments->out, "A new folder")->required();
   command->callback([arguments] { export_model(*arguments); });
 }

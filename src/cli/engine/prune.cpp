@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "metrics/summary.h"
+#include "store/shortlist_file.h"
 #include "store/stored_model.h"
 #include "train/plan/fine_tuning.h"
 #include "train/train.h"
@@ -46,11 +47,8 @@ void prune(const PruneArguments& arguments) {
   const auto [options, weights] = remove_heads(study.model, choose_heads(study, arguments.goal));
   ModelFolder pruned{out.partial(), original.config, original.tokenizers};
   pruned.config.model = options;
-  if (is_stored_in_int8(original)) {
-    save_model_in_int8(pruned, weights);
-  } else {
-    save_model(pruned, weights);
-  }
+  save_model(pruned, weights, stored_int8_bits(original));
+  copy_shortlist(original, pruned);
   if (!further.empty()) fine_tune(out.partial(), further, given.setup.runtime);
   out.commit();
 

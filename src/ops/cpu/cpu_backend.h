@@ -11,6 +11,8 @@ class CpuBackend : public Backend {
   using Backend::Backend;
 
   SharedWeights store(const Tensor& matrix, WeightArena& arena) const override;
+  SharedWeights store_int8(const Quantized& matrix, WeightArena& arena) const override;
+  int weight_bits() const override;
   Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                 Activation activation) const override;
   Tensor embedding(const Tensor& table, const Tensor& indices) const override;

@@ -1,3 +1,4 @@
+#include <ATen/Parallel.h>
 #include <sys/mman.h>
 
 #include "ops/cpu/cpu_backend.h"
@@ -7,10 +8,11 @@
 namespace tolk::ops::cpu {
 namespace {
 
+using kernels::kOutputUnit;
+
 // A decoding step reads all the weights, and on small pages it would spend much time finding them.
-Tensor on_huge_pages(const Tensor& values, Tensor& spare) {
+Tensor on_huge_pages(int64_t bytes, Tensor& spare) {
   constexpr int64_t kHugePage = 2 << 20;
-  const auto bytes = static_cast<int64_t>(values.nbytes());
   if (!spare.defined() || spare.numel() < bytes) {
     const int64_t size = std::max((bytes / kHugePage) + 1, int64_t{8}) * kHugePage;
     spare = at::empty({size + kHugePage}, at::kByte);
@@ -20,29 +22,44 @@ Tensor on_huge_pages(const Tensor& values, Tensor& spare) {
     madvise(spare.data_ptr(), size, MADV_HUGEPAGE);
 #endif
   }
-  const Tensor room = spare.slice(0, 0, bytes);
+  Tensor room = spare.slice(0, 0, bytes);
   spare = spare.slice(0, bytes);
-  return room.view(values.scalar_type()).view(values.sizes()).copy_(values);
-}
-
-// Zeros up to multiples of these units.
-Tensor padded(const Tensor& matrix, int64_t row_unit, int64_t column_unit) {
-  const auto lack = [](int64_t size, int64_t unit) { return (unit - (size % unit)) % unit; };
-  return at::constant_pad_nd(
-      matrix, {0, lack(matrix.size(1), column_unit), 0, lack(matrix.size(0), row_unit)});
+  return room;
 }
 
 class PackedWeights final : public Weights {
  public:
-  // `lines` is [panels, ...]
-  PackedWeights(at::IntArrayRef shape, Tensor lines, Tensor scales, float largest_norm)
-      : outputs_(shape[0]),
-        inputs_(shape[1]),
-        lines_(std::move(lines)),
-        scales_(std::move(scales)),
-        panels_{static_cast<const std::byte*>(lines_.const_data_ptr()),
-                static_cast<int64_t>(lines_.nbytes()) / lines_.size(0), data(scales_),
-                largest_norm} {}
+  PackedWeights(const Tensor& matrix, WeightArena& arena)
+      : PackedWeights(matrix.size(0), matrix.size(1), /*int8=*/false, &arena) {
+    const auto dense = with_dense_rows(matrix);
+    at::parallel_for(0, units(), 1, [&](int64_t begin, int64_t end) {
+      kernels::pack_floats(matrix_of(*dense), panels_, {begin * kOutputUnit, end * kOutputUnit});
+    });
+  }
+
+  PackedWeights(const Quantized& matrix, WeightArena& arena)
+      : PackedWeights(matrix.values.size(0), matrix.values.size(1), /*int8=*/true, &arena) {
+    const auto dense = with_dense_rows(matrix.values);
+    scales_.narrow(0, 0, outputs_).copy_(matrix.scales);
+    panels_.input_shift = 1 << (14 - matrix.bits);
+    panels_.largest_norm = at::parallel_reduce(
+        0, units(), 1, 1.0F,
+        [&](int64_t begin, int64_t end, float /*identity*/) {
+          return kernels::pack_bytes(matrix_of<int8_t>(*dense), panels_,
+                                     {begin * kOutputUnit, end * kOutputUnit});
+        },
+        [](float a, float b) { return std::max(a, b); });
+  }
+
+  PackedWeights(const PackedWeights& all, std::span<const int64_t> outputs)
+      : PackedWeights(std::ssize(outputs), all.inputs_, all.scales_.defined(), nullptr) {
+    std::vector<int64_t> padded(outputs.begin(), outputs.end());
+    for (const int64_t output : outputs) TORCH_CHECK(output >= 0 && output < all.outputs_);
+    padded.resize(units() * kOutputUnit);
+    panels_.input_shift = all.panels_.input_shift;
+    panels_.largest_norm = all.panels_.largest_norm;
+    kernels::copy_outputs(all.panels_, padded, panels_);
+  }
 
   Tensor multiply(const Tensor& x, const Tensor& bias, Activation activation) const override {
     TORCH_CHECK(x.size(1) == inputs_ && (!bias.defined() || bias.size(0) == outputs_));
@@ -64,47 +81,48 @@ class PackedWeights final : public Weights {
     return found;
   }
 
+  SharedWeights only(const Tensor& outputs) const override {
+    return std::make_shared<PackedWeights>(
+        *this, std::span<const int64_t>(data<int64_t>(outputs), outputs.numel()));
+  }
+
  private:
+  // Only allocates.
+  PackedWeights(int64_t outputs, int64_t inputs, bool int8, WeightArena* arena)
+      : outputs_(outputs), inputs_(inputs) {
+    using namespace kernels;
+    const int64_t lines = int8 ? (inputs + kGroupInputs - 1) / kGroupInputs * kGroupLines : inputs;
+    const int64_t bytes = units() * kOutputUnit / kPanelOutputs * lines * kLineBytes;
+    lines_ = arena != nullptr ? on_huge_pages(bytes, arena->spare) : at::empty({bytes}, at::kByte);
+    if (int8) {
+      scales_ = at::zeros({units() * kOutputUnit});
+      sums_ = at::empty({units() * kOutputUnit}, at::kInt);
+    }
+    panels_ = {static_cast<std::byte*>(lines_.data_ptr()), lines * kLineBytes, data(scales_),
+               data<int32_t>(sums_)};
+  }
+
+  int64_t units() const { return (outputs_ + kOutputUnit - 1) / kOutputUnit; }
+
   int64_t outputs_;
   int64_t inputs_;
   Tensor lines_;
   Tensor scales_;
-  kernels::Panels panels_;
+  Tensor sums_;
+  kernels::Panels panels_{};
 };
-
-SharedWeights pack(const Tensor& matrix, Tensor& spare) {
-  const Tensor lines =
-      padded(matrix, kernels::kOutputUnit, 1).unflatten(0, {-1, kernels::kPanelOutputs}).mT();
-  return std::make_shared<PackedWeights>(matrix.sizes(), on_huge_pages(lines, spare), Tensor(), 0);
-}
-
-SharedWeights pack(const Quantized& matrix, Tensor& spare) {
-  using namespace kernels;
-  const Tensor values = padded(matrix.values, kOutputUnit, kGroupInputs);
-  const int64_t groups = values.size(1) / kGroupInputs;
-  // [panels, groups, lines, outputs, 4 inputs]
-  const Tensor lines = values.view({-1, kPanelOutputs, groups, kGroupInputs / 4, 4})
-                           .permute({0, 2, 3, 1, 4})
-                           .contiguous();
-  // [..., 4 inputs] -> [panels, groups, outputs, the 2 sums of each]
-  const auto of_each_sum = [](const Tensor& terms) {
-    return terms.sum(2).unflatten(3, {2, 2}).sum(4);
-  };
-  Tensor terms = lines.to(at::kFloat);
-  const Tensor starts = (of_each_sum(terms).to(at::kInt) * -kInputShift).to(at::kShort);
-  const auto largest_norm = of_each_sum(terms.square_()).max().sqrt().clamp_min(1).item<float>();
-  return std::make_shared<PackedWeights>(
-      matrix.values.sizes(),
-      on_huge_pages(at::cat({starts.view(at::kChar).unsqueeze(2), lines}, 2), spare),
-      padded(matrix.scales.unsqueeze(1), kOutputUnit, 1), largest_norm);
-}
 
 }  // namespace
 
+int CpuBackend::weight_bits() const { return kernels::has_dot_products() ? 8 : 7; }
+
 SharedWeights CpuBackend::store(const Tensor& matrix, WeightArena& arena) const {
-  if (options().storage == Storage::trainable) return Backend::store(matrix, arena);
-  return options().storage == Storage::int8 ? pack(quantize(matrix), arena.spare)
-                                            : pack(matrix, arena.spare);
+  if (options().storage != Storage::packed) return Backend::store(matrix, arena);
+  return std::make_shared<PackedWeights>(matrix, arena);
+}
+
+SharedWeights CpuBackend::store_int8(const Quantized& matrix, WeightArena& arena) const {
+  return std::make_shared<PackedWeights>(matrix, arena);
 }
 
 }  // namespace tolk::ops::cpu

@@ -68,7 +68,8 @@ HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) {
     Vector unused = all(0);
     return hn::ReorderWidenMulAccumulate(Floats(), x, y, sum, unused);
 #else
-    return hn::MulEvenAdd(Floats(), x, y, hn::MulOddAdd(Floats(), x, y, sum));
+    sum = hn::MulAdd(hn::PromoteOddTo(Floats(), x), hn::PromoteOddTo(Floats(), y), sum);
+    return hn::MulAdd(hn::PromoteEvenTo(Floats(), x), hn::PromoteEvenTo(Floats(), y), sum);
 #endif
   }
 }

@@ -1,0 +1,42 @@
+format_version: 3
+src_lang: "en"
+tgt_lang: "de"
+tokenizer_sha256: "45213f509a8f6322c1ef4d2181f9aac78632617c49a0fa764384a70ef1075768"
+model:
+  encoder_layers: 2
+  decoder_layers: 2
+  d_model: 12
+  d_ff: 12
+  heads: 3
+  d_k: 0
+  d_v: 0
+  dropout: 0
+  word_dropout: 0
+  norm: post
+  positions: sinusoidal
+  max_positions: 1024
+  tied_embeddings: all
+  activation: swish
+  output_bias: true
+  scale_scores: true
+  encoder_attention: "local_global,routed"
+  decoder_attention: "delta,latent"
+  window: 2
+  local_heads: 0
+  shared_heads: 1
+  routed_heads: 2
+  balance_loss: 0.01
+  latent_width: 0
+  pruned_heads: "cross.0.1"
+decoding:
+  beam: 4
+  length_penalty: 0.6
+  max_extra_tokens: 5
+  min_output_tokens: 1
+  max_output_tokens: 0
+  no_repeat_ngram: 0
+  temperature: 0
+  seed: 1
+  split_sentences: true
+  max_source_tokens: 250
+  batch_size: 64
