@@ -28,7 +28,7 @@ void separate_vocabularies(const Settings& settings, Config& config) {
            origin_of(settings, {"training.two_way_steps", "tokenizer.joint"}));
   }
   if (config.model.tied_embeddings != Tying::all) return;
-  if (std::ranges::count(settings, "model.tied_embeddings", &Setting::key) > 0) {
+  if (is_set(settings, "model.tied_embeddings")) {
     refuse("{}: two vocabularies cannot share one embedding; set model.tied_embeddings=target",
            origin_of(settings, {"model.tied_embeddings", "tokenizer.joint"}));
   }
@@ -59,9 +59,7 @@ Config resolve(const Settings& settings, Config base) {
 
 std::vector<Field> fields_set_by(const Settings& settings, Config& config) {
   std::vector<Field> fields = fields_of(config);
-  std::erase_if(fields, [&](const Field& field) {
-    return std::ranges::count(settings, field.key, &Setting::key) == 0;
-  });
+  std::erase_if(fields, [&](const Field& field) { return !is_set(settings, field.key); });
   return fields;
 }
 

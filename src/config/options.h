@@ -176,6 +176,11 @@ struct TrainingOptions {
 
 struct DecodingOptions {
   TOLK_OPTIONS(TOLK_DECODING_OPTIONS)
+
+  // What max_extra_tokens is added to.
+  size_t scaled_length(size_t source_length) const {
+    return static_cast<size_t>(max_length_ratio * static_cast<double>(source_length));
+  }
 };
 
 #define TOLK_CONFIG(OPTION, SECTION) \

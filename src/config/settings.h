@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -35,5 +36,9 @@ std::string origin_of(const Settings& settings, const std::vector<std::string_vi
 void apply_settings(const Settings& settings, const std::vector<Field>& fields);
 
 std::string to_yaml(const std::vector<Field>& fields);
+
+inline bool is_set(const Settings& settings, std::string_view key) {
+  return std::ranges::count(settings, key, &Setting::key) > 0;
+}
 
 }  // namespace tolk

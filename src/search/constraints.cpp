@@ -43,9 +43,10 @@ Constraints::Constraints(const Query& query, const DecodingOptions& options, int
       ngram_(options.no_repeat_ngram) {
   for (const Tokens& term : terms_) term_tokens_ += term.size();
   const size_t given = prefix_.size() + term_tokens_;
+  const size_t scaled = options.scaled_length(query.source.size());
   const size_t limit = options.max_output_tokens > 0
                            ? options.max_output_tokens
-                           : std::max(query.source.size(), given) + options.max_extra_tokens;
+                           : std::max(scaled, given) + options.max_extra_tokens;
   max_length_ = std::min<size_t>(std::max({limit, given, size_t{1}}), longest);
   min_length_ = std::min<size_t>(options.min_output_tokens, max_length_);
 }

@@ -32,6 +32,9 @@ StepScores EnsembleScorer::step(const StepRequest& request) {
   const ops::Backend& backend = ensemble_.models.front()->backend();
   const Tensor tokens = index_tensor(
       std::vector<int64_t>(request.latest.begin(), request.latest.end()), backend.device());
+  for (size_t i = 0; ensemble_.shortlist && i < joining.size(); ++i) {
+    shortlist(joining[i], request.required[i]);
+  }
   std::vector<Tensor> logits;
   for (const auto& model : ensemble_.models) {
     std::optional<Encoded> encoded;
@@ -39,14 +42,49 @@ StepScores EnsembleScorer::step(const StepRequest& request) {
       encoded = model->encode(pack_with_eos(*model, {joining.begin(), joining.end()}),
                               Mode::inference, &hooks_);
     }
-    logits.push_back(model->logits(model->decode_step(tokens, encoded ? &*encoded : nullptr,
-                                                      states_[logits.size()], &hooks_)));
+    const Tensor states =
+        model->decode_step(tokens, encoded ? &*encoded : nullptr, states_[logits.size()], &hooks_);
+    logits.push_back(ensemble_.shortlist ? shortlisted_logits(logits.size(), states)
+                                         : model->logits(states));
   }
-  return {backend, combine(logits), request};
+  std::vector<std::span<const Token>> columns;
+  columns.reserve(shortlists_.size());
+  for (const auto& of_row : shortlists_) columns.emplace_back(of_row->tokens);
+  return {backend, combine(logits), request, std::move(columns)};
 }
 
 void EnsembleScorer::select(std::span<const int> parents) {
   for (DecodingState& state : states_) state.select(parents);
+  if (!ensemble_.shortlist) return;
+  const auto before = std::exchange(shortlists_, {});
+  for (const int parent : parents) shortlists_.push_back(before[parent]);
+}
+
+void EnsembleScorer::shortlist(const Tokens& source, const Tokens& required) {
+  Shortlisted own{ensemble_.shortlist(source), {}};
+  Tokens& tokens = own.tokens;
+  tokens.insert(tokens.end(), required.begin(), required.end());
+  tokens.push_back(special_tokens().eos);
+  std::ranges::sort(tokens);
+  tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
+  const Tensor indices =
+      index_tensor(std::vector<int64_t>(tokens.begin(), tokens.end()), ensemble_.device());
+  for (const auto& model : ensemble_.models) own.outputs.push_back(model->output().only(indices));
+  shortlists_.push_back(std::make_shared<const Shortlisted>(std::move(own)));
+}
+
+// A sentence's rows lie together.
+Tensor EnsembleScorer::shortlisted_logits(size_t model, const Tensor& states) const {
+  int64_t widest = 0;
+  for (const auto& of_row : shortlists_) widest = std::max(widest, std::ssize(of_row->tokens));
+  const int64_t rows = states.size(0);
+  Tensor logits = at::full({rows, widest}, -INFINITY, states.options());
+  for (int64_t begin = 0, end = 0; begin < rows; begin = end) {
+    while (end < rows && shortlists_[end] == shortlists_[begin]) ++end;
+    const Tensor part = shortlists_[begin]->outputs[model](states.slice(0, begin, end));
+    logits.as_strided(part.sizes(), logits.strides(), begin * widest).copy_(part);
+  }
+  return logits;
 }
 
 }  // namespace tolk

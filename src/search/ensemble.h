@@ -10,6 +10,8 @@ namespace tolk {
 struct Ensemble {
   std::vector<std::shared_ptr<const Transformer>> models;
   HeadGates gates{};
+  // If there is one, a search chooses only among the tokens that it gives for the source.
+  std::function<Tokens(const Tokens&)> shortlist{};
 
   at::Device device() const { return models.front()->device(); }
   // The most tokens of a sentence, besides BOS or EOS.
@@ -33,9 +35,19 @@ class EnsembleScorer final : public Scorer {
   int max_length() const override { return ensemble_.max_length(); }
 
  private:
+  // A sentence's own, so that its translation does not depend on the batch.
+  struct Shortlisted {
+    Tokens tokens;                     // in rising order
+    std::vector<OutputLayer> outputs;  // of each model
+  };
+
+  void shortlist(const Tokens& source, const Tokens& required);
+  Tensor shortlisted_logits(size_t model, const Tensor& states) const;
+
   const Ensemble& ensemble_;
   Hooks hooks_;
   std::vector<DecodingState> states_;
+  std::vector<std::shared_ptr<const Shortlisted>> shortlists_;  // of each row, or none
 };
 
 }  // namespace tolk

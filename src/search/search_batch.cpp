@@ -5,7 +5,7 @@ namespace tolk {
 // Sentences join in groups that are worth a pass of the encoder.
 bool SearchBatch::has_room() const {
   const auto most = static_cast<size_t>(options_.batch_size);
-  return joining_.empty() ? 4 * beams_ <= 3 * most : beams_ < most;
+  return next_.joining.empty() ? 4 * beams_ <= 3 * most : beams_ < most;
 }
 
 void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done) {
@@ -17,14 +17,15 @@ void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done
            ? make_sampling(std::move(constraints), query.count, options_, query.stream)
            : make_beam_search(std::move(constraints), query.count, options_),
        std::move(done), beams});
-  joining_.push_back(query.source);
+  next_.joining.push_back(query.source);
+  Tokens& required = next_.required.emplace_back(query.prefix);
+  for (const Tokens& term : query.terms) required.insert(required.end(), term.begin(), term.end());
   beams_ += beams;
 }
 
 void SearchBatch::step() {
   const c10::InferenceMode without_autograd;
-  StepRequest request;
-  request.joining = std::exchange(joining_, {});
+  StepRequest request = std::exchange(next_, {});
   for (const Running& one : running_) one.search->prepare(request);
   StepScores scores = scorer_.step(request);
 

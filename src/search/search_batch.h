@@ -34,7 +34,7 @@ class SearchBatch {
   Scorer& scorer_;
   DecodingOptions options_;
   std::vector<Running> running_;
-  std::vector<Tokens> joining_;
+  StepRequest next_;  // so far, only who joins
   size_t beams_ = 0;
 };
 

@@ -15,10 +15,11 @@ struct StepRequest {
     Token token;
   };
 
-  std::vector<Tokens> joining;  // sources, which each add a row
-  Tokens latest;                // each row's input
-  int top = 1;                  // how many of each row's best tokens are wanted
-  std::vector<Given> given;     // and these, whatever their rank
+  std::vector<Tokens> joining;   // sources, which each add a row
+  std::vector<Tokens> required;  // for each of those, the tokens that it may be given
+  Tokens latest;                 // each row's input
+  int top = 1;                   // how many of each row's best tokens are wanted
+  std::vector<Given> given;      // and these, whatever their rank
 };
 
 struct ScoredToken {
@@ -29,14 +30,16 @@ struct ScoredToken {
 // The answer: what the model says of each row's next token.
 class StepScores {
  public:
-  // `logits` is [rows, vocabulary].
-  StepScores(const ops::Backend& backend, Tensor logits, const StepRequest& request);
+  // `logits` is [rows, vocabulary]. With shortlists, a row's columns are the tokens of its own, in
+  // rising order, and then minus infinity.
+  StepScores(const ops::Backend& backend, Tensor logits, const StepRequest& request,
+             std::vector<std::span<const Token>> shortlists = {});
 
   // Fewer than were asked for if the vocabulary is smaller.
   int64_t top_count() const { return top_count_; }
   ScoredToken top(int row, int64_t rank) const {
     const int64_t at = (row * top_count_) + rank;
-    return {static_cast<Token>(top_tokens_[at]), top_log_probs_[at]};
+    return {token_at(row, top_columns_[at]), top_log_probs_[at]};
   }
 
   // By its index in the request.
@@ -50,10 +53,17 @@ class StepScores {
  private:
   void score_given(std::span<const StepRequest::Given> given);
 
+  Token token_at(int row, int64_t column) const {
+    if (shortlists_.empty()) return static_cast<Token>(column);
+    return shortlists_[row][std::min(column, std::ssize(shortlists_[row]) - 1)];
+  }
+  std::optional<int64_t> column_of(int row, Token token) const;
+
   Tensor logits_;
+  std::vector<std::span<const Token>> shortlists_;
   int64_t top_count_;
   ops::TopTokens top_;
-  const int64_t* top_tokens_;
+  const int64_t* top_columns_;
   const float* top_log_probs_;
   std::vector<float> given_log_probs_;
 };

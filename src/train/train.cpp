@@ -19,7 +19,14 @@ struct Run {
   TrainingData data;
   TimeBudget budget;
   RunState state;
+  std::optional<Shortlist> shortlist;
 };
+
+// A model that is fine-tuned knows more than its corpus shows, so it gets none.
+std::optional<Shortlist> shortlist_for(const Config& config, const TrainingData& data) {
+  if (!config.training.init.empty()) return std::nullopt;
+  return learn_shortlist(data.train, data.tokenizers.vocabularies(), data.tokenizers.is_joint());
+}
 
 Resources resources_of(Hardware hardware) {
   Resources resources{.workers = hardware.workers()};
@@ -47,9 +54,10 @@ void report(const TrainingData& data) {
 Run start_run(const Request& request, RunFolder& folder, Hardware hardware) {
   auto [config, data] = plan_run(request, resources_of(hardware));
   report(data);
+  std::optional<Shortlist> shortlist = shortlist_for(config, data);
   const TimeBudget budget = fit_to_time(config, data, hardware, {});
   folder.create(request.fields(), config, data);
-  return {std::move(config), std::move(data), budget, {}};
+  return {std::move(config), std::move(data), budget, {}, std::move(shortlist)};
 }
 
 // Nothing if the run has finished and the request asks for no more.
@@ -74,6 +82,7 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),
                                   config.model.max_positions, resources.workers.threads);
   report(data);
+  std::optional<Shortlist> shortlist = shortlist_for(config, data);
   const TimeBudget budget =
       has_new_time ? fit_to_time(config, data, hardware, {state.step, state.train_seconds})
                    : TimeBudget(options, 0);
@@ -81,7 +90,7 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   folder.store_config(config);
   folder.store_request(request.fields());
   log::info("Resuming {} after step {}", folder.path(), state.step);
-  return Run{std::move(config), std::move(data), budget, state};
+  return Run{std::move(config), std::move(data), budget, state, std::move(shortlist)};
 }
 
 Transformer starting_model(const Run& run, at::Device device) {
@@ -121,7 +130,7 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
     cancel_workers(ranks);
     return true;
   }
-  const auto& [config, data, budget, state] = *run;
+  const auto& [config, data, budget, state, shortlist] = *run;
   release_freed_memory();
   const log::FileCopy log_file(folder.log_file());
   Coordinator coordinator(ranks, config, data);
@@ -134,7 +143,8 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
           1e6,
       config.training.max_steps, device.str(),
       ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "", at::get_num_threads());
-  const bool finished = Trainer(config, data, folder, updater, coordinator, state).run(budget);
+  const bool finished =
+      Trainer(config, data, folder, updater, coordinator, state, shortlist).run(budget);
   coordinator.stop_workers();
   return finished;
 }

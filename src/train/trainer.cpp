@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/progress.h"
+#include "store/shortlist_file.h"
 #include "store/stored_model.h"
 #include "train/schedule.h"
 
@@ -33,7 +34,8 @@ struct Candidate {
 }  // namespace
 
 Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
-                 Coordinator& coordinator, const RunState& state)
+                 Coordinator& coordinator, const RunState& state,
+                 std::optional<Shortlist> shortlist)
     : config_(std::move(config)),
       data_(data),
       folder_(folder),
@@ -42,7 +44,8 @@ Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folde
       state_(state),
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
-      metrics_(folder, state_) {
+      metrics_(folder, state_),
+      shortlist_(std::move(shortlist)) {
   state_.finished = false;
 }
 
@@ -175,7 +178,9 @@ std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::st
 }
 
 void Trainer::publish(const NamedTensors& weights) const {
-  save_model({folder_.model(), model_config_of(config_), data_.tokenizers}, weights);
+  const ModelFolder model{folder_.model(), model_config_of(config_), data_.tokenizers};
+  if (shortlist_) write_shortlist(*shortlist_, model);
+  save_model(model, weights);
 }
 
 // An update can ruin the weights and still report a finite loss; only the next pass would show it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "corpus/shortlist.h"
 #include "store/run_folder.h"
 #include "train/metrics_log.h"
 #include "train/parallel/coordinator.h"
@@ -12,7 +13,7 @@ namespace tolk {
 class Trainer {
  public:
   Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
-          Coordinator& coordinator, const RunState& state);
+          Coordinator& coordinator, const RunState& state, std::optional<Shortlist> shortlist);
 
   // False if a signal stopped it; the run is then saved.
   bool run(TimeBudget budget);
@@ -37,6 +38,7 @@ class Trainer {
   Validator validator_;
   Checkpoints checkpoints_;
   MetricsLog metrics_;
+  std::optional<Shortlist> shortlist_;
   TimeBudget budget_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "ops/runtime.h"
+#include "store/shortlist_file.h"
 #include "store/stored_model.h"
 
 namespace tolk {
@@ -10,6 +11,7 @@ namespace {
 void override_decoding(const Settings& overrides, ModelConfig& config) {
   std::vector<Field> fields = fields_of(config);
   std::erase_if(fields, [](const Field& field) { return !field.key.starts_with("decoding."); });
+  if (is_set(overrides, "decoding.max_extra_tokens")) config.decoding.max_length_ratio = 1;
   apply_settings(overrides, fields);
 }
 
@@ -34,9 +36,13 @@ Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, a
       refuse("{} has other subwords than {}; an ensemble's models need the same", path, first.path);
     }
     const auto storage =
-        setup.int8 || is_stored_in_int8(folder) ? ops::Storage::int8 : ops::Storage::packed;
+        setup.int8 || stored_int8_bits(folder) ? ops::Storage::int8 : ops::Storage::packed;
     ensemble.models.push_back(std::make_shared<const Transformer>(
         load_model(folder, {.device = device, .storage = storage})));
+  }
+  if (first.config.decoding.shortlist) {
+    ensemble.shortlist = [list = std::make_shared<const Shortlist>(read_shortlist(first))](
+                             const Tokens& source) { return list->tokens_for(source); };
   }
   return ensemble;
 }

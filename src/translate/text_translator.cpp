@@ -22,7 +22,10 @@ TextTranslator::TextTranslator(Ensemble ensemble, Tokenizers tokenizers, ModelCo
       scheduler_(std::make_shared<Scheduler>(std::move(ensemble), preprocessor_.config.decoding)) {}
 
 TextTranslator TextTranslator::with_gates(HeadGates gates) const {
-  return {{ensemble().models, std::move(gates)}, tokenizers(), config(), preprocessor_.glossary};
+  return {{ensemble().models, std::move(gates), ensemble().shortlist},
+          tokenizers(),
+          config(),
+          preprocessor_.glossary};
 }
 
 TextTranslator TextTranslator::with_workers(WorkerOptions workers) const {

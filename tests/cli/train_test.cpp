@@ -140,4 +140,36 @@ TEST_CASE_METHOD(TinyRun, "a time budget becomes a step count that is stored wit
   CHECK_THAT(tolk(command).err, has("already finished"));
 }
 
+TEST_CASE_METHOD(TinyRun, "a new model has a length cap and a shortlist from its corpus") {
+  scratch.write("free.yaml", read_file(config).substr(0, read_file(config).find("decoding:")));
+  config = scratch / "free.yaml";
+  for (const std::string file : {"train.en", "train.de"})
+    scratch.write(file, first_lines(sample(file), 1100));
+  const auto decoding_of = [&](const std::string& run) {
+    return nlohmann::json::parse(succeeds({"info", scratch / run, "--json"}))["decoding"];
+  };
+  succeeds(train("learned", {"training.max_steps=1"}));
+  const nlohmann::json learned = decoding_of("learned");
+  CHECK(learned["max_extra_tokens"] < 30);
+  CHECK(learned["max_length_ratio"] > 1);
+  succeeds(train("learned", {"training.max_steps=2"}));
+  CHECK(decoding_of("learned") == learned);
+  succeeds(train("set", {"training.max_steps=1", "decoding.max_extra_tokens=50"}));
+  CHECK(decoding_of("set")["max_length_ratio"] == 1);
+
+  INFO("max_extra_tokens alone still counts from the source's length");
+  const auto steps = [&](const std::string& run, const Arguments& more) {
+    const Arguments forced{"translate", scratch / run, "--stats", "decoding.min_output_tokens=999"};
+    return nlohmann::json::parse(
+        tolk(forced + more, "A dog runs through the park.\n").err)["decoder_steps"];
+  };
+  CHECK(steps("learned", {"decoding.max_extra_tokens=50"}) == steps("set", {}));
+  CHECK(steps("learned", {"--shortlist"}) < steps("set", {}));
+
+  succeeds({"export", scratch / "learned", "--format", "int8", "--out", scratch / "int8"});
+  succeeds({"translate", scratch / "int8", "--shortlist"}, "A dog.\n");
+  succeeds(train("tuned", {"--init", scratch / "learned", "training.max_steps=1"}));
+  CHECK_THAT(refuses({"translate", scratch / "tuned", "--shortlist"}), has("has no shortlist"));
+}
+
 }  // namespace tolk::test

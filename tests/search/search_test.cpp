@@ -87,7 +87,7 @@ TEST_CASE("the special tokens may have any ids") {
   const auto search_in = [](Vocabularies vocabularies, int shift, const Tokens& source) {
     const WeightSource noisy = noisy_weights(3);
     const WeightSource shifted = [&](const ParameterSpec& spec) {
-      return noisy(spec).roll(spec.role == Role::embedding ? shift : 0, 0);
+      return std::get<Tensor>(noisy(spec)).roll(spec.role == Role::embedding ? shift : 0, 0);
     };
     const Ensemble model{{std::make_shared<const Transformer>(odd_model(), vocabularies, shifted)}};
     return search_one(model, {source}, {.max_extra_tokens = 6}).front();
@@ -118,7 +118,12 @@ TEST_CASE("samples follow the tempered probabilities, and their seed") {
 }
 
 TEST_CASE("a sentence gets the same result alone and in any batch") {
-  const Ensemble model = random_model(12, 1);
+  Ensemble model = random_model(12, 1);
+  if (GENERATE(false, true)) {
+    model.shortlist = [](const Tokens& source) {
+      return source.size() % 2 == 0 ? Tokens{source[0], 11} : Tokens{3, 4, 5, 6, 7, 8};
+    };
+  }
   std::vector<Query> queries(64);
   for (int i = 0; i < 64; ++i)
     queries[i] = {.source = Tokens(1 + (i * 7 % 13), 3 + (i % 9)),
@@ -133,6 +138,37 @@ TEST_CASE("a sentence gets the same result alone and in any batch") {
     const Hypothesis alone = search_one(model, queries[i], options).front();
     CHECK(together[i].hypotheses.front().tokens == alone.tokens);
     CHECK(std::abs(together[i].hypotheses.front().score - alone.score) < 1e-4);
+  }
+}
+
+TEST_CASE("a shortlist is the same as a model that rules all other tokens out") {
+  const Tokens allowed{kEos, 4, 5, 7, 10};
+  ModelOptions options = odd_model();
+  options.output_bias = true;
+  const auto model_with = [&](float bias_of_others) {
+    const WeightSource noisy = noisy_weights(3);
+    const WeightSource biased = [&](const ParameterSpec& spec) {
+      Tensor values = std::get<Tensor>(noisy(spec));
+      for (Token token = 0; spec.name == "output_bias" && token < 12; ++token) {
+        if (std::ranges::count(allowed, token) == 0) values[token] += bias_of_others;
+      }
+      return values;
+    };
+    return Ensemble{{std::make_shared<const Transformer>(
+        options, Vocabularies{12, 12}, biased,
+        ops::BackendOptions{.storage = ops::Storage::packed})}};
+  };
+  Ensemble shortlisted = model_with(0);
+  shortlisted.shortlist = [](const Tokens& /*source*/) { return Tokens{7, 4, 7}; };
+  const Query query{.source = {3, 9, 6}, .prefix = {10}, .terms = {{5}}, .count = 3};
+  const DecodingOptions search{
+      .max_extra_tokens = 4, .no_repeat_ngram = 2, .temperature = GENERATE(0.0, 1.0)};
+  const auto expected = search_one(model_with(-1000), query, search);
+  const auto actual = search_one(shortlisted, query, search);
+  REQUIRE(actual.size() == 3);
+  for (size_t i = 0; i < actual.size(); ++i) {
+    CHECK(actual[i].tokens == expected[i].tokens);
+    CHECK(std::abs(actual[i].score - expected[i].score) < 1e-4);
   }
 }
 
@@ -157,6 +193,9 @@ TEST_CASE("a translation is never empty or endless, and has no special tokens in
 
   RuleScorer loops([](const Tokens&) { return std::array{0.0F, 0.0F, 1.0F}; });
   CHECK(best_by_rule(loops, {.beam = beam, .max_extra_tokens = 7}) == Tokens(9, kB));
+  CHECK(
+      best_by_rule(loops, {.beam = beam, .max_extra_tokens = 7, .max_length_ratio = 2.5}).size() ==
+      12);
   CHECK(best_by_rule(loops, {.beam = beam, .max_output_tokens = 5}) == Tokens(5, kB));
   CHECK(best_by_rule(loops, {.beam = beam, .max_extra_tokens = 999}).size() == 100);
 

@@ -21,6 +21,11 @@ void TranslatorArguments::add_search(CLI::App& command) {
     std::ranges::replace(flag, '_', '-');
     add_shorthand(command, flag, "decoding." + name, setup.overrides);
   }
+  command.add_flag_callback(
+      "--shortlist",
+      [this] { setup.overrides.push_back(from_command_line("decoding.shortlist", "true")); },
+      "Choose only from the subwords that training saw with the source's: faster, and nearly as "
+      "good");
 }
 
 void TranslatorArguments::add_engine(CLI::App& command) {

@@ -15,6 +15,8 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
   Config adopted = config;
   adopted.model = model.config.model;
   adopted.decoding = model.config.decoding;
+  if (is_set(settings, "decoding.max_extra_tokens")) adopted.decoding.max_length_ratio = 1;
+  adopted.decoding.shortlist = false;  // a fine-tuned model has none
   adopted.tokenizer.vocab_size = model.tokenizers.target().size();
   adopted.tokenizer.joint = model.tokenizers.is_joint();
   if (config.data.src_lang.empty()) adopted.data.src_lang = model.config.src_lang;

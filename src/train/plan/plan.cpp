@@ -4,6 +4,7 @@
 #include "corpus/datasets.h"
 #include "train/plan/automatic.h"
 #include "train/plan/fine_tuning.h"
+#include "train/plan/length_cap.h"
 #include "train/plan/model_size.h"
 
 namespace tolk {
@@ -29,7 +30,13 @@ Plan plan_run(const Request& request, const Resources& resources) {
   fit_to_memory(config, resources.workers, resources.memory, may_shorten);
   const Tokenizers tokenizers = start ? start->tokenizers : text.learn_tokenizers(config.tokenizer);
   config.tokenizer.vocab_size = std::max(tokenizers.source().size(), tokenizers.target().size());
-  return {config, text.encode(tokenizers, config.model.max_positions, resources.workers.threads)};
+  TrainingData data =
+      text.encode(tokenizers, config.model.max_positions, resources.workers.threads);
+  if (!is_set(request.settings(), "decoding.max_extra_tokens") &&
+      !is_set(request.settings(), "decoding.max_length_ratio")) {
+    (start ? widen_length_cap : learn_length_cap)(data.train, config.decoding);
+  }
+  return {config, std::move(data)};
 }
 
 }  // namespace tolk

@@ -31,6 +31,7 @@ Transformer throwaway_model(const Config& config, const TrainingData& data, at::
 // An untrained model never stops by itself, so it is held to about a trained one's length.
 double time_validation_sentence(Config config, const TrainingData& data, at::Device device) {
   config.training.valid_sentences = kLeastValidationSentences;
+  config.decoding.max_length_ratio = std::min(config.decoding.max_length_ratio, 1.0);
   config.decoding.max_extra_tokens = std::min(config.decoding.max_extra_tokens, 5);
   const Validator validator(data, config);
   const Transformer model = throwaway_model(config, data, device);
