@@ -1,4 +1,5 @@
 #include "translate/scheduler.h"
+#include "ops/runtime.h"
 
 #include <ATen/Parallel.h>
 
@@ -46,10 +47,12 @@ class Scheduler::Queue {
   }
 
   // Moves sentences into one of `threads` batches, and into `running` until they finish. Waits if
-  // the batch is empty, and returns false if it will stay so.
-  bool fill(SearchBatch& batch, size_t threads, Tickets& running) {
+  // the batch is empty, and returns false if it will stay so. A lone sentence is left to the first.
+  bool fill(SearchBatch& batch, size_t threads, bool is_first, Tickets& running) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return batch.size() > 0 || !waiting_.empty() || is_closed_; });
+    changed_.wait(lock, [&] {
+      return batch.size() > 0 || (!waiting_.empty() && (is_first || unfinished_ > 1)) || is_closed_;
+    });
     // No more than its share, or the other threads would stand idle.
     while (!waiting_.empty() && batch.has_room() && batch.size() * threads < unfinished_) {
       const auto ticket = waiting_.begin();
@@ -60,6 +63,12 @@ class Scheduler::Queue {
       });
     }
     return batch.size() > 0;
+  }
+
+  // Whether a batch of this size is all that there is to do.
+  bool has_only(size_t sentences) {
+    const std::scoped_lock lock(mutex_);
+    return unfinished_ == sentences;
   }
 
   // Hands the present exception to the callers of `running`. A closed queue has one caller, who has
@@ -96,7 +105,10 @@ Scheduler::Scheduler(Ensemble ensemble, const DecodingOptions& options, WorkerOp
       options_(options),
       shared_queue_(std::make_unique<Queue>(workers.capacity)) {
   for (int i = 0; i < workers.threads; ++i) {
-    workers_.emplace_back([this, workers] { work(*shared_queue_, workers.threads); });
+    workers_.emplace_back([this, workers, i] {
+      set_own_threads(1);
+      work(*shared_queue_, workers.threads, /*is_first_worker=*/i == 0);
+    });
   }
 }
 
@@ -124,14 +136,19 @@ void Scheduler::work_on_own_threads(Queue& queue, size_t sentences) const {
                    [&](int64_t /*begin*/, int64_t /*end*/) { work(queue, threads); });
 }
 
-// After a failure, a worker goes on with a new batch.
-void Scheduler::work(Queue& queue, size_t threads) const {
+// While the other workers are idle, the first divides its operations among their cores. After a
+// failure, a worker goes on with a new batch.
+void Scheduler::work(Queue& queue, size_t threads, bool is_first_worker) const {
   while (true) {
     Queue::Tickets running;
     try {
       EnsembleScorer scorer(ensemble_);
       SearchBatch batch(scorer, options_);
-      while (queue.fill(batch, threads, running)) batch.step();
+      while (queue.fill(batch, threads, is_first_worker, running)) {
+        if (is_first_worker)
+          set_own_threads(queue.has_only(batch.size()) ? static_cast<int>(threads) : 1);
+        batch.step();
+      }
       return;
     } catch (...) {
       if (!queue.fail(running)) return;

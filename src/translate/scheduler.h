@@ -40,7 +40,7 @@ class Scheduler {
 
   // Each returns once the queue is closed and empty.
   void work_on_own_threads(Queue& queue, size_t sentences) const;
-  void work(Queue& queue, size_t threads) const;
+  void work(Queue& queue, size_t threads, bool is_first_worker = false) const;
 
   Ensemble ensemble_;
   DecodingOptions options_;

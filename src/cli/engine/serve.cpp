@@ -23,9 +23,8 @@ void serve(const ServeArguments& arguments) {
   if (!arguments.languages.empty()) options.languages = parse_languages(arguments.languages);
   HttpServer server(arguments.http);
   const TextTranslator translator = arguments.translator.load();
-  // Each thread has a batch of its own, and shares no operation with another.
   options.workers.threads = parallel_batches(translator.ensemble().device());
-  at::set_num_threads(1);
+  at::set_num_threads(1);  // for the connections; the workers choose for themselves
   LibreTranslate service(translator, options);
   service.add_routes(server);
   server.run();
