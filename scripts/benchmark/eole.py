@@ -50,7 +50,7 @@ def training_command(text: Text, job: Job) -> Command:
         },
         "training": {
             "model_path": str(job.folder / "model"),
-            "compute_dtype": "fp32",
+            "compute_dtype": job.precision,
             "self_attn_backend": "pytorch",
             "param_init_method": "xavier_uniform",
             "dropout": [workload.DROPOUT],

@@ -12,10 +12,11 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from . import eole, report, sockeye, tolk
+from . import eole, processor, report, sockeye, tolk
 from .environment import Environment
 from .measurement import Measurement, read_measurement
 from .process import BenchmarkError, Command, pin_to_cores, run
@@ -54,6 +55,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all; may be empty")
     add("--rounds", type=positive, default=3, help="turns for each tool and size (default: 3)")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="default: all cores")
+    add(
+        "--precisions",
+        nargs="+",
+        choices=["fp32", "bf16"],
+        default=processor.precisions(),
+        help="each tool runs in the fastest of these (default: those that the CPU has)",
+    )
     add("--compile", action="store_true", help="also try Eole with torch.compile (minutes a size)")
     add("--data", type=Path, metavar="FOLDER", help="Multi30k's folder (default: fetch it)")
     add("--baseline", type=Path, metavar="PROGRAM", help="another build of tolk, as a further peer")
@@ -71,27 +79,31 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def measure_limit(environment: Environment, threads: int, scratch: Path) -> float:
+def measure_limit(
+    environment: Environment, precisions: list[str], threads: int, scratch: Path
+) -> dict[str, float]:
     log = scratch / "gemm.log"
-    usage = run(environment.command("gemm", threads=threads), log)
-    flops = float(log.read_text().split()[-1])
-    say(f"peak GEMM throughput: {flops / 1e9:.0f} GFLOP/s")
+    usage = run(environment.command("gemm", *precisions, threads=threads), log)
+    rates: dict[str, float] = json.loads(log.read_text().splitlines()[-1])
+    say(f"peak GEMM throughput: {max(rates.values()) / 1e9:.0f} GFLOP/s")
     if usage.foreign_load > report.FOREIGN_LOAD_TOLERANCE:
         say(f"warning: other processes took {usage.foreign_load:.0%} of the cores meanwhile")
-    return flops
+    return rates
 
 
 def take_turn(tool: Tool, job: Job, spans: Spans) -> Measurement:
     usage = run(tool.training_command(job), job.folder.with_suffix(".log"))
     turn = read_measurement(tool.name, job, spans, usage)
     shutil.rmtree(job.folder)
-    name = f"{tool.name} {job.mode}".strip()
+    name = f"{tool.name} ({job.setting})"
     say(f"{job.size.name}, round {job.seed}, {name}: {turn.tokens_per_second:,.0f} tokens/s")
     return turn
 
 
-def measure(arguments: argparse.Namespace, scratch: Path) -> tuple[list[Measurement], float]:
-    """Returns every turn's figures, and the peak GEMM throughput."""
+def measure(
+    arguments: argparse.Namespace, scratch: Path
+) -> tuple[list[Measurement], dict[str, float]]:
+    """Returns every turn's figures, and each library's peak GEMM throughput."""
     threads = arguments.threads
     # Without peers, the GEMM still needs a PyTorch.
     environments = [PEERS[name].environment for name in arguments.peers] or [sockeye.ENVIRONMENT]
@@ -109,23 +121,28 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> tuple[list[Measurem
         modes = [mode for mode in PEERS[name].modes if arguments.compile or mode != "compiled"]
         tools.append(Tool(name, partial(PEERS[name].training_command, text), modes))
 
-    measurements, gemm_flops = [], 0.0
+    measurements = []
+    gemm_rates: dict[str, float] = {}
+    precisions = arguments.precisions
     for size in arguments.sizes:
-        modes_to_try = {tool.name: tool.modes for tool in tools}
+        to_try = {tool.name: list(product(tool.modes, precisions)) for tool in tools}
         # A seed for each round, since a few batches are a small sample of the corpus.
         for seed in range(1, arguments.rounds + 1):
-            gemm_flops = max(gemm_flops, measure_limit(environments[0], threads, scratch))
+            for name, rate in measure_limit(environments[0], precisions, threads, scratch).items():
+                gemm_rates[name] = max(rate, gemm_rates.get(name, 0))
             for tool in tools:
                 job = Job(SIZES[size], seed, threads, scratch / tool.name)
-                turns = [
-                    take_turn(tool, replace(job, mode=mode), text.spans)
-                    for mode in modes_to_try[tool.name]
-                ]
-                # The best mode depends on the size and the machine, so the first round picks it.
-                fastest = max(turns, key=lambda turn: turn.tokens_per_second)
-                modes_to_try[tool.name] = [fastest.mode]
+                turns = {
+                    (mode, precision): take_turn(
+                        tool, replace(job, mode=mode, precision=precision), text.spans
+                    )
+                    for mode, precision in to_try[tool.name]
+                }
+                # The best setting depends on the size and the machine, so the first round picks it.
+                setting, fastest = max(turns.items(), key=lambda turn: turn[1].tokens_per_second)
+                to_try[tool.name] = [setting]
                 measurements.append(fastest)
-    return measurements, gemm_flops
+    return measurements, gemm_rates
 
 
 def main() -> int:
@@ -134,20 +151,20 @@ def main() -> int:
         tolk.check_built()
         pin_to_cores(arguments.threads)
         with tempfile.TemporaryDirectory(prefix="tolk-benchmark-") as scratch:
-            measurements, gemm_flops = measure(arguments, Path(scratch))
+            measurements, gemm_rates = measure(arguments, Path(scratch))
     except BenchmarkError as error:
         say(f"error: {error}")
         return 1
     except KeyboardInterrupt:
         return 130
     setup = report.Setup(
-        processor=report.processor_name(),
+        processor=processor.name(),
         threads=arguments.threads,
         rounds=arguments.rounds,
         peers=[PEERS[name].environment.requirement for name in arguments.peers],
-        gemm_flops=gemm_flops,
+        gemm_rates=gemm_rates,
     )
-    print(f"{report.table(measurements, gemm_flops)}\n\n{report.caption(setup)}")
+    print(f"{report.table(measurements, max(gemm_rates.values()))}\n\n{report.caption(setup)}")
     for warning in report.warnings(measurements):
         say(f"warning: {warning}")
     if arguments.json:

@@ -10,7 +10,7 @@ from .workload import Job, Spans, matrix_flops
 @dataclass(frozen=True)
 class Measurement:
     tool: str
-    mode: str
+    setting: str
     size: str
     seed: int
     steps: int
@@ -38,7 +38,7 @@ def read_measurement(tool: str, job: Job, spans: Spans, usage: Usage) -> Measure
     target_tokens = last["target_tokens"] - first["target_tokens"]
     return Measurement(
         tool=tool,
-        mode=job.mode,
+        setting=job.setting,
         size=job.size.name,
         seed=job.seed,
         steps=job.size.timed_steps,

@@ -1,9 +1,7 @@
 """The results as a Markdown table."""
 
-import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean, median
 
 from .measurement import Measurement
@@ -31,20 +29,14 @@ class Setup:
     threads: int
     rounds: int
     peers: list[str]
-    gemm_flops: float
-
-
-def processor_name() -> str:
-    for line in Path("/proc/cpuinfo").read_text().splitlines():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.machine()
+    gemm_rates: dict[str, float]  # FLOP/s, by library and type
 
 
 def caption(setup: Setup) -> str:
+    rates = ", ".join(f"{name} {rate / 1e9:.0f}" for name, rate in setup.gemm_rates.items())
     text = (
         f"{setup.processor}; threads: {setup.threads}; rounds: {setup.rounds} (medians). "
-        f"The limit is the peak fp32 GEMM throughput, {setup.gemm_flops / 1e9:.0f} GFLOP/s."
+        f"The limit is the best peak GEMM throughput, in GFLOP/s: {rates}."
     )
     if setup.peers:
         text += f" Peers: {', '.join(setup.peers)}. The ratio to the fastest is in bold."
@@ -66,7 +58,7 @@ def table(measurements: Turns, gemm_flops: float) -> str:
             rows.append(
                 [
                     size,
-                    f"{tool} ({turns[0].mode})" if turns[0].mode else tool,
+                    f"{tool} ({turns[0].setting})",
                     f"{speeds[tool]:,.0f} ({min(every_speed):,.0f}-{max(every_speed):,.0f})",
                     ratio,
                     f"{source:,.0f} / {target:,.0f}",

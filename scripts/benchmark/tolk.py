@@ -43,6 +43,7 @@ def training_command(data: Path, job: Job, program: Path = PROGRAM) -> Command:
         },
         "training": {
             "optimizer": "adam",
+            "precision": job.precision,
             "batch_tokens": workload.BATCH_TOKENS,
             "max_steps": job.size.steps,
             "warmup_steps": workload.SCHEDULE_WARMUP_STEPS,

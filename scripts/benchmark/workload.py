@@ -45,6 +45,11 @@ class Job:
     threads: int
     folder: Path
     mode: str = ""  # How a peer runs its model: "eager", "traced" or "compiled".
+    precision: str = "fp32"
+
+    @property
+    def setting(self) -> str:
+        return ", ".join(filter(None, (self.precision, self.mode)))
 
 
 @dataclass(frozen=True)

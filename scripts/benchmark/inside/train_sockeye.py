@@ -1,4 +1,4 @@
-"""train_sockeye METRICS STEPS MODE [FLAG ...]: sockeye-train, with its steps recorded."""
+"""train_sockeye METRICS STEPS MODE TYPE [FLAG ...]: sockeye-train, with its steps recorded."""
 
 import math
 import sys
@@ -26,14 +26,16 @@ def record_steps(log: StepLog) -> None:
 
 
 def main() -> None:
-    program, metrics, steps, mode, *flags = sys.argv
+    program, metrics, steps, mode, precision, *flags = sys.argv
     torch = import_module("torch")
     torch.optim.Adam = partial(torch.optim.Adam, fused=True)
     if mode == "eager":
         torch.jit.trace = lambda module, *_inputs, **_options: module
     record_steps(StepLog(Path(metrics), int(steps)))
     sys.argv = [program, *flags]
-    import_module("sockeye.train").main()
+    # Sockeye's own --amp is for a GPU. Cached casts would outlive the updates.
+    with torch.autocast("cpu", enabled=precision == "bf16", cache_enabled=False):
+        import_module("sockeye.train").main()
 
 
 if __name__ == "__main__":
