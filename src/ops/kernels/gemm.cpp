@@ -93,14 +93,15 @@ HWY_NOINLINE void store_sums(const Block block, const float* sums, const Matrix 
   }
 }
 
-// Rows of a, whose words are `row_bytes` apart from row to row, and Step apart along the depth.
+// Rows of a. Their words lie together, and the rows are `stride` bytes apart; or if it is
+// transposed, the other way round.
 struct Strip {
   const char* words;
-  int64_t row_bytes;
+  int64_t stride;
 };
 
 // NOLINTBEGIN(*-c-arrays): std::array drops a vector's attributes
-template <typename Element, int Rows, int Step>
+template <typename Element, int Rows, bool Transposed>
 HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int64_t first) {
   constexpr int kSums = Rows * kTileVectors;
   const float* panel = block.panels + (first / kTileColumns * panel_size(block.depth));
@@ -110,16 +111,16 @@ HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int6
     if (i % kTileVectors * kLanes % 16 == 0)
       hwy::Prefetch(c.row(i / kTileVectors) + first + (i % kTileVectors * kLanes));
   }
-  if constexpr (Step > 1) a.row_bytes = sizeof(float);
+  const int64_t row_bytes = Transposed ? sizeof(float) : a.stride;
   HWY_UNROLL(4) for (int64_t k = 0; k < block.depth; ++k) {
     HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
       float word = 0;
-      std::memcpy(&word, a.words + (i / kTileVectors * a.row_bytes), sizeof(word));
+      std::memcpy(&word, a.words + (i / kTileVectors * row_bytes), sizeof(word));
       sums[i] =
           multiply_add<Element>(all(word), Whole{i % kTileVectors * kLanes}.load(panel), sums[i]);
     }
     panel += kTileColumns;
-    a.words += Step * sizeof(float);
+    a.words += Transposed ? a.stride : sizeof(float);
   }
   if (HWY_LIKELY(first + kTileColumns <= c.columns)) {
     HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
@@ -135,37 +136,41 @@ HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int6
 // NOLINTEND(*-c-arrays)
 
 // `c` has at most Rows rows.
-template <typename Element, int Step, int Rows = kTileRows>
+template <typename Element, bool Transposed, int Rows = kTileRows>
 HWY_NOINLINE void multiply_strip(const Block block, const Strip a, const Matrix c) {
   if constexpr (Rows > 1) {
-    if (c.rows < Rows) return multiply_strip<Element, Step, Rows - 1>(block, a, c);
+    if (c.rows < Rows) return multiply_strip<Element, Transposed, Rows - 1>(block, a, c);
   }
   for (int64_t first = 0; first < c.columns; first += kTileColumns) {
-    multiply_tile<Element, Rows, Step>(block, a, c, first);
+    multiply_tile<Element, Rows, Transposed>(block, a, c, first);
   }
 }
 
 template <typename Element>
 void multiply_strips(const Block& block, MatrixView<Element> a, bool transposed, const Matrix c) {
   float* const strips = scratch().strips.get();
-  const auto bytes = [](const auto* words) { return reinterpret_cast<const char*>(words); };
+  const auto strip_at = [](const auto* first, int64_t stride) {
+    return Strip{reinterpret_cast<const char*>(first), stride * int64_t{sizeof(*first)}};
+  };
+  // A wide tile has time to read columns where they lie, unless they are pages apart.
+  const bool reads_in_place = kInAWord<Element> == 1 && kTileColumns >= 64 && a.stride <= 512;
   for (int64_t row = 0; row < c.rows; row += kTileRows) {
     const Range rows{row, std::min(row + kTileRows, c.rows)};
-    if (transposed) {
+    if (transposed && reads_in_place) {
+      multiply_strip<Element, true>(block, strip_at(a.data + row, a.stride), c.slice_rows(rows));
+    } else if (transposed) {
       if (row % kPackedRows == 0) {
         pack_columns<Element, kPackedRows>(
             a.slice_columns({row, std::min(row + kPackedRows, a.columns)}), strips, 0);
       }
-      multiply_strip<Element, kPackedRows>(block, {bytes(strips + (row % kPackedRows)), 0},
-                                           c.slice_rows(rows));
-      continue;
-    }
-    Strip strip{bytes(a.row(row)), a.stride * int64_t{sizeof(Element)}};
-    if (a.columns % kInAWord<Element> != 0) {
+      multiply_strip<Element, true>(block, strip_at(strips + (row % kPackedRows), kPackedRows),
+                                    c.slice_rows(rows));
+    } else if (a.columns % kInAWord<Element> != 0) {
       copy_as_words<Element>(a.slice_rows(rows), {strips, kTileRows, kMaxDepth, kMaxDepth});
-      strip = {bytes(strips), kMaxDepth * sizeof(float)};
+      multiply_strip<Element, false>(block, strip_at(strips, kMaxDepth), c.slice_rows(rows));
+    } else {
+      multiply_strip<Element, false>(block, strip_at(a.row(row), a.stride), c.slice_rows(rows));
     }
-    multiply_strip<Element, 1>(block, strip, c.slice_rows(rows));
   }
 }
 

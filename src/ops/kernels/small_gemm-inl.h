@@ -62,10 +62,13 @@ inline HWY_NOINLINE void multiply(Strided a, const Matrix b, const Matrix c) {
     for (int64_t row = 0; row < c.rows; ++row) multiply_rows<1>(a, b, c, row);
     return;
   }
-  // The last tile overlaps the one before it, which is faster than going row by row.
-  for (int64_t row = 0; row < c.rows; row += kRows) {
-    multiply_rows<kRows>(a, b, c, HWY_MIN(row, c.rows - kRows));
+  int64_t row = 0;
+  // A sentence's keys often fit in one wide vector, and four sums would wait for each other.
+  for (; kHas32Registers && c.rows >= 2 * kRows && row + kRows < c.rows; row += 2 * kRows) {
+    multiply_rows<2 * kRows>(a, b, c, HWY_MIN(row, c.rows - (2 * kRows)));
   }
+  // The last tile overlaps the one before it, which is faster than going row by row.
+  for (; row < c.rows; row += kRows) multiply_rows<kRows>(a, b, c, HWY_MIN(row, c.rows - kRows));
 }
 
 // Four floats from `first` on, then four from 4 rows further down, and so on.
