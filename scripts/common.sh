@@ -53,7 +53,14 @@ ensure_environment() {
   [ "$(cat "$prefix/installed-from" 2>/dev/null)" != "$wanted" ] || return 0
   say "Installing $2 into $prefix"
   rm -rf "$prefix"
-  create_environment "$prefix" "$2" >&2
+  local file=$2
+  # There is no MKL for Arm.
+  if [ "$(uname -m)" = aarch64 ]; then
+    file=$prefix.yml
+    mkdir -p "$deps"
+    sed 's/=cpu_mkl/=cpu_generic/' "$2" >"$file"
+  fi
+  create_environment "$prefix" "$file" >&2
   echo "$wanted" >"$prefix/installed-from"
 }
 
