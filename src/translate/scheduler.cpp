@@ -1,11 +1,12 @@
 #include "translate/scheduler.h"
-#include "ops/runtime.h"
 
 #include <ATen/Parallel.h>
 
 #include <condition_variable>
 #include <future>
 #include <list>
+
+#include "ops/runtime.h"
 
 namespace tolk {
 
@@ -38,6 +39,16 @@ class Scheduler::Queue {
     waiting_.splice(waiting_.end(), tickets);
     changed_.notify_all();
     return results;
+  }
+
+  // Reorders the sentences like cards dealt into `hands`, so that each hand is about as much work.
+  void deal(size_t hands) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Tickets> dealt(hands);
+    for (size_t i = 0; !waiting_.empty(); ++i) {
+      dealt[i % hands].splice(dealt[i % hands].end(), waiting_, waiting_.begin());
+    }
+    for (Tickets& hand : dealt) waiting_.splice(waiting_.end(), hand);
   }
 
   void close() {
@@ -132,6 +143,8 @@ void Scheduler::work_on_own_threads(Queue& queue, size_t sentences) const {
   queue.close();
   const int threads = parallel_batches(ensemble_.device());
   if (threads == 1 || sentences < kSentencesWorthAThread * threads) return work(queue, 1);
+  // If all start at once, no later sentences can even out the threads' work.
+  if (std::cmp_less_equal(sentences, int64_t{threads} * options_.batch_size)) queue.deal(threads);
   at::parallel_for(0, threads, 1,
                    [&](int64_t /*begin*/, int64_t /*end*/) { work(queue, threads); });
 }
