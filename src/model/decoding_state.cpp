@@ -7,8 +7,10 @@ namespace tolk {
 const Tensor& DecodingState::store_in(Tensor& cache, const SlotTable::Step& step,
                                       const Tensor& entries) const {
   if (!entries.defined()) return cache;
-  if (!cache.defined()) cache = entries.new_empty({step.capacity, entries.size(1)});
-  if (cache.size(0) < step.capacity) cache.resize_({step.capacity, entries.size(1)});  // keeps rows
+  // Pages cost nothing until they are written, and growing has to copy them all.
+  constexpr int64_t kReserve = 8;
+  if (!cache.defined()) cache = entries.new_empty({0, entries.size(1)});
+  if (cache.size(0) < step.capacity) cache.resize_({kReserve * step.capacity, entries.size(1)});
   backend_->store_rows(cache, step.fresh, entries);
   return cache;
 }
