@@ -66,12 +66,14 @@ Ranks::~Ranks() {
 }
 
 void Ranks::all_reduce_status(bool failing) {
-  constexpr double kSecondsToSpin = 0.002;
+  // Longer than ranks differ within a step, as a core that has slept is slow to start again.
+  constexpr double kSecondsToSpin = 0.05;
   std::array<int, 2> status{failing ? 1 : 0, InterruptGuard::interrupted() ? 1 : 0};
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, status.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
   const Stopwatch clock;
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
+    std::this_thread::yield();
     if (clock.seconds() > kSecondsToSpin)
       std::this_thread::sleep_for(std::chrono::microseconds(200));
   }

@@ -47,7 +47,7 @@ class Ranks {
  private:
   struct Reduce;
 
-  // Tells all whether any rank has failed or had a signal. It waits without spinning on a core.
+  // Tells all whether any rank has failed or had a signal. A long wait does not spin on a core.
   void all_reduce_status(bool failing);
 
   std::vector<Reduce> reduces_;  // under way
