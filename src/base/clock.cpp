@@ -21,11 +21,13 @@ double find_start() noexcept {
   return inherited != nullptr ? std::strtod(inherited, nullptr) : monotonic_seconds();
 }
 
-const double started_at = find_start();
+double started_at = find_start();
 
 }  // namespace
 
 double process_seconds() { return monotonic_seconds() - started_at; }
+
+void restart_process_seconds() { started_at = monotonic_seconds(); }
 
 void pass_on_process_start() { setenv(kStartVariable, fmt::format("{}", started_at).c_str(), 1); }
 

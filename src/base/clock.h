@@ -18,6 +18,8 @@ class Stopwatch {
 
 // Seconds since the command began.
 double process_seconds();
+// For a command that is called in a process that has run for a while.
+void restart_process_seconds();
 // Makes a program that this one execs count from the same moment, its loading included.
 void pass_on_process_start();
 

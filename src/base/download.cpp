@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/progress.h"
 
 #ifdef TOLK_WITH_CURL
@@ -30,6 +31,7 @@ struct Transfer {
 size_t receive(char* bytes, size_t /*one*/, size_t count, void* state) {
   auto& transfer = *static_cast<Transfer*>(state);
   try {
+    HostedWork::fail_if_interrupted();
     transfer.file.write({bytes, count});
     transfer.received += static_cast<int64_t>(count);
     curl_off_t total = 0;
@@ -58,8 +60,9 @@ bool download_url(const std::string& url, File& into) {
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 20L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
-  if (const std::string bundle = environment("CURL_CA_BUNDLE"); !bundle.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    const std::string bundle = environment(variable);
+    if (!bundle.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
   }
   const CURLcode status = curl_easy_perform(curl);
   if (transfer.error) std::rethrow_exception(transfer.error);

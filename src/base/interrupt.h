@@ -16,4 +16,17 @@ class InterruptGuard {
   static void interrupt();
 };
 
+// For work inside another program, which keeps its own signal handlers and calls interrupt(). One
+// at a time.
+class HostedWork {
+ public:
+  HostedWork();
+  HostedWork(const HostedWork&) = delete;
+  HostedWork& operator=(const HostedWork&) = delete;
+  ~HostedWork();
+
+  // For where a signal would end a program of our own, as there is nothing to save yet.
+  static void fail_if_interrupted();
+};
+
 }  // namespace tolk

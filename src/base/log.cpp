@@ -2,6 +2,7 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/sinks/dist_sink.h>
 #include <spdlog/sinks/ringbuffer_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <sys/ioctl.h>
@@ -14,10 +15,17 @@
 namespace tolk::log {
 namespace {
 
+constexpr size_t kRecentMessages = 64;
+
 struct Output {
   std::shared_ptr<spdlog::sinks::ringbuffer_sink_mt> recent =
-      std::make_shared<spdlog::sinks::ringbuffer_sink_mt>(64);
-  spdlog::logger logger{"tolk", {std::make_shared<spdlog::sinks::stderr_sink_mt>(), recent}};
+      std::make_shared<spdlog::sinks::ringbuffer_sink_mt>(kRecentMessages);
+  spdlog::sink_ptr errors = std::make_shared<spdlog::sinks::stderr_sink_mt>();
+  std::shared_ptr<spdlog::sinks::dist_sink_mt> sinks =
+      std::make_shared<spdlog::sinks::dist_sink_mt>(std::vector<spdlog::sink_ptr>{errors, recent});
+  spdlog::logger logger{"tolk", sinks};
+  spdlog::sink_ptr file;
+  std::function<void(Level, std::string_view)> receiver;
   std::atomic<bool> status_shown = false;
 
   Output() {
@@ -41,11 +49,23 @@ size_t terminal_width() {
 void write(Level level, std::string_view message) {
   if (output().status_shown) status("");
   output().logger.info("{}{}", level == Level::warning ? "warning: " : "", message);
+  if (output().receiver) output().receiver(level, message);
+}
+
+void redirect(std::function<void(Level, std::string_view)> receiver) {
+  output().sinks->remove_sink(output().errors);
+  output().receiver = std::move(receiver);
+}
+
+void forget_recent() {
+  output().sinks->remove_sink(output().recent);
+  output().recent = std::make_shared<spdlog::sinks::ringbuffer_sink_mt>(kRecentMessages);
+  output().sinks->add_sink(output().recent);
 }
 
 void silence() { output().logger.set_level(spdlog::level::off); }
 
-bool is_terminal() { return isatty(STDERR_FILENO) != 0; }
+bool is_terminal() { return !output().receiver && isatty(STDERR_FILENO) != 0; }
 
 void status(std::string_view line) {
   // A line that wrapped could not be drawn over.
@@ -57,9 +77,9 @@ FileCopy::FileCopy(const std::filesystem::path& path) {
   auto file = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path.string());
   file->set_pattern("%Y-%m-%d %H:%M:%S %v");
   for (const auto& message : output().recent->last_raw()) file->log(message);
-  output().logger.sinks().push_back(file);
+  output().sinks->add_sink(output().file = file);
 }
 
-FileCopy::~FileCopy() { output().logger.sinks().pop_back(); }
+FileCopy::~FileCopy() { output().sinks->remove_sink(std::exchange(output().file, nullptr)); }
 
 }  // namespace tolk::log

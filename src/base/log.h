@@ -4,6 +4,7 @@
 #include <fmt/std.h>
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 #include <utility>
 
@@ -26,6 +27,11 @@ void warn(fmt::format_string<Args...> format, Args&&... args) {
 
 // From here on nothing is shown, as another process says the same.
 void silence();
+
+// From here on messages go to `receiver`, on any thread, in place of standard error.
+void redirect(std::function<void(Level, std::string_view)> receiver);
+// Keeps the messages so far out of the next FileCopy.
+void forget_recent();
 
 bool is_terminal();
 

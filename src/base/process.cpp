@@ -1,6 +1,8 @@
 #include "base/process.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,6 +26,13 @@ constexpr int kErrorDescriptor = 3;
 }  // namespace
 
 fs::path own_program() { return fs::canonical("/proc/self/exe"); }
+
+fs::path own_binary() {
+  Dl_info symbol{};
+  link_map* binary = nullptr;
+  dladdr1(kHasErrorFile, &symbol, reinterpret_cast<void**>(&binary), RTLD_DL_LINKMAP);
+  return *binary->l_name == '\0' ? own_program() : fs::canonical(binary->l_name);
+}
 
 ProgramResult run_own_program(std::vector<std::string> arguments, const fs::path& out,
                               const fs::path& log) {

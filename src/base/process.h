@@ -7,6 +7,8 @@
 namespace tolk {
 
 fs::path own_program();
+// The program or the shared library that this code is part of.
+fs::path own_binary();
 
 struct ProgramResult {
   int status;         // the exit status, or minus the signal that ended it

@@ -13,7 +13,7 @@ namespace {
 
 // An installation has them under share/, and a build folder has a link beside the program.
 std::map<std::string, Path> presets() {
-  const Path programs = own_program().parent_path();
+  const Path programs = own_binary().parent_path();
   std::map<std::string, Path> found;
   for (const Path& folder : {programs / "configs", programs / "../share/tolk/configs"}) {
     if (!fs::is_directory(folder)) continue;

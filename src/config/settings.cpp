@@ -51,7 +51,7 @@ Setting parse_override(const std::string& argument) {
 }
 
 Setting from_command_line(std::string key, std::string value) {
-  return {.key = std::move(key), .value = std::move(value), .origin = kCommandLine, .folder = {}};
+  return {.key = std::move(key), .value = std::move(value), .origin = "command line", .folder = {}};
 }
 
 std::string origin_of(const Settings& settings, const std::vector<std::string_view>& keys) {

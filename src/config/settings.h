@@ -14,14 +14,13 @@ struct Setting {
   std::string value;
   std::string origin;  // "base.yaml:12", for messages
   Path folder;         // what a relative path is relative to
+  bool is_from_file = false;
 };
 
 using Settings = std::vector<Setting>;  // of two with one key, the later wins
 
 // The settings of a YAML file, after those of the files that it `extends`.
 Settings read_settings(const Path& file);
-
-constexpr const char* kCommandLine = "command line";  // as an origin
 
 // "key.path=value", from the command line.
 Setting parse_override(const std::string& argument);

@@ -56,7 +56,8 @@ struct Flattener {
       if (entry.second.IsMap()) {
         add(entry.second, key + ".");
       } else {
-        settings.push_back({key, text_of(entry.second), origin, file.parent_path()});
+        settings.push_back(
+            {key, text_of(entry.second), origin, file.parent_path(), /*is_from_file=*/true});
       }
     }
   }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -85,6 +86,7 @@ TextStream::Converter TextStream::open_converter(const std::string& encoding) {
 }
 
 bool TextStream::read(std::string& into) {
+  HostedWork::fail_if_interrupted();
   if (peeked_.empty()) return decode(into);
   into += std::exchange(peeked_, {});
   return true;

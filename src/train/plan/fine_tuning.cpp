@@ -31,7 +31,7 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
     if (last == settings.rend() || asked[i].get() == taken[i].get()) continue;
     if (key.starts_with("decoding.") || key.ends_with("dropout")) {
       taken[i].set(asked[i].get());
-    } else if (last->origin == kCommandLine && key.starts_with("model.")) {
+    } else if (!last->is_from_file && key.starts_with("model.")) {
       refuse("{} has {}={}, which fine-tuning cannot change to {}", model.path, key, taken[i].get(),
              asked[i].get());
     } else if (!key.starts_with("data.")) {
