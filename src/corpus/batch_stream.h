@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <future>
 
 #include "corpus/batches.h"
 #include "corpus/training_data.h"
@@ -15,21 +15,29 @@ struct DataPosition {
 // The batches of a run, epoch after epoch. They depend on the seed and the position alone.
 class BatchStream {
  public:
-  BatchStream(const TrainingData& data, const Config& config, int threads)
-      : data_(data), config_(config), threads_(threads), corpus_(data.train) {}
+  // If it looks ahead, another thread shuffles the next epoch, for which a GPU would have to wait.
+  BatchStream(const TrainingData& data, const Config& config, int threads, bool looks_ahead = false)
+      : data_(data), config_(config), threads_(threads), looks_ahead_(looks_ahead) {}
 
   // Valid until the next call.
   std::vector<Example> next(DataPosition& position, int step);
 
  private:
+  struct Shuffled {
+    int number;
+    EncodedCorpus corpus;  // with subword sampling, this epoch's segmentation
+    Epoch epoch;
+  };
+
+  Shuffled shuffle(int number) const;
   void begin_epoch(int number);
 
   const TrainingData& data_;
-  const Config& config_;
+  const Config config_;
   int threads_;
-  EncodedCorpus corpus_;  // with subword sampling, this epoch's segmentation
-  Epoch epoch_;
-  int epoch_number_ = -1;
+  bool looks_ahead_;
+  std::optional<Shuffled> present_;
+  std::future<Shuffled> next_;
 };
 
 }  // namespace tolk

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
-#include "model/slot_table.h"
-#include "ops/backend.h"
+#include "model/cache_layout.h"
 
 namespace tolk {
 
@@ -26,9 +24,8 @@ class DecodingState {
   // The keys and values are those of the joining sources, and undefined if there are none.
   Tensor attend_to_source(const void* owner, const ops::AttentionInputs& inputs);
 
-  // For a cache of another kind: stores a row for each token, and returns [capacity, width].
-  const Tensor& store(const void* owner, const Tensor& entries);
-  const SlotTable::Step& targets();
+  // All heads share the keys, and the values are the keys' first columns, which are stored once.
+  Tensor attend_to_shared_past(const void* owner, const ops::AttentionInputs& inputs);
 
   // [rows, shape...], which follows its rows as they fork, and is zero for a new one.
   Tensor& carried(const void* owner, std::vector<int64_t> shape);
@@ -41,20 +38,11 @@ class DecodingState {
     Tensor keys;
     Tensor values;
   };
-  struct Table {
-    SlotTable slots;
-    std::optional<SlotTable::Step> step;  // once a layer has asked for it in this step
-    std::map<const void*, Cache> caches;
-  };
 
-  Table& target_table(int64_t window);
-  Tensor attend(Table& table, const void* owner, const ops::AttentionInputs& inputs);
-  const Tensor& store_in(Tensor& cache, const SlotTable::Step& step, const Tensor& entries) const;
-
-  const ops::Backend* backend_ = nullptr;
+  at::Device device_ = at::kCPU;
   std::vector<int64_t> lengths_;
-  Table sources_;
-  std::map<int64_t, Table> targets_;  // by window
+  std::unique_ptr<CacheLayout> layout_;
+  std::map<std::pair<const void*, CacheLayout::Window>, Cache> caches_;
   std::map<const void*, Tensor> carried_;
 };
 

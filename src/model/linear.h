@@ -13,8 +13,7 @@ class Linear {
          const std::optional<HeadAxis>& heads = {})
       : weight_(scope.add_matrix("weight", {outputs, inputs}, Role::matrix, heads)) {
     if (!options.family.biases) return;
-    bias_ =
-        scope.add("bias", {outputs}, Role::bias, heads && heads->axis == 0 ? heads : std::nullopt);
+    bias_ = scope.add_bias(outputs, heads && heads->axis == 0 ? heads : std::nullopt);
   }
 
   Tensor operator()(const Tensor& x, ops::Activation activation = ops::Activation::none) const {

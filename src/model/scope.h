@@ -10,7 +10,7 @@ class Scope {
  public:
   explicit Scope(ParameterSpecs& list) : list_(&list) {}
   Scope(const Parameters& parameters, const ops::Backend& backend)
-      : parameters_(&parameters), options_(backend.tensor_options()) {}
+      : parameters_(&parameters), backend_(&backend) {}
 
   Scope operator/(const std::string& name) const {
     Scope inner = *this;
@@ -29,9 +29,15 @@ class Scope {
     return declare({prefix_ + name, std::move(shape), role, true, std::move(heads)}).matrix;
   }
 
+  // The bias that goes with such a matrix.
+  Tensor add_bias(int64_t outputs, std::optional<HeadAxis> heads) const {
+    const Tensor bias = add("bias", {outputs}, Role::bias, std::move(heads));
+    return bias.defined() ? backend_->as_stored(bias) : bias;
+  }
+
   // A tensor that is computed, not learnt.
   Tensor constant(const std::function<Tensor()>& compute) const {
-    return parameters_ != nullptr ? compute().to(options_) : Tensor();
+    return parameters_ != nullptr ? compute().to(backend_->tensor_options()) : Tensor();
   }
 
  private:
@@ -43,7 +49,7 @@ class Scope {
 
   ParameterSpecs* list_ = nullptr;
   const Parameters* parameters_ = nullptr;
-  at::TensorOptions options_;
+  const ops::Backend* backend_ = nullptr;
   std::string prefix_;
 };
 

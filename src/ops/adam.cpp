@@ -2,8 +2,11 @@
 
 namespace tolk::ops {
 
-void Backend::adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const {
-  if (parameters.empty()) return;
+void Backend::adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& ungated,
+                          const UpdateGate& gate) const {
+  const std::optional<AdamStep> gated = gate.read_into(ungated);
+  if (parameters.empty() || !gated) return;
+  const AdamStep& step = *gated;
   std::vector<Tensor> weights;
   std::vector<Tensor> raw_gradients;
   std::vector<Tensor> means;
@@ -26,8 +29,8 @@ void Backend::adam_update(const std::vector<AdamTensors>& parameters, const Adam
   at::_foreach_addcdiv_(weights, means, deviations, -step.rate);
 }
 
-double Backend::total_norm(const std::vector<Tensor>& tensors) const {
-  return at::stack(at::_foreach_norm(tensors)).norm().item<double>();
+Tensor Backend::total_norm(const std::vector<Tensor>& tensors) const {
+  return at::stack(at::_foreach_norm(tensors)).to(at::kDouble).norm();
 }
 
 }  // namespace tolk::ops

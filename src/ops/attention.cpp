@@ -35,9 +35,11 @@ Tensor Backend::attention(const AttentionInputs& inputs, const Sequences& of_que
 
 Tensor attention_weights(const AttentionInputs& inputs, const Sequences& of_queries,
                          const Sequences& of_keys, Mask mask, int64_t window) {
-  const Tensor queries = padded_by_head(inputs.queries, of_queries, inputs.heads);
-  const Tensor scores = queries.matmul(padded_by_head(inputs.keys, of_keys, inputs.heads).mT()) /
-                        std::sqrt(queries.size(3));
+  const at::ScalarType type = at::promote_types(inputs.queries.scalar_type(), at::kFloat);
+  const Tensor queries = padded_by_head(inputs.queries.to(type), of_queries, inputs.heads);
+  const Tensor scores =
+      queries.matmul(padded_by_head(inputs.keys.to(type), of_keys, inputs.heads).mT()) /
+      std::sqrt(queries.size(3));
   const Tensor near = at::ones({scores.size(2), scores.size(3)}, scores.options().dtype(at::kBool))
                           .tril(mask == Mask::causal ? 0 : window)
                           .triu(-window);

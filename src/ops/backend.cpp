@@ -1,6 +1,7 @@
 #include "ops/backend.h"
 
 #include "ops/cpu/cpu_backend.h"
+#include "ops/cuda/cuda_backend.h"
 
 namespace tolk::ops {
 
@@ -10,6 +11,8 @@ SharedBackend make_backend(const BackendOptions& options) {
       return std::make_shared<cpu::CpuBackend>(options);
     }
   }
+  if (options.device.is_cuda() && !options.plain)
+    return std::make_shared<cuda::CudaBackend>(options);
   return std::make_shared<Backend>(options);
 }
 

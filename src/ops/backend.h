@@ -9,7 +9,8 @@
 #include "ops/dropout.h"
 #include "ops/muon.h"
 #include "ops/output_loss.h"
-#include "ops/top_tokens.h"
+#include "ops/token_scores.h"
+#include "ops/update_gate.h"
 #include "ops/weights.h"
 
 namespace tolk::ops {
@@ -24,7 +25,7 @@ constexpr bool kHasKernels = false;
 struct BackendOptions {
   at::Device device = at::kCPU;
   // Of matrix multiplications, and of the activations that are saved for the backward pass. With
-  // bf16, weights and sums stay fp32. Tests compare with fp64.
+  // 16 bits, sums and trainable weights stay fp32. Tests compare with fp64.
   at::ScalarType precision = at::kFloat;
   Storage storage = Storage::trainable;
   bool plain = false;  // the plain forms, even where there are faster ones
@@ -44,6 +45,10 @@ class Backend : public std::enable_shared_from_this<Backend> {
     return at::device(device()).dtype(at::promote_types(options_.precision, at::kFloat));
   }
 
+  // What will not be trained is rounded to the precision once, and not at each use.
+  Tensor as_stored(const Tensor& x) const {
+    return options_.storage == Storage::trainable ? x : in_precision(x);
+  }
   // Puts a matrix into this backend's storage. The matrices of one model share an arena.
   virtual SharedWeights store(const Tensor& matrix, WeightArena& arena) const;
   // For int8 storage, from a matrix that is quantised already.
@@ -77,6 +82,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   // Returns [tokens, heads * d_v].
   virtual Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const;
 
+  // Whether cached_attention() reads the slots where they lie. The plain form gathers them.
+  virtual bool follows_slots() const { return false; }
   // Attention for one query a sentence over a KV cache: `slots` lists the rows that each sees,
   // sentence after sentence. Keys as wide as one head are shared by all heads, and so are their
   // values. Without gradients.
@@ -84,18 +91,20 @@ class Backend : public std::enable_shared_from_this<Backend> {
                                   const Sequences& of_slots) const;
   // cache[slots] = rows
   virtual void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const;
-  // The best `count` of log_softmax(logits), for logits [rows, vocabulary].
-  virtual TopTokens top_tokens(const Tensor& logits, int64_t count) const;
+  // From log_softmax(logits). This is the one point at which a decoder step waits for the device.
+  virtual TokenScores score_tokens(const Tensor& logits, const TokenQuery& query) const;
 
   // The label-smoothed cross-entropy of the logits states · weightᵀ, for states [tokens, d_model],
   // weight [vocabulary, d_model] and labels [tokens].
   virtual Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
                            const LossOptions& options) const;
-  // These two change all but the gradients in place.
-  virtual void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const;
-  virtual void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const;
-  // The Euclidean norm of all the elements together.
-  virtual double total_norm(const std::vector<Tensor>& tensors) const;
+  // These two work in place, and may overwrite the gradients.
+  virtual void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step,
+                           const UpdateGate& gate) const;
+  virtual void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step,
+                           const UpdateGate& gate) const;
+  // The Euclidean norm of all the elements together, as a scalar in fp64 on the device.
+  virtual Tensor total_norm(const std::vector<Tensor>& tensors) const;
 
  private:
   Tensor in_precision(const Tensor& x) const { return x.defined() ? x.to(options_.precision) : x; }

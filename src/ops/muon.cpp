@@ -27,7 +27,14 @@ Tensor orthogonalize(Tensor x) {
 // Muon (Jordan et al. 2024): each weight moves along its Nesterov momentum, orthogonalised. The
 // Newton-Schulz iteration starts from X / √‖X Xᵀ‖, a tighter bound on the largest singular value
 // than the usual ‖X‖, so three rounds do in place of the usual five.
-void Backend::muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const {
+void Backend::muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step,
+                          const UpdateGate& gate) const {
+  if (matrices.empty()) return;
+  // A closed gate makes the gradient 0, and each factor 1.
+  const auto gated = [&](double open, double closed) {
+    return at::full({}, closed, matrices.front().weight.options()).masked_fill_(gate.is_open, open);
+  };
+
   // Equal shapes go together, since one small matrix cannot keep a GPU busy.
   std::map<std::vector<int64_t>, std::vector<MuonTensors>> by_shape;
   for (const MuonTensors& matrix : matrices)
@@ -41,14 +48,14 @@ void Backend::muon_update(const std::vector<MuonTensors>& matrices, const MuonSt
       gradients.push_back(gradient);
       momenta.push_back(momentum);
     }
-    at::_foreach_mul_(momenta, MuonStep::kMomentum);
-    at::_foreach_add_(momenta, gradients, step.gradient_scale);
-    const auto directions = at::_foreach_mul(momenta, MuonStep::kMomentum);
-    at::_foreach_add_(directions, gradients, step.gradient_scale);
-    const Tensor updates = orthogonalize(at::stack(directions));
+    const Tensor scaled = (at::stack(gradients) * (gate.gradient_scale * step.gradient_scale))
+                              .masked_fill_(gate.is_open.logical_not(), 0);
+    at::_foreach_mul_(momenta, gated(MuonStep::kMomentum, 1));
+    at::_foreach_add_(momenta, scaled.unbind());
+    const Tensor updates = orthogonalize(scaled.add(at::stack(momenta), MuonStep::kMomentum));
     const double rate = step.rate * std::sqrt(std::max(shape[0], shape[1]));
-    at::_foreach_mul_(weights, step.weight_scale);
-    at::_foreach_add_(weights, updates.contiguous().unbind(), -rate);
+    at::_foreach_mul_(weights, gated(step.weight_scale, 1));
+    at::_foreach_add_(weights, (updates * gated(-rate, 0)).contiguous().unbind());
   }
 }
 

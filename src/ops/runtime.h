@@ -1,6 +1,7 @@
 #pragma once
 
 #include <c10/core/Device.h>
+#include <c10/core/ScalarType.h>
 
 #include "base/runtime_options.h"
 
@@ -9,7 +10,28 @@ namespace tolk {
 // Sets LibTorch's threads up for this process, and checks that the device is there.
 c10::Device start_runtime(const RuntimeOptions& options);
 
+// Older GPUs than Ampere only emulate bf16, and are then slower than in fp32.
+bool has_bf16(c10::Device gpu);
+// In bytes.
+double free_memory(c10::Device gpu);
+
+// `name` is auto, fp32, bf16 or fp16. auto is fp16 on a GPU: all have it, and its logits are eight
+// times as fine as bf16's.
+c10::ScalarType decoding_precision(const std::string& name, c10::Device device);
+
 // The intra-op threads of the calling thread's operations. Other threads keep theirs.
 void set_own_threads(int count);
+
+// The same for as long as it lives, on a thread that is someone else's.
+class OwnThreads {
+ public:
+  explicit OwnThreads(int count);
+  OwnThreads(const OwnThreads&) = delete;
+  OwnThreads& operator=(const OwnThreads&) = delete;
+  ~OwnThreads() { set_own_threads(before_); }
+
+ private:
+  int before_;
+};
 
 }  // namespace tolk

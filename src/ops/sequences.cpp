@@ -14,6 +14,13 @@ Sequences::Sequences(const std::vector<int64_t>& lengths, at::Device device) : d
   }
 }
 
+const Tensor& Sequences::offsets_on_device() const {
+  if (!offsets_on_device_.defined()) {
+    offsets_on_device_ = send(index_tensor(offsets_, at::kCPU).to(at::kInt), device_);
+  }
+  return offsets_on_device_;
+}
+
 Tensor Sequences::positions() const {
   std::vector<int64_t> positions(tokens());
   for (int64_t i = 0; i < count(); ++i) {
@@ -46,12 +53,9 @@ const Sequences::Padding& Sequences::padding() const {
     const Tensor ends = offsets.slice(0, 1);
     const Tensor cells = offsets.slice(0, 0, count()) + at::arange(longest_);  // [count, longest]
     const Tensor real = cells < ends;
-    const auto send = [&](const Tensor& x) {
-      return x.to(device_, x.scalar_type(), /*non_blocking=*/true);
-    };
-    padding_ = {.token_of_cell = send(at::minimum(cells, ends - 1).flatten()),
-                .cell_of_token = send(real.flatten().nonzero().flatten()),
-                .is_real = send(real)};
+    padding_ = {.token_of_cell = send(at::minimum(cells, ends - 1).flatten(), device_),
+                .cell_of_token = send(real.flatten().nonzero().flatten(), device_),
+                .is_real = send(real, device_)};
   }
   return *padding_;
 }

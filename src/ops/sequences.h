@@ -19,6 +19,7 @@ class Sequences {
   int64_t length(int64_t sentence) const { return offsets_[sentence + 1] - offsets_[sentence]; }
   int64_t longest() const { return longest_; }
   const std::vector<int64_t>& offsets() const { return offsets_; }
+  const Tensor& offsets_on_device() const;  // in int32
 
   // [tokens]: how many tokens of its sentence come before each, and how many after.
   Tensor positions() const;
@@ -43,7 +44,9 @@ class Sequences {
   std::vector<int64_t> offsets_{0};
   int64_t longest_ = 0;
   at::Device device_;
-  mutable std::optional<Padding> padding_;  // made on first use; the CPU kernels need none
+  // These are made on first use; the CPU kernels need neither.
+  mutable Tensor offsets_on_device_;
+  mutable std::optional<Padding> padding_;
 };
 
 }  // namespace tolk

@@ -12,10 +12,10 @@ class PlainWeights final : public Weights {
     return backend_->linear(x, matrix_, bias, activation);
   }
   Tensor rows(const Tensor& indices) const override {
-    return backend_->embedding(matrix_, indices);
+    return backend_->embedding(matrix_, indices).to(backend_->tensor_options());
   }
   SharedWeights only(const Tensor& outputs) const override {
-    return std::make_shared<PlainWeights>(backend_, rows(outputs));
+    return std::make_shared<PlainWeights>(backend_, matrix_.index_select(0, outputs));
   }
   Tensor plain() const override { return matrix_; }
 
@@ -28,11 +28,12 @@ class PlainWeights final : public Weights {
 
 SharedWeights Backend::store(const Tensor& matrix, WeightArena& arena) const {
   if (options_.storage == Storage::int8) return store_int8(quantize(matrix, weight_bits()), arena);
-  return std::make_shared<PlainWeights>(shared_from_this(), matrix);
+  return std::make_shared<PlainWeights>(shared_from_this(), as_stored(matrix));
 }
 
 SharedWeights Backend::store_int8(const Quantized& matrix, WeightArena& /*arena*/) const {
-  return std::make_shared<PlainWeights>(shared_from_this(), matrix.to_float().to(tensor_options()));
+  return std::make_shared<PlainWeights>(shared_from_this(),
+                                        as_stored(matrix.to_float().to(tensor_options())));
 }
 
 Quantized quantize(const Tensor& matrix, int bits) {

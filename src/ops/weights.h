@@ -6,8 +6,8 @@
 
 namespace tolk::ops {
 
-// Only the first has gradients. The others are for inference on a CPU; elsewhere they are held as
-// plain tensors.
+// Only the first has gradients. The others are for inference; without the CPU's kernels they are
+// held as plain tensors.
 enum class Storage { trainable, packed, int8 };
 
 // A matrix [outputs, inputs], in whatever form it is held.

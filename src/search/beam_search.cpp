@@ -19,7 +19,7 @@ class BeamSearch final : public Search {
 
   // There is a beam for each number of term tokens that are still missing (Hokamp and Liu 2017), or
   // the likelier hypotheses without the terms would crowd out those with them.
-  void advance(StepScores& scores, std::vector<int>& parents) override {
+  void advance(const StepScores& scores, std::vector<int>& parents) override {
     std::vector<int> taken(constraints_.term_tokens() + 1);
     std::vector<PartialHypothesis> next;
     for (const auto& [beam, token, log_prob] : candidates(scores)) {

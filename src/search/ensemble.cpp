@@ -5,7 +5,8 @@ namespace {
 
 // Logits of the mean of the probabilities.
 Tensor combine(const std::vector<Tensor>& logits) {
-  return logits.size() == 1 ? logits.front() : at::stack(logits).log_softmax(2).logsumexp(0);
+  return logits.size() == 1 ? logits.front()
+                            : at::stack(logits).log_softmax(2, at::kFloat).logsumexp(0);
 }
 
 }  // namespace
@@ -24,7 +25,7 @@ Tensor Ensemble::logits_along(const TokenSpans& sources, const TokenSpans& targe
     logits.push_back(
         model->logits(teacher_force(*model, sources, targets, Mode::inference, &hooks)));
   }
-  return combine(logits);
+  return combine(logits).to(at::kFloat);
 }
 
 StepScores EnsembleScorer::step(const StepRequest& request) {

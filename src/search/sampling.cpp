@@ -21,7 +21,7 @@ class Sampling final : public Search {
     std::iota(unfinished_.begin(), unfinished_.end(), 0);
   }
 
-  void advance(StepScores& scores, std::vector<int>& parents) override {
+  void advance(const StepScores& scores, std::vector<int>& parents) override {
     if (!std::ranges::all_of(rows_, [&](const Row& row) {
           return std::isfinite(scores.top(row.index, 0).log_prob);
         })) {
@@ -32,7 +32,7 @@ class Sampling final : public Search {
     std::vector<PartialHypothesis> next;
     std::vector<int> unfinished;
     for (int i = 0; i < std::ssize(unfinished_); ++i) {
-      const int beam = live_.front().tokens.empty() ? 0 : i;  // all start from one row
+      const int beam = beam_of(i);
       PartialHypothesis partial = live_[beam];
       const auto [token, log_prob] = choose(partial, rows_[beam], scores, unfinished_[i]);
       partial.log_prob += log_prob;
@@ -57,6 +57,21 @@ class Sampling final : public Search {
   Token eos() const { return constraints_.special_tokens().eos; }
   int top_count() const override { return 1; }
 
+  int beam_of(int index) const { return live_.front().tokens.empty() ? 0 : index; }  // one at first
+  bool goes_on_with_term(const PartialHypothesis& partial, int sample) const {
+    return is_in_term_[sample] && !partial.coverage.just_met;
+  }
+
+  // Those that advance() will make, unless it has to draw again.
+  void add_draws(StepRequest& request) const override {
+    Random random = random_;
+    for (int i = 0; i < std::ssize(unfinished_); ++i) {
+      const Row& row = rows_[beam_of(i)];
+      if (row.next.is_forced || goes_on_with_term(live_[beam_of(i)], unfinished_[i])) continue;
+      request.draws.push_back({row.index, row.next.banned, temperature_, uniform(random)});
+    }
+  }
+
   // EOS comes last among the given tokens, for when all others are banned.
   NextTokens next_tokens(const PartialHypothesis& partial) const override {
     NextTokens next = constraints_.next(partial);
@@ -65,14 +80,14 @@ class Sampling final : public Search {
   }
 
   // A token that may not come gives way to the whole of a missing term, and else to another draw.
-  ScoredToken choose(const PartialHypothesis& partial, const Row& row, StepScores& scores,
+  ScoredToken choose(const PartialHypothesis& partial, const Row& row, const StepScores& scores,
                      int sample) {
     if (row.next.is_forced) return row.scored(row.next.given.front(), scores);
     const auto towards_term = [&] { return row.scored(nearest_term_token(partial, row), scores); };
-    if (is_in_term_[sample] && !partial.coverage.just_met) return towards_term();
+    if (goes_on_with_term(partial, sample)) return towards_term();
     is_in_term_[sample] = false;
     Tokens banned = row.next.banned;
-    while (const auto drawn = scores.sample(row.index, temperature_, banned, uniform())) {
+    while (const auto drawn = scores.sample({row.index, banned, temperature_, uniform(random_)})) {
       if (constraints_.after(partial, drawn->token)) return *drawn;
       if (partial.coverage.missing > 0) {
         is_in_term_[sample] = true;
@@ -90,7 +105,9 @@ class Sampling final : public Search {
     });
   }
 
-  double uniform() { return std::ldexp(static_cast<double>(random_.next() >> 12), -52); }
+  static double uniform(Random& random) {
+    return std::ldexp(static_cast<double>(random.next() >> 12), -52);
+  }
 
   double temperature_;
   double alpha_;

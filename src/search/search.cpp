@@ -18,6 +18,7 @@ void Search::prepare(StepRequest& request) {
     for (const Token token : row.next.given) request.given.push_back({row.index, token});
   }
   request.top = std::max(request.top, top_count());
+  add_draws(request);
 }
 
 ScoredToken Search::Row::scored(Token token, const StepScores& scores) const {

@@ -26,7 +26,7 @@ class Search {
   // Adds a row for each live hypothesis, and what it needs to know of their next tokens.
   void prepare(StepRequest& request);
   // Takes the step, and appends the rows that the new live hypotheses continue.
-  virtual void advance(StepScores& scores, std::vector<int>& parents) = 0;
+  virtual void advance(const StepScores& scores, std::vector<int>& parents) = 0;
   // Empty only if the model gives no finite score at all.
   virtual std::vector<Hypothesis> results() const = 0;
 
@@ -43,6 +43,7 @@ class Search {
 
   // How many of each row's best tokens advance() looks at.
   virtual int top_count() const = 0;
+  virtual void add_draws(StepRequest& /*request*/) const {}
   virtual NextTokens next_tokens(const PartialHypothesis& partial) const {
     return constraints_.next(partial);
   }

@@ -15,11 +15,20 @@ struct StepRequest {
     Token token;
   };
 
+  // The token at `uniform`, from [0, 1), in the cumulative distribution of those not banned.
+  struct Draw {
+    int row;
+    Tokens banned;
+    double temperature;
+    double uniform;
+  };
+
   std::vector<Tokens> joining;   // sources, which each add a row
   std::vector<Tokens> required;  // for each of those, the tokens that it may be given
   Tokens latest;                 // each row's input
   int top = 1;                   // how many of each row's best tokens are wanted
   std::vector<Given> given;      // and these, whatever their rank
+  std::vector<Draw> draws;       // by rising row
 };
 
 struct ScoredToken {
@@ -36,36 +45,33 @@ class StepScores {
              std::vector<std::span<const Token>> shortlists = {});
 
   // Fewer than were asked for if the vocabulary is smaller.
-  int64_t top_count() const { return top_count_; }
+  int64_t top_count() const { return query_.top; }
   ScoredToken top(int row, int64_t rank) const {
-    const int64_t at = (row * top_count_) + rank;
-    return {token_at(row, top_columns_[at]), top_log_probs_[at]};
+    const int64_t at = (row * query_.top) + rank;
+    return {token_at(row, scores_.columns[at]), scores_.log_probs[at]};
   }
 
   // By its index in the request.
-  float given_log_prob(size_t index) const { return given_log_probs_[index]; }
+  float given_log_prob(size_t index) const {
+    return scores_.log_probs[(logits_.size(0) * query_.top) + index];
+  }
 
-  // The token at `uniform`, from [0, 1), in the cumulative distribution of those that are not
-  // banned. Nothing if none is left.
-  std::optional<ScoredToken> sample(int row, double temperature, std::span<const Token> banned,
-                                    double uniform);
+  // Nothing if no token is left. A draw that was not in the request waits for the device again.
+  std::optional<ScoredToken> sample(const StepRequest::Draw& draw) const;
 
  private:
-  void score_given(std::span<const StepRequest::Given> given);
-
   Token token_at(int row, int64_t column) const {
     if (shortlists_.empty()) return static_cast<Token>(column);
     return shortlists_[row][std::min(column, std::ssize(shortlists_[row]) - 1)];
   }
   std::optional<int64_t> column_of(int row, Token token) const;
+  ops::TokenQuery::Draw in_columns(const StepRequest::Draw& draw) const;
 
+  const ops::Backend& backend_;
   Tensor logits_;
   std::vector<std::span<const Token>> shortlists_;
-  int64_t top_count_;
-  ops::TopTokens top_;
-  const int64_t* top_columns_;
-  const float* top_log_probs_;
-  std::vector<float> given_log_probs_;
+  ops::TokenQuery query_;
+  ops::TokenScores scores_;
 };
 
 }  // namespace tolk

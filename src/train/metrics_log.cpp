@@ -6,8 +6,11 @@
 
 namespace tolk {
 
-MetricsLog::MetricsLog(const RunFiles& folder, const RunState& state)
-    : file_(folder.metrics_file(), O_WRONLY | O_CREAT | O_APPEND), events_(folder, state.step + 1) {
+MetricsLog::MetricsLog(const RunFiles& folder, const RunState& state,
+                       std::function<void(const std::string&)> listener)
+    : listener_(std::move(listener)),
+      file_(folder.metrics_file(), O_WRONLY | O_CREAT | O_APPEND),
+      events_(folder, state.step + 1) {
   if (file_.size() > state.metrics_bytes) fs::resize_file(file_.path(), state.metrics_bytes);
 }
 
@@ -21,7 +24,7 @@ void MetricsLog::add_training(const RunState& state, double loss, double rate,
                                     {"epoch", state.position.epoch},
                                     {"learning_rate", rate},
                                     {"gradient_norm", gradient_norm}};
-  file_.write(line.dump() + '\n');
+  write(line.dump());
   events_.add(state.step, {{"train/loss", loss},
                            {"train/learning_rate", rate},
                            {"train/gradient_norm", gradient_norm},
@@ -36,12 +39,17 @@ void MetricsLog::add_validation(int step, std::string_view weights, const Valida
                                     {"valid_bleu", validation.bleu},
                                     {"valid_chrf", validation.chrf},
                                     {"valid_length_ratio", validation.length_ratio}};
-  file_.write(line.dump() + '\n');
+  write(line.dump());
   const std::string group = weights == "last" ? "valid/" : "valid_average/";
   events_.add(step, {{group + "loss", validation.loss},
                      {group + "bleu", validation.bleu},
                      {group + "chrf", validation.chrf},
                      {group + "length_ratio", validation.length_ratio}});
+}
+
+void MetricsLog::write(const std::string& line) {
+  file_.write(line + '\n');
+  listener_(line);
 }
 
 uint64_t MetricsLog::sync() {

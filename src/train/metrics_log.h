@@ -9,7 +9,8 @@ namespace tolk {
 class MetricsLog {
  public:
   // Drops what a killed run wrote after its checkpoint, as that will come again.
-  MetricsLog(const RunFiles& folder, const RunState& state);
+  MetricsLog(const RunFiles& folder, const RunState& state,
+             std::function<void(const std::string&)> listener);
 
   void add_training(const RunState& state, double loss, double rate, double gradient_norm);
   // `weights` is "last" or "average".
@@ -19,6 +20,9 @@ class MetricsLog {
   uint64_t sync();
 
  private:
+  void write(const std::string& line);
+
+  std::function<void(const std::string&)> listener_;
   File file_;
   EventLog events_;
 };

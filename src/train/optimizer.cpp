@@ -36,10 +36,10 @@ std::vector<size_t> Optimizer::divide(Part whole, int count) const {
 }
 
 void Optimizer::step(const ops::Backend& backend, Part part, int step, double rate,
-                     double gradient_scale) {
+                     const ops::UpdateGate& gate) {
   const at::NoGradGuard outside_autograd;
   const auto decayed = static_cast<float>(1 - (rate * options_.weight_decay));
-  AdamStep adam{.gradient_scale = static_cast<float>(gradient_scale),
+  AdamStep adam{.gradient_scale = 1,
                 .beta1 = static_cast<float>(options_.adam_beta1),
                 .beta2 = static_cast<float>(options_.adam_beta2),
                 .epsilon = static_cast<float>(options_.adam_epsilon),
@@ -58,13 +58,12 @@ void Optimizer::step(const ops::Backend& backend, Part part, int step, double ra
       for_muon.push_back({parameter.value, parameter.value.grad(), mean});
     }
   }
-  backend.adam_update(others, adam);
+  backend.adam_update(others, adam, gate);
   adam.weight_scale = decayed;
-  backend.adam_update(matrices, adam);
+  backend.adam_update(matrices, adam, gate);
   // Adam's updates have about this root mean square, so one rate serves both.
   constexpr double kAdamUpdateSize = 0.2;
-  backend.muon_update(for_muon,
-                      {adam.gradient_scale, static_cast<float>(kAdamUpdateSize * rate), decayed});
+  backend.muon_update(for_muon, {1, static_cast<float>(kAdamUpdateSize * rate), decayed}, gate);
 }
 
 NamedTensors Optimizer::state(Part part) const {

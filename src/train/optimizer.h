@@ -22,8 +22,9 @@ class Optimizer {
   // The count + 1 bounds of parts whose updates take about equally long.
   std::vector<size_t> divide(Part whole, int count) const;
 
-  // Applies the parameters' gradients, times `gradient_scale`. Steps count from 1.
-  void step(const ops::Backend& backend, Part part, int step, double rate, double gradient_scale);
+  // Applies the parameters' gradients. Steps count from 1.
+  void step(const ops::Backend& backend, Part part, int step, double rate,
+            const ops::UpdateGate& gate);
 
   // The tensors themselves, so that a checkpoint can be copied into them.
   NamedTensors state(Part part) const;

@@ -30,7 +30,9 @@ std::optional<Shortlist> shortlist_for(const Config& config, const TrainingData&
 
 Resources resources_of(Hardware hardware) {
   Resources resources{.workers = hardware.workers()};
-  if (hardware.device.is_cpu()) resources.memory = usable_memory() / hardware.local_ranks;
+  const bool on_cpu = hardware.device.is_cpu();
+  resources.memory = on_cpu ? usable_memory() / hardware.local_ranks : free_memory(hardware.device);
+  if (!on_cpu && !has_bf16(hardware.device)) resources.automatic_precision = Precision::fp32;
   resources.flops = [=](const TrainingOptions& options) {
     return affordable_flops(options, hardware);
   };
@@ -118,7 +120,8 @@ void refuse_pipes(const DataOptions& named) {
   }
 }
 
-bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device) {
+bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device,
+                     const MetricsListener& listener) {
   const DataOptions& named = request.config().data;
   if (ranks.count() > 1) refuse_pipes(named);
   RunFolder folder(out);
@@ -138,20 +141,22 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
   Updater updater(starting_model(*run, device), config.training, &ranks);
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
   log::info(
-      "Training {:.2f} million parameters for {} steps on {}, with {}{} threads",
+      "Training {:.2f} million parameters for {} steps on {}, with {}{} threads{}",
       count_parameters(Transformer::list_parameters(config.model, data.tokenizers.vocabularies())) /
           1e6,
       config.training.max_steps, device.str(),
-      ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "", at::get_num_threads());
+      ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "", at::get_num_threads(),
+      ranks.uses_nccl() ? " and NCCL" : "");
   const bool finished =
-      Trainer(config, data, folder, updater, coordinator, state, shortlist).run(budget);
+      Trainer(config, data, folder, updater, coordinator, state, shortlist, listener).run(budget);
   coordinator.stop_workers();
   return finished;
 }
 
 }  // namespace
 
-bool train(const Request& request, const Path& out, RuntimeOptions runtime) {
+bool train(const Request& request, const Path& out, RuntimeOptions runtime,
+           const MetricsListener& listener) {
   Ranks ranks;
   if (runtime.threads == 0) runtime.threads = std::max(1, usable_cores() / ranks.sharing_cores());
   if (runtime.device == "cuda" && ranks.count() > 1 && at::getNumGPUs() > 0) {
@@ -159,7 +164,8 @@ bool train(const Request& request, const Path& out, RuntimeOptions runtime) {
   }
   const at::Device device = start_runtime(runtime);
   try {
-    if (ranks.rank() == 0) return run_coordinator(request, out, ranks, device);
+    ranks.use_device(device);
+    if (ranks.rank() == 0) return run_coordinator(request, out, ranks, device, listener);
     log::silence();
     run_worker(ranks, request, device);
   } catch (const OtherRankFailed&) {

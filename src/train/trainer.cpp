@@ -16,6 +16,7 @@ namespace tolk {
 namespace {
 
 constexpr int kMaxSkippedInARow = 5;
+constexpr size_t kMostPendingSteps = 50;
 
 [[noreturn]] void fail_diverged(int step) {
   fail(
@@ -35,7 +36,7 @@ struct Candidate {
 
 Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
                  Coordinator& coordinator, const RunState& state,
-                 std::optional<Shortlist> shortlist)
+                 std::optional<Shortlist> shortlist, const MetricsListener& listener)
     : config_(std::move(config)),
       data_(data),
       folder_(folder),
@@ -44,7 +45,10 @@ Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folde
       state_(state),
       validator_(data, config_),
       checkpoints_(folder.checkpoints()),
-      metrics_(folder, state_),
+      metrics_(folder, state_,
+               [this, listener](const std::string& line) {
+                 if (listener) listener(line, config_.training.max_steps);
+               }),
       shortlist_(std::move(shortlist)) {
   state_.finished = false;
 }
@@ -53,26 +57,27 @@ bool Trainer::run(TimeBudget budget) {
   const InterruptGuard guard;
   budget_ = budget;
   TrainingOptions& options = config_.training;
-  BatchStream batches(data_, config_, at::get_num_threads());
+  BatchStream batches(data_, config_, at::get_num_threads(),
+                      /*looks_ahead=*/updater_.model().device().is_cuda());
   Progress progress(state_.step);
   const RunState start = state_;
   budget_.start(start.step);
 
   bool running = do_what_is_due();
   while (running && !state_.is_over(options)) {
-    const BatchResult result = take_step(batches);
+    start_step(batches);
     if (const int affordable = budget_.affordable_steps(state_.step);
         affordable < options.max_steps) {
       options.max_steps = affordable;
       folder_.store_config(config_);
     }
-    if (state_.step % options.log_steps == 0 || state_.step == options.max_steps) {
-      log_training(result.gradient_norm);
-    }
+    if (!needs_results()) continue;
+    take_results();
+    if (state_.step % options.log_steps == 0 || state_.step == options.max_steps) log_training();
     const double speed = static_cast<double>(state_.target_tokens - start.target_tokens) /
                          (state_.train_seconds - start.train_seconds);
     progress.update(state_.step, options.max_steps,
-                    fmt::format("loss {:.2f}  {:.0f} tokens/s", result.loss, speed));
+                    fmt::format("loss {:.2f}  {:.0f} tokens/s", latest_.loss, speed));
     running = do_what_is_due();
   }
   state_.finished = running && finish();
@@ -80,13 +85,37 @@ bool Trainer::run(TimeBudget budget) {
   return state_.finished;
 }
 
-BatchResult Trainer::take_step(BatchStream& batches) {
+void Trainer::start_step(BatchStream& batches) {
   const Stopwatch clock;
   const int step = ++state_.step;
   const double rate = learning_rate(config_, step);
   coordinator_.broadcast_step({step, state_.position, rate}, updater_);
-  const BatchResult result = updater_.update(batches.next(state_.position, step), step, rate);
+  pending_.push_back(updater_.start_update(batches.next(state_.position, step), step, rate));
   state_.train_seconds += clock.seconds();
+}
+
+// While nothing does, the host makes the next batch and queues its step as a GPU works.
+bool Trainer::needs_results() const {
+  const TrainingOptions& options = config_.training;
+  const std::array periods{options.log_steps, options.steps_between_validations(),
+                           options.checkpoint_steps};
+  return updater_.model().device().is_cpu() || pending_.size() == kMostPendingSteps ||
+         state_.is_over(options) || InterruptGuard::interrupted() ||
+         std::ranges::any_of(periods, [&](int period) { return state_.step % period == 0; });
+}
+
+void Trainer::take_results() {
+  const Stopwatch clock;
+  const std::vector<BatchResult> results = wait_for(std::exchange(pending_, {}));
+  state_.train_seconds += clock.seconds();
+  for (int step = state_.step - static_cast<int>(results.size());
+       const BatchResult& result : results) {
+    count_result(result, ++step);
+  }
+  latest_ = results.back();
+}
+
+void Trainer::count_result(const BatchResult& result, int step) {
   state_.source_tokens += result.source_tokens;
   state_.target_tokens += result.target_tokens;
   if (result.is_finite()) {
@@ -99,14 +128,13 @@ BatchResult Trainer::take_step(BatchStream& batches) {
   } else {
     fail_diverged(step);
   }
-  return result;
 }
 
-void Trainer::log_training(double gradient_norm) {
+void Trainer::log_training() {
   if (state_.unlogged_tokens == 0) return;
   const double loss = std::exchange(state_.unlogged_loss, 0) /
                       static_cast<double>(std::exchange(state_.unlogged_tokens, 0));
-  metrics_.add_training(state_, loss, learning_rate(config_, state_.step), gradient_norm);
+  metrics_.add_training(state_, loss, learning_rate(config_, state_.step), latest_.gradient_norm);
 }
 
 bool Trainer::do_what_is_due() {
@@ -114,8 +142,8 @@ bool Trainer::do_what_is_due() {
   // Weights that have just given NaN must not replace good ones.
   if (state_.step == 0 || state_.skipped_in_a_row > 0) return !InterruptGuard::interrupted();
 
-  const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;
-  if (state_.step % valid_steps == 0 && state_.validated_step != state_.step) {
+  if (state_.step % options.steps_between_validations() == 0 &&
+      state_.validated_step != state_.step) {
     if (const auto validation = validate(updater_.kept_weights(), "last")) {
       state_.validated_step = state_.step;
       ++state_.validations_since_best;

@@ -6,6 +6,7 @@
 #include "train/metrics_log.h"
 #include "train/parallel/coordinator.h"
 #include "train/plan/time_budget.h"
+#include "train/train.h"
 
 namespace tolk {
 
@@ -13,14 +14,18 @@ namespace tolk {
 class Trainer {
  public:
   Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
-          Coordinator& coordinator, const RunState& state, std::optional<Shortlist> shortlist);
+          Coordinator& coordinator, const RunState& state, std::optional<Shortlist> shortlist,
+          const MetricsListener& listener);
 
   // False if a signal stopped it; the run is then saved.
   bool run(TimeBudget budget);
 
  private:
-  BatchResult take_step(BatchStream& batches);
-  void log_training(double gradient_norm);
+  void start_step(BatchStream& batches);
+  bool needs_results() const;
+  void take_results();
+  void count_result(const BatchResult& result, int step);
+  void log_training();
   // These return false if a signal cut them short.
   bool do_what_is_due();
   bool finish();
@@ -40,6 +45,8 @@ class Trainer {
   MetricsLog metrics_;
   std::optional<Shortlist> shortlist_;
   TimeBudget budget_;
+  std::vector<PendingResult> pending_;  // of the latest steps
+  BatchResult latest_;
 };
 
 }  // namespace tolk

@@ -3,8 +3,9 @@
 #include <ATen/Parallel.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "base/error.h"
+#include "base/log.h"
 #include "base/random.h"
 #include "corpus/batches.h"
 
@@ -60,15 +61,15 @@ Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks
   if (options.moving_average > 0) ema_ = flat_values().clone();
 }
 
-BatchResult Updater::compute_gradients(std::span<const Example> batch, int step) {
-  BatchResult result;
+PendingResult Updater::start_gradients(std::span<const Example> batch, int step) {
+  PendingResult result;
   for (const Example& example : batch) {
     result.source_tokens += example.source_tokens();
     result.target_tokens += example.target_tokens();
   }
   const WholeBatch whole{batch, seed_dropout(step)};
   const auto own = share_of(batch, rank(), rank_count());
-  std::vector<double> losses(groups_.count());
+  std::vector<Tensor> losses(groups_.count());
   std::vector<std::exception_ptr> failures(groups_.count());
   reducer_.begin_step();
   groups_.run([&](int group) {
@@ -86,10 +87,10 @@ BatchResult Updater::compute_gradients(std::span<const Example> batch, int step)
     if (failure) std::rethrow_exception(failure);
   }
 
-  std::array totals{std::accumulate(losses.begin(), losses.end(), 0.0), squared_gradient_norm()};
+  const Tensor totals = at::stack({at::stack(losses).sum(at::kDouble), squared_gradient_norm()});
   if (ranks_ != nullptr) ranks_->all_reduce(totals);
-  result.loss = totals[0];
-  result.gradient_norm = std::sqrt(totals[1]);
+  totals[1].sqrt_();
+  result.loss_and_norm = totals;
   return result;
 }
 
@@ -100,28 +101,55 @@ uint64_t Updater::seed_dropout(int step) const {
   return Random(of_step).next();
 }
 
-double Updater::accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
+Tensor Updater::accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
                            int64_t batch_tokens) {
   const Transformer& replica = replicas_[group];
   const ops::LossOptions loss_options{options_.label_smoothing, options_.r_drop};
-  const auto passes = in_passes(examples, passes_.tokens);
-  reducer_.zero_gradients(group);
-  Tensor loss = at::zeros({}, replica.device());
-  for (const auto& pass : passes) {
-    if (&pass == &passes.back()) reducer_.begin_last_pass(group);
-    const Tensor share = batch_loss(replica, pass, Mode::training, loss_options,
-                                    replica.device().is_cpu() ? &whole : nullptr)
-                             .objective /
-                         batch_tokens;
-    share.backward();
-    loss += share.detach();
+  while (true) {
+    try {
+      const auto passes = in_passes(examples, passes_.tokens);
+      reducer_.zero_gradients(group);
+      Tensor loss = at::zeros({}, replica.device());
+      for (const auto& pass : passes) {
+        if (&pass == &passes.back()) reducer_.begin_last_pass(group);
+        const Tensor share = batch_loss(replica, pass, Mode::training, loss_options,
+                                        replica.device().is_cpu() ? &whole : nullptr)
+                                 .objective /
+                             batch_tokens;
+        share.backward();
+        loss += share.detach();
+      }
+      return loss;
+    } catch (const c10::OutOfMemoryError&) {
+      if (halve_passes(group, examples)) continue;
+      fail(
+          "the GPU ran out of memory; free some, or lower training.micro_batch_tokens or the "
+          "model's size");
+    }
   }
-  return loss.item<double>();
+}
+
+bool Updater::halve_passes(int group, std::span<const Example> examples) {
+  const auto passes = in_passes(examples, passes_.tokens);
+  if (passes_.groups > 1 || passes_.tokens == 1 || passes.size() >= examples.size() ||
+      !reducer_.restart(group))
+    return false;
+  int64_t source_tokens = 0;
+  int64_t target_tokens = 0;
+  for (const Example& example : passes.front()) {
+    source_tokens += example.source_tokens();
+    target_tokens += example.target_tokens();
+  }
+  passes_.tokens = static_cast<int>(
+      std::clamp<int64_t>(std::max(source_tokens, target_tokens), 2, passes_.tokens) / 2);
+  log::info("The GPU ran out of memory; going on with micro-batches of {} tokens", passes_.tokens);
+  return true;
 }
 
 // Parameter by parameter, as an fp32 sum over the whole flat buffer would lose digits.
-double Updater::squared_gradient_norm() {
-  std::vector<double> norms(groups_.count());
+Tensor Updater::squared_gradient_norm() {
+  std::vector norms(groups_.count(),
+                    at::zeros({}, at::device(model().device()).dtype(at::kDouble)));
   groups_.run([&](int group) {
     std::vector<Tensor> gradients;
     for (size_t i = first_of_group_[group]; i < first_of_group_[group + 1]; ++i) {
@@ -129,19 +157,22 @@ double Updater::squared_gradient_norm() {
     }
     if (!gradients.empty()) norms[group] = model().backend().total_norm(gradients);
   });
-  return std::inner_product(norms.begin(), norms.end(), norms.begin(), 0.0);
+  return at::stack(norms).square().sum();
 }
 
-BatchResult Updater::update(std::span<const Example> batch, int step, double rate) {
-  const BatchResult result = compute_gradients(batch, step);
-  if (!result.is_finite()) return result;
-  const bool clips = options_.clip_norm > 0 && result.gradient_norm > options_.clip_norm;
+PendingResult Updater::start_update(std::span<const Example> batch, int step, double rate) {
+  PendingResult result = start_gradients(batch, step);
+  const Tensor norm = result.loss_and_norm[1];
+  const double most = options_.clip_norm > 0 ? options_.clip_norm : HUGE_VAL;
+  const ops::UpdateGate gate{
+      .is_open = result.loss_and_norm.isfinite().all(),
+      .gradient_scale = (at::full_like(norm, most) / norm).clamp_max(1).to(at::kFloat)};
   groups_.run([&](int group) {
     optimizer_.step(model().backend(), {first_of_group_[group], first_of_group_[group + 1]}, step,
-                    rate, clips ? options_.clip_norm / result.gradient_norm : 1);
+                    rate, gate);
   });
   if (ranks_ != nullptr) gather_weights();
-  if (ema_.defined()) update_ema(step);
+  if (ema_.defined()) update_ema(step, gate);
   return result;
 }
 
@@ -167,12 +198,13 @@ bool Updater::works_on(const Example& example) const {
       batch_loss(model(), {&example, 1}, Mode::inference, {}).objective.item<double>());
 }
 
-void Updater::update_ema(int step) {
+void Updater::update_ema(int step, const ops::UpdateGate& gate) {
   // A shorter memory at first, or the random start would linger.
   const double decay = std::min(options_.moving_average, (1.0 + step) / (10.0 + step));
+  const Tensor share = gate.is_open.to(at::kFloat) * (1 - decay);
   groups_.run([&](int group) {
     const auto part = [&](const Tensor& flat) { return flat.tensor_split(groups_.count())[group]; };
-    part(ema_).lerp_(part(flat_values()), 1 - decay);
+    part(ema_).lerp_(part(flat_values()), share);
   });
 }
 

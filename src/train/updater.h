@@ -3,6 +3,7 @@
 #include <span>
 
 #include "train/batch_loss.h"
+#include "train/batch_result.h"
 #include "train/optimizer.h"
 #include "train/parallel/gradient_reducer.h"
 #include "train/parallel/thread_groups.h"
@@ -10,16 +11,7 @@
 
 namespace tolk {
 
-struct BatchResult {
-  double loss = 0;  // smoothed, for each target token
-  double gradient_norm = 0;
-  int64_t source_tokens = 0;
-  int64_t target_tokens = 0;
-
-  bool is_finite() const { return std::isfinite(loss) && std::isfinite(gradient_norm); }
-};
-
-// precision: auto is bf16 on a GPU.
+// precision: auto is bf16 on a GPU. A new run on one without that has been set to fp32.
 ops::BackendOptions training_backend(const TrainingOptions& options, at::Device device);
 
 // A model with its gradients, optimizer and EMA: one batch in, one update out. The batch is divided
@@ -30,15 +22,23 @@ class Updater {
 
   // Leaves the gradient of the batch's mean loss in the parameters that this rank updates. Dropout
   // depends on the seed and `step` alone, so a checkpoint needs no generator's state.
-  BatchResult compute_gradients(std::span<const Example> batch, int step);
+  BatchResult compute_gradients(std::span<const Example> batch, int step) {
+    return wait_for({start_gradients(batch, step)}).front();
+  }
 
   // The same, followed by the update unless the result is not finite.
-  BatchResult update(std::span<const Example> batch, int step, double rate);
+  BatchResult update(std::span<const Example> batch, int step, double rate) {
+    return wait_for({start_update(batch, step, rate)}).front();
+  }
+  // The same, without waiting for a GPU.
+  PendingResult start_update(std::span<const Example> batch, int step, double rate);
 
   // Whether the weights still give a finite loss.
   bool works_on(const Example& example) const;
 
   const Transformer& model() const { return replicas_.front(); }
+  // They shrink if a GPU runs out of memory.
+  const Passes& passes() const { return passes_; }
   // What to validate and keep: the EMA, if there is one.
   NamedTensors kept_weights() const {
     return ema_.defined() ? model().parameters().views_of(ema_) : model().weights();
@@ -58,14 +58,17 @@ class Updater {
   }
   const Tensor& flat_values() const { return model().parameters().flat_values(); }
 
+  PendingResult start_gradients(std::span<const Example> batch, int step);
   uint64_t seed_dropout(int step) const;
   // Leaves the gradient of the examples' summed loss over `batch_tokens` in the group's replica,
   // and returns that loss.
-  double accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
+  Tensor accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
                     int64_t batch_tokens);
-  double squared_gradient_norm();
+  // False if that cannot help.
+  bool halve_passes(int group, std::span<const Example> examples);
+  Tensor squared_gradient_norm();
   void gather_weights();
-  void update_ema(int step);
+  void update_ema(int step, const ops::UpdateGate& gate);
 
   TrainingOptions options_;
   Ranks* ranks_;  // null for one

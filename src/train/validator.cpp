@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "metrics/summary.h"
+#include "ops/runtime.h"
 #include "translate/pair_scores.h"
 #include "translate/text_translator.h"
 
@@ -33,22 +34,24 @@ Validator::Validator(const TrainingData& data, const Config& config)
 std::optional<Validation> Validator::run(const NamedTensors& weights,
                                          const std::function<bool()>& should_stop) const {
   if (!has_data() || should_stop()) return std::nullopt;
+  const at::Device device = weights.begin()->second.device();
   const Ensemble model{{std::make_shared<const Transformer>(
       config_.model, tokenizers_.vocabularies(), weights_from(weights),
-      ops::BackendOptions{.device = weights.begin()->second.device(),
+      ops::BackendOptions{.device = device,
+                          .precision = decoding_precision("auto", device),
                           .storage = ops::Storage::packed})}};
   // BLEU counts every line; the loss leaves out what the model cannot hold.
   const double loss = cross_entropy(score_pairs(model, pairs_));
   if (!std::isfinite(loss)) return std::nullopt;
 
-  constexpr size_t kLinesBetweenChecks = 256;
+  const size_t lines_between_checks = device.is_cpu() ? 256 : 4096;
   const TextTranslator translator(model, tokenizers_, config_);
   std::vector<std::string> hypotheses;
   while (hypotheses.size() < sources_.size()) {
     if (should_stop()) return std::nullopt;
     const auto rest = std::span(sources_).subspan(hypotheses.size());
     for (auto& line :
-         translator.translate(rest.first(std::min(rest.size(), kLinesBetweenChecks)))) {
+         translator.translate(rest.first(std::min(rest.size(), lines_between_checks)))) {
       hypotheses.push_back(std::move(line));
     }
   }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "model/decoding_state.h"
+#include "model/slot_table.h"
 #include "support/tensors.h"
 
 namespace tolk::test {

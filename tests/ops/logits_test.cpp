@@ -31,17 +31,27 @@ TEST_CASE("the output loss is LibTorch's smoothed cross-entropy, with logits far
       at::cross_entropy_loss(states.mm(weight.t()), labels, {}, at::Reduction::Sum, -1, 0.1));
 }
 
-TEST_CASE("top tokens equal their plain form") {
+TEST_CASE("top, given and drawn tokens equal their plain form") {
   const auto [vocabulary, count] = GENERATE(table<int64_t, int64_t>({{3, 3}, {17, 1}, {4099, 7}}));
   at::manual_seed(10);
   const Tensor logits = (5 * at::randn({9, vocabulary})) - 20;
-  const ops::TopTokens expected =
-      backend_for(at::kDouble)->top_tokens(logits.to(at::kDouble), count);
+  ops::TokenQuery query{.top = count, .given = {{8, 2}, {0, 1}}};
+  for (int64_t i = 0; i < 90; ++i) {
+    query.draws.push_back({i / 10, std::vector<int64_t>(i % 2, i % 3), i % 5 + 0.5, i / 90.0});
+  }
+  const ops::TokenScores expected =
+      backend_for(at::kDouble)->score_tokens(logits.to(at::kDouble), query);
   on_every_target([&] {
-    const ops::TopTokens actual = with_kernels()->top_tokens(logits, count);
-    CHECK(actual.tokens.equal(expected.tokens));
-    check_close(actual.log_probs, expected.log_probs);
+    const ops::TokenScores actual = with_kernels()->score_tokens(logits, query);
+    CHECK(actual.columns == expected.columns);
+    check_close(at::tensor(actual.log_probs), at::tensor(expected.log_probs));
   });
+}
+
+TEST_CASE("nothing is drawn from a row whose tokens are all banned") {
+  const ops::SharedBackend backend = GENERATE(with_kernels(), plain_forms());
+  const ops::TokenQuery query{.draws = {{0, {0, 1, 2}, 1, 0.5}}};
+  CHECK_FALSE(std::isfinite(backend->score_tokens(at::ones({1, 3}), query).log_probs.back()));
 }
 
 }  // namespace tolk::test

@@ -13,7 +13,7 @@ TEST_CASE("the fused Adam update equals its plain form") {
     Tensors x;
     for (const Tensor& tensor : start) x.push_back(tensor.to(type).clone());
     backend_for(type)->adam_update({{x[0], x[1], x[2], x[3]}},
-                                   {0.5F, 0.9F, 0.98F, 1e-3F, 0.1F, 1.5F, 0.99F});
+                                   {0.5F, 0.9F, 0.98F, 1e-3F, 0.1F, 1.5F, 0.99F}, {});
     return x;
   };
   const Tensors expected = updated(at::kDouble);
@@ -32,7 +32,8 @@ TEST_CASE("the Muon kernel equals its plain form, and its step is nearly orthogo
   const auto updated = [&](at::ScalarType type) {
     const ops::MuonTensors x{start[0].to(type).clone(), start[1].to(type),
                              start[2].to(type).clone()};
-    backend_for(type)->muon_update({x}, {.gradient_scale = 0.5F, .rate = 1, .weight_scale = 0.9F});
+    backend_for(type)->muon_update({x}, {.gradient_scale = 0.5F, .rate = 1, .weight_scale = 0.9F},
+                                   {});
     return x;
   };
   const ops::MuonTensors expected = updated(at::kDouble);
@@ -52,9 +53,8 @@ TEST_CASE("the total norm is that of all elements together") {
   at::manual_seed(12);
   const Tensors tensors{at::randn({3}), at::randn({40'001}), at::randn({17})};
   const Tensor expected = at::cat(tensors).to(at::kDouble).norm();
-  on_every_target(
-      [&] { check_close(at::scalar_tensor(with_kernels()->total_norm(tensors)), expected); });
-  check_close(at::scalar_tensor(plain_forms()->total_norm(tensors)), expected);
+  on_every_target([&] { check_close(with_kernels()->total_norm(tensors), expected); });
+  check_close(plain_forms()->total_norm(tensors), expected);
 }
 
 }  // namespace tolk::test

@@ -72,7 +72,7 @@ TEST_CASE("a batch is divided by its size, the model's width and the threads") {
   CHECK(plan({.batch_tokens = 2048}, 128, {.threads = 4, .ranks = 4}) == std::pair(1, 512));
   CHECK(plan({}, 512, {.threads = 64}) == std::pair(32, 782));
   CHECK(plan({.micro_batch_tokens = 1024}, 128, {.threads = 64}) == std::pair(2, 512));
-  CHECK(plan({}, 512, {.on_cpu = false, .threads = 64}) == std::pair(1, 8192));
+  CHECK(plan({}, 512, {.on_cpu = false, .threads = 64}) == std::pair(1, 25'000));
 }
 
 TEST_CASE("however a batch is divided, it gets the same dropout and the same update") {

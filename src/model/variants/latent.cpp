@@ -66,20 +66,18 @@ class LatentAttention final : public Attention {
 
   // q·(W c) is (Wᵀq)·c, and Σ p W c is W Σ p c, so the cache is never expanded.
   Tensor from_cache(const Parts& parts, const Context& context) const {
-    DecodingState& state = *context.state;
     const auto for_each_head = [](const Tensor& x, const Tensor& matrices) {
-      return x.transpose(0, 1).bmm(matrices).transpose(0, 1);
+      return x.type_as(matrices).transpose(0, 1).bmm(matrices).transpose(0, 1);
     };
     const Tensor absorbed = for_each_head(parts.queries, by_head(key_up_, 0));
-    // Backend::cached_attention divides by the root of the width that it sees.
+    // Attention divides by the root of the width that it sees.
     const auto width =
         static_cast<double>(heads_.scales_scores ? parts.queries.size(2) + rotary_ : 1);
     const Tensor queries = at::cat({absorbed, parts.rotary_queries}, 2).flatten(1) *
                            std::sqrt(static_cast<double>(latent_ + rotary_) / width);
-    const Tensor& cache = state.store(this, at::cat({parts.latents, parts.rotary_keys}, 1));
-    const SlotTable::Step& past = state.targets();
-    const Tensor mixed = context.backend.cached_attention(
-        {queries, cache, cache.slice(1, 0, latent_), heads_.count}, past.slots, past.sequences);
+    const Tensor mixed = context.state->attend_to_shared_past(
+        this,
+        {queries, at::cat({parts.latents, parts.rotary_keys}, 1), parts.latents, heads_.count});
     return for_each_head(by_head(mixed), by_head(value_up_, 0).mT()).flatten(1);
   }
 

@@ -23,15 +23,18 @@ class CpuBackend : public Backend {
   Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
                    const Sequences& of_keys, Mask mask) const override;
   Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const override;
+  bool follows_slots() const override { return true; }
   Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,
                           const Sequences& of_slots) const override;
   void store_rows(const Tensor& cache, const Tensor& slots, const Tensor& rows) const override;
-  TopTokens top_tokens(const Tensor& logits, int64_t count) const override;
+  TokenScores score_tokens(const Tensor& logits, const TokenQuery& query) const override;
   Loss output_loss(const Tensor& states, const Tensor& weight, const Tensor& labels,
                    const LossOptions& options) const override;
-  void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step) const override;
-  void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const override;
-  double total_norm(const std::vector<Tensor>& tensors) const override;
+  void adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step,
+                   const UpdateGate& gate) const override;
+  void muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step,
+                   const UpdateGate& gate) const override;
+  Tensor total_norm(const std::vector<Tensor>& tensors) const override;
 };
 
 }  // namespace tolk::ops::cpu

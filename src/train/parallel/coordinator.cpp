@@ -77,7 +77,7 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   Updater updater({config.model, tokenizers.vocabularies(), random_weights(),
                    training_backend(config.training, device)},
                   config.training, &ranks);
-  BatchStream batches(data, config, threads);
+  BatchStream batches(data, config, threads, /*looks_ahead=*/device.is_cuda());
   bool has_state = false;
   for (StepMessage message;
        (message = broadcast(ranks, StepMessage())).step != StepMessage::kStop;) {
@@ -86,7 +86,7 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
       continue;
     }
     if (!std::exchange(has_state, true)) ranks.broadcast(updater.state());
-    updater.update(batches.next(message.position, message.step), message.step, message.rate);
+    updater.start_update(batches.next(message.position, message.step), message.step, message.rate);
   }
 }
 

@@ -23,11 +23,12 @@ GradientReducer::GradientReducer(const std::vector<Parameters*>& replicas,
   }
   offsets_.push_back(groups_.front().gradients.numel());
 
-  constexpr int64_t kBucketFloats = 1 << 18;
+  // A CPU's buckets stay in its cache. A GPU's are large enough to be worth a launch.
+  const int64_t bucket_floats = groups_.front().gradients.is_cpu() ? 1 << 18 : 1 << 22;
   for (int owner = static_cast<int>(first_owned.size()) - 2; owner >= 0; --owner) {
     const int64_t begin = offsets_[first_owned[owner]];
-    for (int64_t end = offsets_[first_owned[owner + 1]]; end > begin; end -= kBucketFloats) {
-      buckets_.push_back({std::max(begin, end - kBucketFloats), end, owner});
+    for (int64_t end = offsets_[first_owned[owner + 1]]; end > begin; end -= bucket_floats) {
+      buckets_.push_back({std::max(begin, end - bucket_floats), end, owner});
     }
   }
 }
@@ -66,6 +67,13 @@ void GradientReducer::begin_step() {
 }
 
 void GradientReducer::begin_last_pass(int group) { groups_[group].is_in_last_pass = true; }
+
+bool GradientReducer::restart(int group) {
+  Group& own = groups_[group];
+  own.is_in_last_pass = false;
+  own.is_final.assign(own.is_final.size(), false);
+  return own.final_from == own.is_final.size();
+}
 
 void GradientReducer::mark_final(int group, size_t index) {
   std::unique_lock lock(mutex_);

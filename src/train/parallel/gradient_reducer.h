@@ -28,6 +28,8 @@ class GradientReducer {
   void zero_gradients(int group) const { groups_[group].gradients.zero_(); }
   void begin_last_pass(int group);
   void finish(int group);
+  // Lets a group begin again after a failure. False if some of its gradients may have been sent.
+  bool restart(int group);
   // Waits for the ranks.
   void end_step();
 

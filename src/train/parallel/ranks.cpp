@@ -27,8 +27,8 @@ bool was_launched_as_rank() {
 
 #ifdef TOLK_WITH_MPI
 
-// A GPU's tensors go through the CPU's memory, which any MPI can reach. On a CPU, cpu() and the
-// copy back do nothing.
+// Without NCCL, a GPU's tensors go through the CPU's memory, which any MPI can reach. On a CPU,
+// cpu() and the copy back do nothing.
 struct Ranks::Reduce {
   Tensor result;  // on the root
   Tensor on_host;
@@ -62,7 +62,24 @@ Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
 Ranks::~Ranks() {
   if (!uses_mpi_) return;
   if (std::uncaught_exceptions() > 0 && !has_failed_) all_reduce_status(/*failing=*/true);
+  nccl_.reset();
   MPI_Finalize();
+}
+
+void Ranks::use_device(at::Device device) {
+  if (count_ == 1) return;
+  const bool has_own_gpu =
+      device.is_cuda() &&
+      (local_count_ == 1 ||
+       (std::cmp_less_equal(local_count_, at::getNumGPUs()) && device.index() == local_rank_));
+  int all_can = has_own_gpu && Nccl::is_available() ? 1 : 0;
+  barrier();
+  MPI_Allreduce(MPI_IN_PLACE, &all_can, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (all_can == 0) return;
+  std::vector<std::string> id;
+  if (rank_ == 0) id.push_back(Nccl::new_id());
+  broadcast(id);
+  nccl_.emplace(id.front(), rank_, count_, device);
 }
 
 void Ranks::all_reduce_status(bool failing) {
@@ -104,6 +121,10 @@ void Ranks::broadcast(std::vector<std::string>& texts) {
 void Ranks::broadcast(const NamedTensors& tensors, int root) {
   if (count_ == 1) return;
   barrier();
+  if (nccl_) {
+    for (const auto& [name, tensor] : tensors) nccl_->broadcast(tensor, root);
+    return nccl_->join();
+  }
   for (const auto& [name, tensor] : tensors) {
     const Tensor on_host = tensor.cpu();
     MPI_Bcast(on_host.data_ptr(), static_cast<int>(on_host.numel()), MPI_FLOAT, root,
@@ -112,13 +133,26 @@ void Ranks::broadcast(const NamedTensors& tensors, int root) {
   }
 }
 
-void Ranks::all_reduce(std::span<double> values) {
+void Ranks::all_reduce(const Tensor& doubles) {
   barrier();
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
-                MPI_COMM_WORLD);
+  if (nccl_) {
+    nccl_->all_reduce(doubles);
+    return nccl_->join();
+  }
+  const Tensor on_host = doubles.cpu();
+  MPI_Allreduce(MPI_IN_PLACE, on_host.data_ptr(), static_cast<int>(on_host.numel()), MPI_DOUBLE,
+                MPI_SUM, MPI_COMM_WORLD);
+  doubles.copy_(on_host);
 }
 
 void Ranks::all_gather(const Tensor& flat, const std::vector<int64_t>& bounds) {
+  barrier();
+  if (nccl_) {
+    for (int rank = 0; rank < count_; ++rank) {
+      nccl_->broadcast(flat.slice(0, bounds[rank], bounds[rank + 1]), rank);
+    }
+    return nccl_->join();
+  }
   // In cache lines, at which all parameters start, so that an int can count any model.
   constexpr int kLineFloats = 16;
   std::vector<int> starts;
@@ -128,7 +162,6 @@ void Ranks::all_gather(const Tensor& flat, const std::vector<int64_t>& bounds) {
     counts.push_back(static_cast<int>((bounds[rank + 1] - bounds[rank]) / kLineFloats));
   }
   const Tensor on_host = flat.cpu();
-  barrier();
   MPI_Datatype line = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(kLineFloats, MPI_FLOAT, &line);
   MPI_Type_commit(&line);
@@ -140,6 +173,7 @@ void Ranks::all_gather(const Tensor& flat, const std::vector<int64_t>& bounds) {
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it cannot follow a request between calls
 void Ranks::start_reduce(const Tensor& floats, int root) {
+  if (nccl_) return nccl_->reduce(floats, root);
   Reduce& reduce = reduces_.emplace_back(root == rank_ ? floats : Tensor(), floats.cpu());
   void* const data = reduce.on_host.data_ptr();
   MPI_Ireduce(root == rank_ ? MPI_IN_PLACE : data, root == rank_ ? data : nullptr,
@@ -155,6 +189,7 @@ void Ranks::advance_reduces() {
 
 void Ranks::finish_reduces() {
   barrier();  // MPI_Wait would spin until the slowest rank is there
+  if (nccl_) nccl_->join();
   for (Reduce& reduce : reduces_) {
     MPI_Wait(&reduce.request, MPI_STATUS_IGNORE);
     if (reduce.result.defined()) reduce.result.copy_(reduce.on_host);
@@ -177,7 +212,8 @@ Ranks::~Ranks() = default;
 void Ranks::broadcast(std::vector<std::string>& /*texts*/) {}
 void Ranks::broadcast(const NamedTensors& /*tensors*/, int /*root*/) {}
 void Ranks::barrier() {}
-void Ranks::all_reduce(std::span<double> /*values*/) {}
+void Ranks::use_device(at::Device /*device*/) {}
+void Ranks::all_reduce(const Tensor& /*doubles*/) {}
 void Ranks::all_gather(const Tensor& /*flat*/, const std::vector<int64_t>& /*bounds*/) {}
 void Ranks::start_reduce(const Tensor& /*floats*/, int /*root*/) {}
 void Ranks::advance_reduces() {}

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <exception>
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/parameters.h"
+#include "train/parallel/nccl.h"
 
 namespace tolk {
 
@@ -28,12 +29,16 @@ class Ranks {
   // The local ranks that may run on the same cores as this one.
   int sharing_cores() const { return sharing_cores_; }
 
+  // If each rank has a GPU of its own, tensors then go by NCCL, and not through the hosts' memory.
+  void use_device(at::Device device);
+  bool uses_nccl() const { return nccl_.has_value(); }
+
   void barrier();
   // From one rank to all.
   void broadcast(std::vector<std::string>& texts);
   void broadcast(const NamedTensors& tensors, int root = 0);
   // Each value becomes its sum over the ranks.
-  void all_reduce(std::span<double> values);
+  void all_reduce(const Tensor& doubles);
   // Rank r has the right values from bounds[r] to bounds[r + 1]. Afterwards all have them all.
   void all_gather(const Tensor& flat, const std::vector<int64_t>& bounds);
 
@@ -50,6 +55,7 @@ class Ranks {
   // Tells all whether any rank has failed or had a signal. A long wait does not spin on a core.
   void all_reduce_status(bool failing);
 
+  std::optional<Nccl> nccl_;
   std::vector<Reduce> reduces_;  // under way
   size_t finished_reduces_ = 0;
   bool uses_mpi_ = false;

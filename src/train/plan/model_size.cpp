@@ -9,14 +9,17 @@ namespace tolk {
 namespace {
 
 // Weights, optimizer state, and each group's gradients and activations.
-double training_bytes(const Config& config, Passes passes) {
+double training_bytes(const Config& config, Passes passes, bool on_cpu) {
   const ModelOptions& model = config.model;
   const double copies = passes.groups + (config.training.moving_average > 0 ? 4 : 3);
   const double attention =
       (2.0 * model.heads * (model.key_width() + model.value_width())) + (2.0 * model.d_model);
   const double feed_forward = model.d_ff + (2.0 * model.d_model);
+  // A GPU has a quarter of the logits twice in 16 bits, or for R-Drop several copies of them all.
+  const double logits =
+      on_cpu ? 0 : config.tokenizer.vocab_size * (config.training.r_drop > 0 ? 5 : 0.25);
   const double per_token = (model.encoder_layers * (attention + feed_forward)) +
-                           (model.decoder_layers * (2 * attention + feed_forward));
+                           (model.decoder_layers * (2 * attention + feed_forward)) + logits;
   const double tokens = (config.training.r_drop > 0 ? 2.0 : 1) * passes.tokens_at_once();
   return sizeof(float) * ((copies * count_parameters(config)) + (tokens * per_token));
 }
@@ -33,7 +36,7 @@ void fit_to_memory(Config& config, Workers workers, double bytes, bool may_short
   constexpr double kGigabyte = 1e9;
   while (true) {
     const Passes passes = plan_passes(config.training, config.model.d_model, workers);
-    const double needed = training_bytes(config, passes);
+    const double needed = training_bytes(config, passes, workers.on_cpu);
     if (needed <= bytes) return;
     if (!may_shorten || passes.tokens_at_once() <= kShortestPass) {
       refuse(

@@ -7,9 +7,8 @@ namespace {
 
 // With fewer, packing the weights and summing the groups' gradients cost more than a tenth.
 constexpr int kTokensWorthAGroup = 512;
-// More would keep the device no busier, and only take memory.
+// More would keep a CPU no busier, and only take memory.
 constexpr int kMostOnCpu = 2048;
-constexpr int kMostOnGpu = 8192;
 // A wide model's operations are worth dividing, and its gradients are too large to copy often.
 constexpr int kWidthWorthAThread = 256;
 
@@ -22,7 +21,7 @@ Passes plan_passes(const TrainingOptions& options, int d_model, Workers workers)
   const int share = divide_up(options.batch_tokens, workers.ranks);
   const bool is_set = options.micro_batch_tokens > 0;
   const int at_once = is_set ? std::min(share, options.micro_batch_tokens) : share;
-  if (!workers.on_cpu) return {1, is_set ? at_once : std::min(share, kMostOnGpu / copies)};
+  if (!workers.on_cpu) return {1, at_once};
 
   int groups = std::min(options.thread_groups, workers.threads);
   if (groups == 0) {

@@ -20,6 +20,9 @@ Plan plan_run(const Request& request, const Resources& resources) {
   config.data = locate_data(config.data);
   if (start) config = adopt_model(config, request.settings(), *start);
 
+  Precision& precision = config.training.precision;
+  if (precision == Precision::automatic) precision = resources.automatic_precision;
+
   TrainingText text(config.data, config.training.seed);
   if (request.is_automatic()) {
     const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;

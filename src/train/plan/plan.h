@@ -11,7 +11,9 @@ namespace tolk {
 
 struct Resources {
   Workers workers{};
-  double memory = std::numeric_limits<double>::infinity();  // for training on a CPU
+  double memory = std::numeric_limits<double>::infinity();  // of the device
+  // What a new run stores in place of `auto`.
+  Precision automatic_precision = Precision::automatic;
   // The arithmetic that the run's time allows, if it has a time.
   std::function<std::optional<double>(const TrainingOptions&)> flops = nullptr;
 };

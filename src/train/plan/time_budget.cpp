@@ -99,8 +99,12 @@ bool TimeBudget::is_spent() const { return process_seconds() > deadline_; }
 
 std::optional<double> affordable_flops(const TrainingOptions& options, Hardware hardware) {
   if (options.time.empty()) return std::nullopt;
-  constexpr int64_t kSide = 1024;
-  const Tensor matrix = at::ones({kSide, kSide}, hardware.device);
+  // A GPU shows its rate only on a large matrix, and in the run's precision.
+  const bool on_cpu = hardware.device.is_cpu();
+  const int64_t side = on_cpu ? 1024 : 4096;
+  const at::ScalarType type =
+      on_cpu ? at::kFloat : training_backend(options, hardware.device).precision;
+  const Tensor matrix = at::ones({side, side}, at::device(hardware.device).dtype(type));
   double fastest = std::numeric_limits<double>::infinity();
   // Long enough to outlast a moment in which the machine is busy.
   const double seconds = std::min(1.0, parse_duration(options.time) / 100);
@@ -109,7 +113,7 @@ std::optional<double> affordable_flops(const TrainingOptions& options, Hardware 
     matrix.mm(matrix)[0][0].item();  // waits for a GPU
     fastest = std::min(fastest, clock.seconds());
   }
-  return 2.0 * hardware.ranks * std::pow(kSide, 3) / fastest *
+  return 2.0 * hardware.ranks * std::pow(side, 3) / fastest *
          std::max(parse_duration(options.time) - process_seconds(), 1.0);
 }
 
@@ -123,7 +127,7 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const double sentence_seconds = time_validation_sentence(config, data, hardware.device);
   const double left = budget - process_seconds() - kExitSeconds;
 
-  const int valid_steps = options.valid_steps > 0 ? options.valid_steps : options.checkpoint_steps;
+  const int valid_steps = options.steps_between_validations();
   const double closing_validations = options.average_checkpoints > 1 ? 2 : 1;
   const double most_steps = std::min<double>(options.max_steps, std::max(left, 0.0) / step_seconds);
   const double validations = closing_validations + std::floor(most_steps / valid_steps);

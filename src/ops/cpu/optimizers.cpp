@@ -6,40 +6,36 @@
 
 namespace tolk::ops::cpu {
 
-void CpuBackend::adam_update(const std::vector<AdamTensors>& parameters,
-                             const AdamStep& step) const {
+void CpuBackend::adam_update(const std::vector<AdamTensors>& parameters, const AdamStep& step,
+                             const UpdateGate& gate) const {
+  const std::optional<AdamStep> gated = gate.read_into(step);
+  if (!gated) return;
   for (const auto& [weight, gradient, mean, variance] : parameters) {
     for (const Tensor& tensor : {weight, gradient, mean, variance})
       TORCH_CHECK(tensor.is_contiguous() && tensor.sizes() == weight.sizes());
-    threaded::adam({data(weight), data(gradient), data(mean), data(variance)}, step,
+    threaded::adam({data(weight), data(gradient), data(mean), data(variance)}, *gated,
                    weight.numel());
   }
 }
 
-void CpuBackend::muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step) const {
+void CpuBackend::muon_update(const std::vector<MuonTensors>& matrices, const MuonStep& step,
+                             const UpdateGate& gate) const {
+  const std::optional<MuonStep> gated = gate.read_into(step);
+  if (!gated) return;
   std::vector<threaded::MuonArrays> arrays;
   arrays.reserve(matrices.size());
   for (const auto& [weight, gradient, momentum] : matrices) {
     TORCH_CHECK(weight.is_contiguous() && gradient.is_contiguous() && momentum.is_contiguous());
     arrays.push_back({matrix_of(weight), data(gradient), data(momentum)});
   }
-  threaded::muon(arrays, step);
+  threaded::muon(arrays, *gated);
 }
 
-double CpuBackend::total_norm(const std::vector<Tensor>& tensors) const {
+Tensor CpuBackend::total_norm(const std::vector<Tensor>& tensors) const {
   double sum = 0;
   for (const Tensor& tensor : tensors)
     sum += threaded::sum_of_squares(data(tensor.contiguous()), tensor.numel());
-  return std::sqrt(sum);
-}
-
-TopTokens CpuBackend::top_tokens(const Tensor& logits, int64_t count) const {
-  TORCH_CHECK(count > 0 && count <= logits.size(1));
-  const auto dense = with_dense_rows(logits);
-  TopTokens top{.log_probs = empty({logits.size(0), count}),
-                .tokens = at::detail::empty_cpu({logits.size(0), count}, at::kLong)};
-  threaded::top_tokens(matrix_of(*dense), matrix_of(top.log_probs), matrix_of<int64_t>(top.tokens));
-  return top;
+  return at::scalar_tensor(std::sqrt(sum), at::kDouble);
 }
 
 }  // namespace tolk::ops::cpu
