@@ -33,8 +33,9 @@ constexpr EngineCommand kPrune{"prune", "Remove the least important attention he
 constexpr EngineCommand kDataCheck{"check",
                                    "Show what training would keep of a corpus, and what not"};
 
-constexpr std::array kEngineCommands{kTrain,  kTranslate, kEvaluate, kRescore, kServe, kImport,
-                                     kExport, kReport,    kInspect,  kHeads,   kPrune};
+inline constexpr std::array kEngineCommands{kTrain,   kTranslate, kEvaluate, kRescore,
+                                            kServe,   kImport,    kExport,   kReport,
+                                            kInspect, kHeads,     kPrune};
 
 void add_train(CLI::App& app);
 void add_translate(CLI::App& app);

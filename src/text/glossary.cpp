@@ -33,7 +33,8 @@ bool is_heading(const Glossary::Entry& entry) {
 
 }  // namespace
 
-Glossary::Glossary(const fs::path& file, const std::string& encoding, const Languages& languages) {
+Glossary::Glossary(const fs::path& file, const std::string& encoding, const Languages& languages)
+    : name_(file) {
   LineReader reader(file, encoding);
   bool is_first = true;
   bool is_reversed = false;
@@ -52,18 +53,28 @@ Glossary::Glossary(const fs::path& file, const std::string& encoding, const Lang
       continue;
     }
     if (is_reversed) std::swap(entry.source, entry.target);
-    add(std::move(entry), file);
+    add(std::move(entry));
   }
   if (entries_.empty()) log::warn("{}: there are no terms in it", file);
 }
 
-void Glossary::add(Entry entry, const fs::path& file) {
+Glossary::Glossary(const std::vector<std::pair<std::string, std::string>>& terms)
+    : name_("glossary") {
+  for (const auto& [source, target] : terms) {
+    Entry entry{normalize(source), normalize(target), std::ssize(entries_) + 1};
+    if (entry.source.empty() || entry.target.empty())
+      refuse("{}:{}: a term is empty", name_, entry.line);
+    add(std::move(entry));
+  }
+}
+
+void Glossary::add(Entry entry) {
   const std::u32string key = to_code_points(fold_case(entry.source));
   std::vector<size_t>& alike = by_folded_source_[key];
   for (const size_t index : alike) {
     const Entry& earlier = entries_[index];
     if (earlier.source == entry.source && earlier.target != entry.target) {
-      refuse("{}:{}: '{}' has another translation on line {}; keep one", file, entry.line,
+      refuse("{}:{}: '{}' has another translation on line {}; keep one", name_, entry.line,
              entry.source, earlier.line);
     }
   }

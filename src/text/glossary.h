@@ -23,18 +23,22 @@ class Glossary {
     const Entry* entry;
   };
 
+  Glossary() = default;
   // From lines of a source term, a tab and a target term. A heading may name them the other way
   // round.
   Glossary(const fs::path& file, const std::string& encoding, const Languages& languages = {});
+  explicit Glossary(const std::vector<std::pair<std::string, std::string>>& terms);
 
   // In a normalised line: whole words, whatever their case, and of overlapping terms the longest.
   std::vector<Match> find(std::string_view line) const;
 
+  const std::string& name() const { return name_; }  // for messages
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:
-  void add(Entry entry, const fs::path& file);
+  void add(Entry entry);
 
+  std::string name_;
   std::vector<Entry> entries_;
   std::unordered_map<std::u32string, std::vector<size_t>> by_folded_source_;
   std::set<size_t, std::greater<>> lengths_;

@@ -15,19 +15,6 @@ void override_decoding(const Settings& overrides, ModelConfig& config) {
   apply_settings(overrides, fields);
 }
 
-std::shared_ptr<const Glossary> load_glossary(const TranslatorSetup& setup,
-                                              const ModelFolder& model) {
-  if (setup.glossary.empty()) return nullptr;
-  auto glossary = std::make_shared<const Glossary>(
-      setup.glossary, setup.encoding, Languages{model.config.src_lang, model.config.tgt_lang});
-  for (const Glossary::Entry& entry : glossary->entries()) {
-    if (!encode_term(model.tokenizers.target(), entry.target).empty()) continue;
-    refuse("{}:{}: the model's subwords cannot spell '{}'", setup.glossary, entry.line,
-           entry.target);
-  }
-  return glossary;
-}
-
 Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, at::Device device) {
   Ensemble ensemble;
   for (const Path& path : setup.models) {
@@ -38,7 +25,9 @@ Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, a
     const auto storage =
         setup.int8 || stored_int8_bits(folder) ? ops::Storage::int8 : ops::Storage::packed;
     ensemble.models.push_back(std::make_shared<const Transformer>(
-        load_model(folder, {.device = device, .storage = storage})));
+        load_model(folder, {.device = device,
+                            .precision = decoding_precision(setup.precision, device),
+                            .storage = storage})));
   }
   if (first.config.decoding.shortlist) {
     ensemble.shortlist = [list = std::make_shared<const Shortlist>(read_shortlist(first))](
@@ -53,9 +42,18 @@ TextTranslator load_translator(const TranslatorSetup& setup) {
   const at::Device device = start_runtime(setup.runtime);
   if (setup.int8 && !device.is_cpu()) refuse("--int8 is for the CPU; leave it out on a GPU");
   ModelFolder first = open_model_folder(setup.models.front());
+  // A step's launches take as long whatever the batch, and the stored size was chosen for a CPU.
+  constexpr int kLeastBatchOnGpu = 256;
+  int& batch_size = first.config.decoding.batch_size;
+  if (device.is_cuda() && batch_size >= DecodingOptions().batch_size) {
+    batch_size = std::max(batch_size, kLeastBatchOnGpu);
+  }
   override_decoding(setup.overrides, first.config);
-  const auto glossary = load_glossary(setup, first);
-  return {load_ensemble(setup, first, device), first.tokenizers, first.config, glossary};
+  const Languages languages{first.config.src_lang, first.config.tgt_lang};
+  Glossary glossary =
+      setup.glossary.empty() ? Glossary() : Glossary(setup.glossary, setup.encoding, languages);
+  return TextTranslator(load_ensemble(setup, first, device), first.tokenizers, first.config)
+      .with_glossary(std::move(glossary));
 }
 
 }  // namespace tolk

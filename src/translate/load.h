@@ -11,6 +11,7 @@ struct TranslatorSetup {
   Settings overrides{};      // of those options
   RuntimeOptions runtime{};
   bool int8 = false;
+  std::string precision = "auto";
   Path glossary{};
   std::string encoding{};  // of the glossary
 };

@@ -17,6 +17,8 @@ struct SegmentResult {
   int steps = 0;                          // of the decoder
 };
 
+constexpr int kMostTranslations = 1000;  // of one segment
+
 struct OutputOptions {
   int count = 1;
   bool alignment = false;

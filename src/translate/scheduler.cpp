@@ -18,7 +18,12 @@ class Scheduler::Queue {
   };
   using Tickets = std::list<Ticket>;
 
-  explicit Queue(size_t capacity = SIZE_MAX) : capacity_(capacity) {}
+  explicit Queue(size_t capacity, BetweenSteps between_steps = {})
+      : capacity_(capacity), between_steps_(std::move(between_steps)) {}
+
+  void before_step() const {
+    if (between_steps_ && std::this_thread::get_id() == owner_) between_steps_();
+  }
 
   // Long sentences go first, so that the last batch ends soon.
   std::vector<std::future<SearchResult>> push(std::span<const Query* const> queries) {
@@ -103,6 +108,8 @@ class Scheduler::Queue {
   }
 
   const size_t capacity_;
+  const BetweenSteps between_steps_;
+  const std::thread::id owner_ = std::this_thread::get_id();
   std::mutex mutex_;
   std::condition_variable changed_;
   Tickets waiting_;
@@ -125,8 +132,9 @@ Scheduler::Scheduler(Ensemble ensemble, const DecodingOptions& options, WorkerOp
 
 Scheduler::~Scheduler() { shared_queue_->close(); }
 
-std::vector<SearchResult> Scheduler::search(std::span<const Query* const> queries) {
-  Queue own_queue;
+std::vector<SearchResult> Scheduler::search(std::span<const Query* const> queries,
+                                            const BetweenSteps& between_steps) {
+  Queue own_queue(SIZE_MAX, between_steps);
   auto futures = (workers_.empty() ? own_queue : *shared_queue_).push(queries);
   if (workers_.empty()) work_on_own_threads(own_queue, queries.size());
   // All of them, even after a failure, as the workers still read the queries.
@@ -160,6 +168,7 @@ void Scheduler::work(Queue& queue, size_t threads, bool is_first_worker) const {
       while (queue.fill(batch, threads, is_first_worker, running)) {
         if (is_first_worker)
           set_own_threads(queue.has_only(batch.size()) ? static_cast<int>(threads) : 1);
+        queue.before_step();
         batch.step();
       }
       return;
@@ -169,6 +178,8 @@ void Scheduler::work(Queue& queue, size_t threads, bool is_first_worker) const {
   }
 }
 
-int parallel_batches(at::Device device) { return device.is_cpu() ? at::get_num_threads() : 1; }
+int parallel_batches(at::Device device) {
+  return device.is_cpu() ? at::get_num_threads() : std::min(at::get_num_threads(), 2);
+}
 
 }  // namespace tolk

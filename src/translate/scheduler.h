@@ -9,6 +9,9 @@
 namespace tolk {
 
 // For callers that come and go, as a server's do.
+// For a caller whose own threads do the work. What it throws ends the search.
+using BetweenSteps = std::function<void()>;
+
 struct WorkerOptions {
   int threads = 0;
   size_t capacity = SIZE_MAX;  // translations that are waiting or under way
@@ -33,7 +36,8 @@ class Scheduler {
 
   const Ensemble& ensemble() const { return ensemble_; }
   // Waits for the results. Several threads may call it at once.
-  std::vector<SearchResult> search(std::span<const Query* const> queries);
+  std::vector<SearchResult> search(std::span<const Query* const> queries,
+                                   const BetweenSteps& between_steps = {});
 
  private:
   class Queue;
@@ -48,7 +52,8 @@ class Scheduler {
   std::vector<std::jthread> workers_;
 };
 
-// A GPU is kept busy by one batch, and a CPU by one for each intra-op thread.
+// A CPU has a batch for each intra-op thread. A GPU works on one while the host searches in
+// another.
 int parallel_batches(at::Device device);
 
 }  // namespace tolk

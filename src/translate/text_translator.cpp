@@ -2,6 +2,8 @@
 
 #include <ATen/Parallel.h>
 
+#include "base/error.h"
+
 namespace tolk {
 namespace {
 
@@ -28,6 +30,18 @@ TextTranslator TextTranslator::with_gates(HeadGates gates) const {
           preprocessor_.glossary};
 }
 
+TextTranslator TextTranslator::with_glossary(Glossary glossary) const {
+  if (glossary.entries().empty()) return *this;
+  for (const Glossary::Entry& entry : glossary.entries()) {
+    if (!encode_term(tokenizers().target(), entry.target).empty()) continue;
+    refuse("{}:{}: the model's subwords cannot spell '{}'", glossary.name(), entry.line,
+           entry.target);
+  }
+  TextTranslator with_terms = *this;
+  with_terms.preprocessor_.glossary = std::make_shared<const Glossary>(std::move(glossary));
+  return with_terms;
+}
+
 TextTranslator TextTranslator::with_workers(WorkerOptions workers) const {
   TextTranslator shared = *this;
   shared.scheduler_ = std::make_shared<Scheduler>(ensemble(), config().decoding, workers);
@@ -45,10 +59,11 @@ std::vector<std::string> TextTranslator::translate(std::span<const std::string> 
 }
 
 std::vector<SegmentResult> TextTranslator::translate(std::span<const Segment> segments,
-                                                     OutputOptions output) const {
+                                                     OutputOptions output,
+                                                     const BetweenSteps& between_steps) const {
   std::vector<SplitSegment> parts(segments.size());
   for_each_segment(segments.size(), [&](size_t i) { parts[i] = split(segments[i], output.count); });
-  const std::vector<SearchResult> found = search(parts);
+  const std::vector<SearchResult> found = search(parts, between_steps);
   std::vector<size_t> first{0};
   for (const SplitSegment& part : parts) first.push_back(first.back() + part.sentences.size());
   std::vector<SegmentResult> results(segments.size());
@@ -59,12 +74,13 @@ std::vector<SegmentResult> TextTranslator::translate(std::span<const Segment> se
   return results;
 }
 
-std::vector<SearchResult> TextTranslator::search(std::span<const SplitSegment> segments) const {
+std::vector<SearchResult> TextTranslator::search(std::span<const SplitSegment> segments,
+                                                 const BetweenSteps& between_steps) const {
   std::vector<const Query*> queries;
   for (const SplitSegment& segment : segments) {
     for (const Sentence& sentence : segment.sentences) queries.push_back(&sentence.query);
   }
-  return scheduler_->search(queries);
+  return scheduler_->search(queries, between_steps);
 }
 
 SegmentResult TextTranslator::join(const SplitSegment& segment, std::span<const SearchResult> found,

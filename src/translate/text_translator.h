@@ -15,17 +15,19 @@ class TextTranslator {
                  std::shared_ptr<const Glossary> glossary = nullptr);
   // These share the models with this one.
   TextTranslator with_gates(HeadGates gates) const;
+  TextTranslator with_glossary(Glossary glossary) const;
   TextTranslator with_workers(WorkerOptions workers) const;
 
   std::vector<std::string> translate(std::span<const std::string> lines) const;
-  std::vector<SegmentResult> translate(std::span<const Segment> segments,
-                                       OutputOptions output) const;
+  std::vector<SegmentResult> translate(std::span<const Segment> segments, OutputOptions output,
+                                       const BetweenSteps& between_steps = {}) const;
 
   // The steps of translate(), for looking at what lies between them.
   SplitSegment split(const Segment& segment, int count) const {
     return preprocessor_.split(segment, count);
   }
-  std::vector<SearchResult> search(std::span<const SplitSegment> segments) const;
+  std::vector<SearchResult> search(std::span<const SplitSegment> segments,
+                                   const BetweenSteps& between_steps = {}) const;
   SegmentResult join(const SplitSegment& segment, std::span<const SearchResult> found,
                      OutputOptions output) const;
 

@@ -11,6 +11,7 @@ void TranslatorArguments::add_model(CLI::App& command) {
   command.add_option("MODEL", model, "A model or run folder")->required();
   add_encoding_option(command, setup.encoding);
   add_runtime_options(command, setup.runtime);
+  command.add_option("--precision", setup.precision, "On a GPU: fp16 (the default), bf16 or fp32");
 }
 
 void TranslatorArguments::add_search(CLI::App& command) {

@@ -139,7 +139,7 @@ void add_translate(CLI::App& app) {
   command
       ->add_option("--n-best", arguments->n_best,
                    "This many translations of each line, with scores")
-      ->check(CLI::Range(1, 1000));
+      ->check(CLI::Range(1, kMostTranslations));
   command->add_option("--prefix", arguments->prefix, "Start each translation with this text");
   command->add_option("--prefixes", arguments->prefix_file, "A file with such a text for each line")
       ->excludes("--prefix");
