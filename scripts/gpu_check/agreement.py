@@ -82,12 +82,13 @@ def last_loss(run: Path) -> float:
 def compare_translations(setup: Setup, run: Path) -> Iterator[Difference]:
     text = write_sample(setup, min(setup.scale.sentences, 500))
     for beam in (1, 4):
-        on_cpu, on_device = (
-            setup.tolk("translate", run, "-i", text, "--beam", beam, "--device", device).stdout
-            for device in ("cpu", setup.device)
-        )
-        differs = [a != b for a, b in zip(on_cpu.split("\n"), on_device.split("\n"), strict=True)]
-        yield Difference(f"Lines translated at beam {beam}", sum(differs) / len(differs), 0.01)
+        command = ("translate", run, "-i", text, "--beam", beam)
+        on_cpu = setup.tolk(*command).stdout.split("\n")
+        for precision, allowed in (("fp32", 0.01), ("auto", 0.1)):
+            output = setup.tolk(*command, "--device", setup.device, "--precision", precision).stdout
+            differs = [a != b for a, b in zip(on_cpu, output.split("\n"), strict=True)]
+            what = f"Lines translated at beam {beam}, precision {precision}"
+            yield Difference(what, sum(differs) / len(differs), allowed)
 
 
 def compare_with_cpu(setup: Setup) -> Iterator[Difference]:

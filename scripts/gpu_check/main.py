@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import torch
-from benchmark.report import processor_name
+from benchmark import processor
 from benchmark.tolk import PROGRAM
 
 from . import timing
@@ -27,11 +27,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--src", type=Path, required=True, help="a corpus's source side, in UTF-8; may be gzipped")
     add("--tgt", type=Path, required=True, help="its target side")
     add("--device", default="cuda", help="cuda (the default), cuda:N or cpu")
-    add("--tolk", default=PROGRAM if PROGRAM.exists() else "tolk", help="the program to check")
+    installed = Path(sys.executable).with_name("tolk")
+    program = next((file for file in (installed, PROGRAM) if file.exists()), "tolk")
+    add("--tolk", default=program, help="by default this Python's, or else the checkout's")
     add("--steps", nargs="+", choices=STEPS, default=STEPS, help="default: all")
     arguments = parser.parse_args()
     if not shutil.which(arguments.tolk):
-        parser.error(f"{arguments.tolk} is not a program; run scripts/build, or give --tolk")
+        parser.error(f"{arguments.tolk} is not a program; install the wheel, or give --tolk")
     if arguments.device != "cpu" and not torch.cuda.is_available():
         parser.error("PyTorch finds no GPU; --device cpu checks without one")
     return arguments
@@ -43,7 +45,7 @@ def print_row(*cells: object) -> None:
 
 def check(setup: Setup, steps: list[str]) -> bool:
     gpu = "" if setup.device == "cpu" else f"{torch.cuda.get_device_name(setup.device)}, "
-    print(f"{gpu}{processor_name()}, PyTorch {torch.__version__}\n")
+    print(f"{gpu}{processor.name()}, PyTorch {torch.__version__}\n")
     passes = True
     if "agreement" in steps:
         print("| Against the CPU | Relative difference | Allowed | |\n| --- | ---: | ---: | --- |")

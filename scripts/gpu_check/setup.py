@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,9 @@ class Setup:
         )
         if result.returncode != 0:
             raise CheckError(f"tolk {arguments[0]} failed:\n{result.stderr}")
+        for line in result.stderr.splitlines():
+            if line.endswith("using a slower form"):
+                print(line, file=sys.stderr)
         return result
 
     def training(self, name: str, device: str, settings: dict[str, object]) -> list[object]:

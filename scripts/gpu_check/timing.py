@@ -73,7 +73,7 @@ def time_translation(setup: Setup) -> Iterator[Row]:
 
     def own_rate(batch: int) -> float:
         statistics = setup.tolk("translate", run, *flags, "--batch-size", batch).stderr
-        return scale.sentences / float(json.loads(statistics)["seconds"])
+        return scale.sentences / float(json.loads(statistics.splitlines()[-1])["seconds"])
 
     own, peer = [], []
     for _ in range(scale.rounds):

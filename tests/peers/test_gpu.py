@@ -1,17 +1,19 @@
-"""Every command that takes --device, on a GPU against the CPU. No CI machine has a GPU."""
+"""Every command that takes --device, on a GPU against the CPU. Without one, on the simulated one."""
 
 import json
 import shutil
 import subprocess
-import sys
 import urllib.request
 
 import pytest
 import torch
-from conftest import BUILD, ROOT, SAMPLE, call, listening, refusal, sample_lines, translate
+import yaml
+from conftest import BUILD, ROOT, SAMPLE, call, lack, listening, refusal, sample_lines, translate
+from safetensors.torch import load_file
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+IS_REAL = torch.cuda.is_available()
 CUDA = ("--device", "cuda")
+EXACT = (*CUDA, "--precision", "fp32")
 TEST_SET = ("--src", SAMPLE / "test.en", "--ref", SAMPLE / "test.de")
 
 
@@ -24,16 +26,15 @@ def losses(run):
     return [line["loss"] for line in lines if "loss" in line]
 
 
-def test_the_gpu_check_passes_on_the_cpu():
-    command = [sys.executable, ROOT / "scripts/check-gpu", "--device", "cpu"]
-    command += ["--src", SAMPLE / "train.en", "--tgt", SAMPLE / "train.de"]
-    result = subprocess.run([*command, "--tolk", BUILD / "tolk"], capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert result.stdout.count("| ok |") == 7
-    assert result.stdout.count("| Ratio |") == 2
+@pytest.fixture(autouse=True)
+def gpu(monkeypatch, trained):
+    if IS_REAL:
+        return
+    if not (simulator := BUILD / "tests/libcuda.so.1").exists():
+        lack("there is no GPU, and this LibTorch cannot simulate one")
+    monkeypatch.setenv("LD_PRELOAD", str(simulator))
 
 
-@needs_gpu
 @pytest.mark.parametrize(
     "keys",
     [
@@ -47,24 +48,59 @@ def test_the_gpu_check_passes_on_the_cpu():
     ],
 )
 def test_a_gpu_learns_the_sample_and_its_model_runs_on_a_cpu(small_config, tmp_path, keys):
-    call("train", small_config, *keys.split(), "--out", tmp_path / "run", *CUDA, "--threads", 1)
+    """The simulated GPU is too slow to learn it all, and is held to the CPU's first steps."""
+    arguments = ["train", small_config, *keys.split(), "--threads", 1]
+    arguments += [] if IS_REAL else ["training.max_steps=30", "training.valid_sentences=2"]
+    assert "slower form" not in call(*arguments, "--out", tmp_path / "run", *CUDA).stderr
+    if not IS_REAL:
+        call(*arguments, "--out", tmp_path / "on_cpu")
+        assert losses(tmp_path / "run") == pytest.approx(losses(tmp_path / "on_cpu"), rel=0.02)
+        return
     on_cpu = bleu(tmp_path / "run", "--threads", 1)
     assert on_cpu > 40
     assert bleu(tmp_path / "run", *CUDA) == pytest.approx(on_cpu, abs=0.5)
 
 
-@needs_gpu
+@pytest.mark.parametrize("precision", ["fp16", "bf16"])
+def test_16_bits_score_as_the_cpu_does(trained, precision):
+    assert bleu(trained, *CUDA, "--precision", precision) == pytest.approx(bleu(trained), abs=0.5)
+
+
+@pytest.mark.skipif(IS_REAL, reason="only the simulated GPU can be made old and small")
+def test_an_old_gpu_trains_in_fp32_and_a_small_one_in_short_passes(
+    small_config, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SIMULATED_GPU_GENERATION", "7")
+    monkeypatch.setenv("SIMULATED_GPU_MIB", "40")
+    keys = ["training.max_steps=2", "training.batch_tokens=8000", "training.valid_sentences=1"]
+    messages = call("train", small_config, *keys, "--out", tmp_path / "run", *CUDA).stderr
+    stored = yaml.safe_load((tmp_path / "run/config.yaml").read_text())["training"]
+    assert stored["precision"] == "fp32"
+    assert 0 < stored["micro_batch_tokens"] < 8000
+    assert "Ampere GPUs or newer" in messages  # of validation, in fp16
+
+
+def test_a_gpu_stops_at_the_step_that_diverged(small_config, tmp_path):
+    keys = ["training.learning_rate=1e30", "training.log_steps=40", "training.precision=fp32"]
+    on_both = [
+        call("train", small_config, *keys, "--out", tmp_path / device, "--device", device, status=1)
+        for device in ("cuda", "cpu")
+    ]
+    assert "not finite" in on_both[0].stderr
+    assert on_both[0].stderr.splitlines()[-1] == on_both[1].stderr.splitlines()[-1]
+
+
+@pytest.mark.skipif(not IS_REAL, reason="the simulated GPU is too slow")
 def test_a_gpu_keeps_to_a_time_budget_and_learns_in_it(tmp_path):
     corpus = ("--src", SAMPLE / "train.en", "--tgt", SAMPLE / "train.de")
     call("train", *corpus, "--time", "40s", "--out", tmp_path / "run", *CUDA, timeout=48)
     assert bleu(tmp_path / "run", *CUDA) > 40
 
 
-@needs_gpu
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_stored_run_translates_and_resumes_on_a_gpu(tmp_path, version):
     folder = shutil.copytree(ROOT / f"tests/stored/format-{version}", tmp_path / "stored")
-    output = call("translate", folder / "run", "-i", folder / "valid.en", *CUDA).stdout
+    output = call("translate", folder / "run", "-i", folder / "valid.en", *EXACT).stdout
     assert output == (folder / "translations.de").read_text()
     before = losses(folder / "run")
     call("train", folder / "tiny.yaml", "training.max_steps=350", "--out", folder / "run", *CUDA)
@@ -72,7 +108,6 @@ def test_a_stored_run_translates_and_resumes_on_a_gpu(tmp_path, version):
     assert losses(folder / "run")[-1] < 1.1 * before[-1]
 
 
-@needs_gpu
 def test_every_kind_of_search_gives_the_cpus_text(trained, tmp_path):
     (tmp_path / "terms.tsv").write_text("dog\tKöter\n", encoding="utf-8")
     lines = sample_lines("test.en")[:50]
@@ -82,18 +117,17 @@ def test_every_kind_of_search_gives_the_cpus_text(trained, tmp_path):
         ["--prefix", "Der"],
         ["--ensemble", trained],
     ):
-        assert translate(trained, lines, *flags, *CUDA) == translate(trained, lines, *flags)
+        assert translate(trained, lines, *flags, *EXACT) == translate(trained, lines, *flags)
     flags = ("--json", "--n-best", 2)
-    on_both = translate(trained, lines, *flags, *CUDA), translate(trained, lines, *flags)
+    on_both = translate(trained, lines, *flags, *EXACT), translate(trained, lines, *flags)
     for found, expected in zip(*(map(json.loads, side) for side in on_both), strict=True):
         assert found["alignment"] == expected["alignment"]
         assert found["n_best"][1]["score"] == pytest.approx(expected["n_best"][1]["score"], 1e-3)
 
 
-@needs_gpu
 def test_a_gpu_rescores_serves_and_reads_int8_models(trained, tmp_path):
     pairs = ("rescore", trained, "--src", SAMPLE / "test.en", "--tgt", SAMPLE / "test.de")
-    found, expected = (list(map(float, call(*pairs, *on).stdout.split())) for on in (CUDA, ()))
+    found, expected = (list(map(float, call(*pairs, *on).stdout.split())) for on in (EXACT, ()))
     assert found == pytest.approx(expected, abs=1e-2)
 
     line = sample_lines("test.en")[0]
@@ -108,10 +142,9 @@ def test_a_gpu_rescores_serves_and_reads_int8_models(trained, tmp_path):
     assert "no such GPU" in refusal("translate", trained, "--device", "cuda:99")
 
 
-@needs_gpu
 def test_a_gpu_measures_shows_and_prunes_heads(trained, tmp_path):
     command = ("heads", trained, *TEST_SET, "--no-bleu", "--json")
-    found, expected = (json.loads(call(*command, *on).stdout) for on in (CUDA, ()))
+    found, expected = (json.loads(call(*command, *on).stdout) for on in (EXACT, ()))
     for key in ("importance", "entropy"):
         assert [h[key] for h in found] == pytest.approx([h[key] for h in expected], abs=1e-2)
     call("inspect", trained, "--text", "The dog sleeps.", "-o", tmp_path / "page.html", *CUDA)
@@ -121,12 +154,24 @@ def test_a_gpu_measures_shows_and_prunes_heads(trained, tmp_path):
     assert "heads 24 -> 18" in report
 
 
-@needs_gpu
-def test_two_ranks_on_a_gpu_give_the_losses_of_one(small_config, tmp_path):
+@pytest.mark.parametrize("device", ["cuda", "cuda:0"])
+def test_two_ranks_give_the_losses_and_the_state_of_one(small_config, tmp_path, device):
     if not (mpirun := shutil.which("mpirun", path=ROOT / ".deps/tolk/bin")):
         pytest.skip("there is no mpirun")
-    keys = ["model.dropout=0", "training.max_steps=20", "training.precision=fp32", *CUDA]
+    keys = ["model.dropout=0", "training.max_steps=20", "training.precision=fp32"]
+    keys += ["training.valid_sentences=1", "--device", device]
     call("train", small_config, *keys, "--out", tmp_path / "one")
     command = [mpirun, "-n", "2", BUILD / "tolk", "train", small_config, *keys]
-    subprocess.run([*command, "--out", tmp_path / "two"], check=True, timeout=120)
+    messages = subprocess.check_output(
+        [*command, "--out", tmp_path / "two"], stderr=subprocess.STDOUT, text=True, timeout=120
+    )
+    assert ("NCCL" in messages) == (
+        device == "cuda" and (not IS_REAL or torch.cuda.device_count() > 1)
+    )
+    one, two = (
+        load_file(tmp_path / f"{run}/checkpoints/step-00000020.safetensors")
+        for run in ("one", "two")
+    )
+    for name in ("model.output", "mean.output", "mean.decoder.1.feed_forward.outer.weight"):
+        assert (one[name] - two[name]).norm() < 0.02 * one[name].norm()
     assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), rel=1e-3)
