@@ -4,8 +4,7 @@ install(TARGETS tolk tolk-engine)
 install(TARGETS tolk_library EXPORT tolk FILE_SET HEADERS)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/tolk)
 install(DIRECTORY data/sample DESTINATION ${CMAKE_INSTALL_DATADIR}/tolk/data)
-install(PROGRAMS scripts/convert_pytorch_bin.py scripts/export_ctranslate2.py scripts/trees_to_pairs.py
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/tolk/scripts)
+install(PROGRAMS ${user_scripts} DESTINATION ${CMAKE_INSTALL_DATADIR}/tolk/scripts)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tolk)

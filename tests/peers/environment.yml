@@ -17,6 +17,7 @@ dependencies:
       - tensorboard==2.*
       - libretranslatepy==2.*
       - playwright==1.*  # drives the system's Chromium
+      - nanobind==2.*  # clang-tidy needs its headers
       - pytest==9.*
       - ruff==0.15.*
       - mypy==1.19.*

@@ -1,0 +1,155 @@
+"""tolk.Translator"""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias, overload
+
+from . import _arguments
+from ._arguments import File, settings, texts, thread_count
+from ._runtime import load_libtorch
+
+Glossary: TypeAlias = Mapping[str, str] | File | None
+Prefix: TypeAlias = str | Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class Translation:
+    """A translation, with its log-probability over the length penalty.
+
+    If it was asked for, `alignment` has a source word and a target word, counted from 0 by spaces,
+    for each target word.
+    """
+
+    text: str
+    score: float
+    alignment: list[tuple[int, int]]
+
+
+class Translator:
+    """Translates as `tolk translate` does. Several threads may use one at once.
+
+    Args:
+        model: A model folder or a run folder.
+        int8: Quantises the weights, on a CPU.
+        precision: On a GPU, "fp16", "bf16" or "fp32".
+        ensemble: Further models with the same subwords.
+        decoding: Any decoding option, such as beam=4, in place of the model's own.
+    """
+
+    def __init__(
+        self,
+        model: File,
+        *,
+        int8: bool = False,
+        device: str = "cpu",
+        threads: int | None = None,
+        precision: str = "auto",
+        ensemble: Iterable[File] = (),
+        **decoding: float | None,
+    ) -> None:
+        load_libtorch()
+        from .lib import _engine
+
+        others = [ensemble] if isinstance(ensemble, str | os.PathLike) else ensemble
+        self._engine = _engine.Translator(
+            os.fspath(model),
+            thread_count(threads),
+            bool(int8),
+            str(device),
+            precision,
+            [os.fspath(other) for other in others],
+            dict(settings(decoding)),
+        )
+
+    @property
+    def source_language(self) -> str | None:
+        return self._engine.source_language() or None
+
+    @property
+    def target_language(self) -> str | None:
+        return self._engine.target_language() or None
+
+    @overload
+    def translate(  # type: ignore[overload-overlap]
+        self, text: str, *, glossary: Glossary = None, prefix: Prefix = None
+    ) -> str: ...
+    @overload
+    def translate(
+        self, text: Iterable[str], *, glossary: Glossary = None, prefix: Prefix = None
+    ) -> list[str]: ...
+    def translate(
+        self, text: str | Iterable[str], *, glossary: Glossary = None, prefix: Prefix = None
+    ) -> str | list[str]:
+        """A str gives a str, and a list a list, which is several times as fast. Line breaks stay.
+
+        Args:
+            glossary: Source terms with the target terms that must then appear, or a file of them.
+            prefix: What each translation starts with, or a list with one for each text.
+        """
+        if isinstance(text, str):
+            return self.translate([text], glossary=glossary, prefix=prefix)[0]
+        by_text = [one.split("\n") for one in texts(text, "text")]
+        starts = _prefixes(prefix, len(by_text))
+        found = iter(
+            self.search(
+                [line for lines in by_text for line in lines],
+                glossary=glossary,
+                prefix=[
+                    start if index == 0 else ""
+                    for lines, start in zip(by_text, starts, strict=True)
+                    for index in range(len(lines))
+                ],
+            )
+        )
+        return ["\n".join(next(found)[0].text for _ in lines) for lines in by_text]
+
+    @overload
+    def search(  # type: ignore[overload-overlap]
+        self,
+        text: str,
+        *,
+        n_best: int = 1,
+        alignment: bool = False,
+        glossary: Glossary = None,
+        prefix: Prefix = None,
+    ) -> list[Translation]: ...
+    @overload
+    def search(
+        self,
+        text: Iterable[str],
+        *,
+        n_best: int = 1,
+        alignment: bool = False,
+        glossary: Glossary = None,
+        prefix: Prefix = None,
+    ) -> list[list[Translation]]: ...
+    def search(
+        self,
+        text: str | Iterable[str],
+        *,
+        n_best: int = 1,
+        alignment: bool = False,
+        glossary: Glossary = None,
+        prefix: Prefix = None,
+    ) -> list[Translation] | list[list[Translation]]:
+        """As translate(), but each text is one line, and gets up to `n_best` results, best first."""
+        lines = texts([text] if isinstance(text, str) else text, "text")
+        terms = glossary.items() if isinstance(glossary, Mapping) else ()
+        found = self._engine.search(
+            lines,
+            n_best,
+            bool(alignment),
+            [(_arguments.text(a, "a term"), _arguments.text(b, "a term")) for a, b in terms],
+            "" if glossary is None or isinstance(glossary, Mapping) else os.fspath(glossary),
+            _prefixes(prefix, len(lines)),
+        )
+        results = [[Translation(r.text, r.score, r.alignment) for r in best] for best in found]
+        return results[0] if isinstance(text, str) else results
+
+
+def _prefixes(prefix: Prefix, count: int) -> list[str]:
+    prefixes = texts([prefix or ""] * count if isinstance(prefix, str | None) else prefix, "prefix")
+    if len(prefixes) != count:
+        raise ValueError(f"there are {count} texts but {len(prefixes)} prefixes; give one for each")
+    return prefixes
