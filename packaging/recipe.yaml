@@ -20,6 +20,7 @@ build:
     - >-
       cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH=$PREFIX
       -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib -DIconv_IS_BUILT_IN=OFF
+      -DTOLK_PYTHON_SITE=$SP_DIR -DPython_EXECUTABLE=$PYTHON
     - cmake --build conda-build --parallel $CPU_COUNT
     - cmake --install conda-build --strip
 
@@ -49,7 +50,11 @@ requirements:
     - mpich 5.*
     - openssl 3.*
     - libhwy 1.4.*
+    - python 3.12.*
+    - nanobind 2.*
   run:
+    - python
+    - libtorch 2.13.* cpu_mkl*  # or the solver would prefer the CUDA build
     # cxx-compiler does not ask for its run-time libraries.
     - libgcc >=15
     - libstdcxx >=15
@@ -59,6 +64,8 @@ tests:
       - tolk train sample --out run training.max_steps=150
       - tolk translate run -i $PREFIX/share/tolk/data/sample/test.en -o test.out
       - tolk score $PREFIX/share/tolk/data/sample/test.de -i test.out
+      - python -c "import tolk; assert tolk.Translator('run').translate('The dog sleeps.')"
+      - python -c "import tolk; tolk.train('sample', out='second', time='5s')"
 
 about:
   summary: Trains the Transformer for translation, translates, and scores translations

@@ -82,6 +82,10 @@ use_build_environment() {
     cp "$deps/tolk/installed-from" "$root/build/configured-with"
   fi
   export PATH=$deps/tolk/bin:$PATH
+  use_ccache
+}
+
+use_ccache() {
   export CCACHE_DIR=${CCACHE_DIR:-$deps/ccache}
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 }
@@ -99,14 +103,17 @@ configure() {
     -DCMAKE_CXX_COMPILER_LAUNCHER="$deps/tolk/bin/ccache" "$@" >&2
 }
 
-# build TARGET ...
-build() {
-  # One job for each core, but a compiler needs about 2 GB.
+# One for each core, but a compiler needs about 2 GB.
+build_jobs() {
   local bytes limit jobs
   bytes=$(($(getconf _PHYS_PAGES) * $(getconf PAGE_SIZE)))
   limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
   if [[ $limit =~ ^[0-9]+$ ]] && ((limit < bytes)); then bytes=$limit; fi
   jobs=$((bytes / 2000000000))
-  jobs=$((jobs < 1 ? 1 : jobs < $(nproc) ? jobs : $(nproc)))
-  ninja -C "$root/build" -j "$jobs" "$@" >&2
+  echo $((jobs < 1 ? 1 : jobs < $(nproc) ? jobs : $(nproc)))
+}
+
+# build TARGET ...
+build() {
+  ninja -C "$root/build" -j "$(build_jobs)" "$@" >&2
 }

@@ -55,5 +55,11 @@ def training_command(text: Text, job: Job) -> Command:
     flags = ["--use-cpu", "--shared-vocab", *(f"--{key}={value}" for key, value in options.items())]
     metrics = job.folder / "metrics.jsonl"
     return ENVIRONMENT.command(
-        "train_sockeye", metrics, job.size.steps, job.mode, job.precision, *flags, threads=job.threads
+        "train_sockeye",
+        metrics,
+        job.size.steps,
+        job.mode,
+        job.precision,
+        *flags,
+        threads=job.threads,
     )
