@@ -165,7 +165,7 @@ struct TrainingOptions {
   OPTION(int, beam, 4, "Beam size: hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000) \
   OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10) \
   OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than max_length_ratio times its source's. Training learns both from the corpus, unless one is set", .min = 0, .max = 65'536) \
-  OPTION(double, max_length_ratio, 1, "See max_extra_tokens. Setting only that makes this 1", .min = 0, .max = 1000) \
+  OPTION(double, max_length_ratio, 1, "See max_extra_tokens. It is 1 if only that is set", .min = 0, .max = 1000) \
   OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536) \
   OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536) \
   OPTION(int, no_repeat_ngram, 0, "No n-gram of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000) \
@@ -173,7 +173,7 @@ struct TrainingOptions {
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
   OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \
   OPTION(int, max_source_tokens, 250, "A longer sentence is split between words and translated in parts", .min = 1) \
-  OPTION(bool, shortlist, false, "Choose each sentence's subwords only from the model's vocabulary shortlist, which is faster") \
+  OPTION(bool, shortlist, false, "Choose each sentence's subwords only from the model's vocabulary shortlist; faster with a large vocabulary") \
   OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)
 
 struct DecodingOptions {

@@ -154,6 +154,8 @@ TEST_CASE_METHOD(TinyRun, "a new model has a length cap and a shortlist from its
   CHECK(learned["max_length_ratio"] > 1);
   succeeds(train("learned", {"training.max_steps=2"}));
   CHECK(decoding_of("learned") == learned);
+  CHECK_THAT(tolk(train("learned", {"training.max_steps=3", "decoding.max_extra_tokens=50"})).err,
+             has("holds a different run"));
   succeeds(train("set", {"training.max_steps=1", "decoding.max_extra_tokens=50"}));
   CHECK(decoding_of("set")["max_length_ratio"] == 1);
 
@@ -168,7 +170,9 @@ TEST_CASE_METHOD(TinyRun, "a new model has a length cap and a shortlist from its
 
   succeeds({"export", scratch / "learned", "--format", "int8", "--out", scratch / "int8"});
   succeeds({"translate", scratch / "int8", "--shortlist"}, "A dog.\n");
-  succeeds(train("tuned", {"--init", scratch / "learned", "training.max_steps=1"}));
+  succeeds(train(
+      "tuned", {"--init", scratch / "learned", "training.max_steps=1", "decoding.shortlist=true"}));
+  succeeds({"translate", scratch / "tuned"}, "A dog.\n");
   CHECK_THAT(refuses({"translate", scratch / "tuned", "--shortlist"}), has("has no shortlist"));
 }
 

@@ -82,7 +82,7 @@ def test_ctrl_c_or_a_failing_callback_saves_and_raises(tmp_path, short, error):
     call = {**FILES, "out": tmp_path / "run", "options": SHORT}
     with pytest.raises(error):
         tolk.train(**call, progress=progress)
-    assert (tmp_path / "run/checkpoints/step-10.safetensors").exists()
+    assert (tmp_path / "run/checkpoints/step-00000010.safetensors").exists()
     assert weights(tolk.train(**call)) == weights(short)
     assert signal.getsignal(signal.SIGINT) is handler
     with pytest.raises(KeyboardInterrupt):

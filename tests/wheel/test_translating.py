@@ -56,7 +56,7 @@ def test_a_glossary_and_a_prefix_belong_to_one_call(translator, tmp_path):
     assert translator.translate(line, glossary=tmp_path / "terms.tsv") == with_term
     assert "Köter" not in translator.translate(line)
     starts = translator.translate([line, line], prefix=["Heute", "Ein"])
-    assert [text.split()[0] for text in starts] == ["Heute", "Ein"]
+    assert starts[0].startswith("Heute") and starts[1].startswith("Ein")
 
 
 def test_threads_share_a_translator(translator):

@@ -25,8 +25,8 @@ void TranslatorArguments::add_search(CLI::App& command) {
   command.add_flag_callback(
       "--shortlist",
       [this] { setup.overrides.push_back(from_command_line("decoding.shortlist", "true")); },
-      "Choose only from the subwords that training saw with the source's: faster, and nearly as "
-      "good");
+      "Choose only from the subwords that training saw with the source's: faster with a large "
+      "vocabulary, and nearly as good");
 }
 
 void TranslatorArguments::add_engine(CLI::App& command) {

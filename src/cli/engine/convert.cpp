@@ -64,10 +64,10 @@ void add_export(CLI::App& app) {
       ->check(CLI::IsMember({"hf", "int8"}))
       ->capture_default_str();
   command
-      ->add_option(
-          "--bits", arguments->bits,
-          "Of an int8 weight. Both run on any CPU; by default 8 if this one has VNNI or Arm's "
-          "dot products, and else 7, which is more exact without them")
+      ->add_option("--bits", arguments->bits,
+                   "Of an int8 weight. Both run on any CPU; by default a stored int8 model's own, "
+                   "or 8 if this CPU has VNNI or Arm's "
+                   "dot products, and else 7, which is more exact without them")
       ->check(CLI::IsMember({7, 8}));
   command->add_option("--out", arguments->out, "A new folder")->required();
   command->callback([arguments] { export_model(*arguments); });

@@ -16,7 +16,6 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
   adopted.model = model.config.model;
   adopted.decoding = model.config.decoding;
   if (is_set(settings, "decoding.max_extra_tokens")) adopted.decoding.max_length_ratio = 1;
-  adopted.decoding.shortlist = false;  // a fine-tuned model has none
   adopted.tokenizer.vocab_size = model.tokenizers.target().size();
   adopted.tokenizer.joint = model.tokenizers.is_joint();
   if (config.data.src_lang.empty()) adopted.data.src_lang = model.config.src_lang;
@@ -38,6 +37,8 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
       ignored.push_back(fmt::format("{}={}", key, taken[i].get()));
     }
   }
+  if (config.decoding.shortlist) log::info("A fine-tuned model has no shortlist, so that is off");
+  adopted.decoding.shortlist = false;
   if (!ignored.empty()) log::info("Keeping the model's own {}", fmt::join(ignored, " "));
   return resolve({}, adopted);
 }

@@ -34,18 +34,25 @@ double count_parameters(const Config& config) {
 void fit_to_memory(Config& config, Workers workers, double bytes, bool may_shorten) {
   constexpr int kShortestPass = 128;
   constexpr double kGigabyte = 1e9;
+  TrainingOptions& options = config.training;
+  const bool may_regroup = options.thread_groups == 0;
   while (true) {
-    const Passes passes = plan_passes(config.training, config.model.d_model, workers);
+    const Passes passes = plan_passes(options, config.model.d_model, workers);
     const double needed = training_bytes(config, passes, workers.on_cpu);
     if (needed <= bytes) return;
-    if (!may_shorten || passes.tokens_at_once() <= kShortestPass) {
+    if (may_shorten && passes.tokens_at_once() > kShortestPass) {
+      options.micro_batch_tokens = passes.tokens_at_once() / 2;
+    } else if (may_regroup && passes.groups > 1) {
+      options.thread_groups = passes.groups / 2;
+    } else {
       refuse(
           "training this model ({:.0f} million parameters) needs about {:.1f} GB of memory, and "
-          "there are {:.1f} GB; make it smaller",
-          count_parameters(config) / 1e6, needed / kGigabyte, bytes / kGigabyte);
+          "there are {:.1f} GB; {}make it smaller",
+          count_parameters(config) / 1e6, needed / kGigabyte, bytes / kGigabyte,
+          passes.groups > 1               ? "lower training.thread_groups, or "
+          : passes.tokens > kShortestPass ? "lower training.micro_batch_tokens, or "
+                                          : "");
     }
-    config.training.micro_batch_tokens = passes.tokens_at_once() / 2;
-    config.training.thread_groups = 0;
   }
 }
 

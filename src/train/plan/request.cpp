@@ -56,8 +56,12 @@ Config resumed_config(const RunFiles& run, const Request& request) {
     const Field& field = *std::ranges::find(stored, asked.key, &Field::key);
     const std::string value = asked.get();
     // What was asked before may have been adapted, as a vocabulary shrinks or --time lowers steps.
-    if (value == field.get() || value == std::ranges::find(before, asked.key, &Field::key)->get())
-      continue;
+    // A length cap is learned only if it is not given.
+    const bool is_given_cap =
+        (asked.key == "decoding.max_extra_tokens" || asked.key == "decoding.max_length_ratio") &&
+        is_set(request.settings(), asked.key);
+    const bool was_asked = value == std::ranges::find(before, asked.key, &Field::key)->get();
+    if (value == field.get() || (was_asked && !is_given_cap)) continue;
     if (!field.adjustable) {
       conflicts.push_back(fmt::format("{} is {} there and {} here", field.key, field.get(), value));
     }
