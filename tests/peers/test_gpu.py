@@ -1,4 +1,4 @@
-"""Every command that takes --device, on a GPU against the CPU. Without one, on the simulated one."""
+"""Every command that takes --device, on a GPU against the CPU. Without one, it is simulated."""
 
 import json
 import shutil

@@ -71,7 +71,7 @@ def test_the_command_trains_translates_and_scores(tmp_path):
     command("train", "sample", "training.max_steps=150", "--out", tmp_path / "run")
     output = command("translate", tmp_path / "run", "-i", SAMPLE / "test.en")
     assert float(command("score", SAMPLE / "test.de", "-b", stdin=output)) > 1
-    assert "no such" in command("translate", tmp_path / "none", status=2).lower()
+    assert "neither a model" in command("translate", tmp_path / "none", status=2)
 
 
 def test_the_command_serves(run, translator):

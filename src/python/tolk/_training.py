@@ -61,7 +61,7 @@ def train(
         time: The budget of the whole call, as in "10m", or in seconds.
         init: A model to fine-tune.
         options: Any keys of the configuration, as in {"model.heads": 4}.
-        progress: Called on another thread. What it raises saves and ends the run, and is raised here.
+        progress: Called on another thread. What it raises is raised here, once the run is saved.
     """
     languages = tuple(langs.split(",") if isinstance(langs, str) else langs or ())
     if langs is not None and (len(languages) != 2 or not all(languages)):

@@ -133,7 +133,7 @@ class Translator:
         glossary: Glossary = None,
         prefix: Prefix = None,
     ) -> list[Translation] | list[list[Translation]]:
-        """As translate(), but each text is one line, and gets up to `n_best` results, best first."""
+        """As translate(), but each text is one line, with up to `n_best` results, best first."""
         lines = texts([text] if isinstance(text, str) else text, "text")
         terms = glossary.items() if isinstance(glossary, Mapping) else ()
         found = self._engine.search(
