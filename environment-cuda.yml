@@ -2,7 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - libtorch=2.13.*=cuda*mkl*
-  - cuda-version=13.0
+  - cuda-version=12.9  # the last for a V100
   - libsentencepiece=0.2.1
   - libprotobuf=7.35
   - yaml-cpp=0.8
