@@ -55,6 +55,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual SharedWeights store_int8(const Quantized& matrix, WeightArena& arena) const;
   // What store() quantises to: the width at which this device multiplies most exactly.
   virtual int weight_bits() const { return 8; }
+  // Of a CPU: whether the kernels train faster in bf16 than in fp32.
+  virtual bool is_faster_in_bf16() const { return false; }
   // activation(x Wᵀ + b) for x [tokens, in], weight [out, in] and bias [out] or undefined.
   virtual Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                         Activation activation) const;

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "ops/backend.h"
 #include "ops/cuda/self_check.h"
 
 namespace tolk {
@@ -38,15 +39,16 @@ c10::Device start_runtime(const RuntimeOptions& options) {
   return device;
 }
 
-// LibTorch tells this only through CUDA's headers, so the driver is asked.
-bool has_bf16(c10::Device gpu) {
+// Of a GPU, LibTorch tells this only through CUDA's headers, so the driver is asked.
+bool has_bf16(c10::Device device) {
+  if (device.is_cpu()) return ops::make_backend({})->is_faster_in_bf16();
   constexpr int kComputeCapabilityMajor = 75;
   constexpr int kAmpere = 8;
   void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
   int major = 0;
   if (driver == nullptr || reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"))(0) != 0 ||
       reinterpret_cast<int (*)(int*, int, int)>(dlsym(driver, "cuDeviceGetAttribute"))(
-          &major, kComputeCapabilityMajor, std::max(int{gpu.index()}, 0)) != 0) {
+          &major, kComputeCapabilityMajor, std::max(int{device.index()}, 0)) != 0) {
     return false;
   }
   return major >= kAmpere;

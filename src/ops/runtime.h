@@ -10,8 +10,8 @@ namespace tolk {
 // Sets LibTorch's threads up for this process, and checks that the device is there.
 c10::Device start_runtime(const RuntimeOptions& options);
 
-// Older GPUs than Ampere only emulate bf16, and are then slower than in fp32.
-bool has_bf16(c10::Device gpu);
+// Most CPUs, and older GPUs than Ampere, only emulate bf16, and are then slower than in fp32.
+bool has_bf16(c10::Device device);
 // In bytes.
 double free_memory(c10::Device gpu);
 

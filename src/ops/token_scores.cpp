@@ -54,7 +54,7 @@ TokenScores Backend::score_tokens(const Tensor& logits, const TokenQuery& query)
     for (const Scored& part : parts) message.push_back((part.*field).flatten().to(at::kDouble));
   }
   const Tensor on_host = at::cat(message).cpu();
-  const double* const columns = on_host.const_data_ptr<double>();
+  const auto* const columns = on_host.const_data_ptr<double>();
   const double* const scores = columns + (on_host.numel() / 2);
   return {{columns, scores}, {scores, columns + on_host.numel()}};
 }

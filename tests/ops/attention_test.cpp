@@ -70,7 +70,7 @@ TEST_CASE("over a long sequence, attention keeps less than the square of its len
   const auto memory = std::make_shared<Memory>();
   const c10::DebugInfoGuard guard(c10::DebugInfoKind::PROFILER_STATE, memory);
   const Tensor y = with_kernels()->attention({x, x, x, 2}, sequence, sequence, ops::Mask::none);
-  CHECK(memory->held == static_cast<int64_t>(y.nbytes()));
+  CHECK(memory->held == y.numel() * y.element_size());
 }
 
 TEST_CASE("the weights that are shown are those that attention uses") {

@@ -52,12 +52,23 @@ TEST_CASE("a bf16 GEMM is the exact product of its rounded operands, on every pa
               .accumulate = true,
               .multiply_amx_tile = amx_tile});
     check_close(c, expected);
+
+    const Tensor result = at::full_like(start, NAN, at::kBFloat16);
+    const Tensor room = start.clone();
+    multiply({.a = {any_matrix_of(stored_a), transposes_a},
+              .b = {any_matrix_of(stored_b), transposes_b},
+              .c = matrix_of(room),
+              .accumulate = true,
+              .rounded = ops::cpu::bf16_matrix_of(result),
+              .multiply_amx_tile = amx_tile});
+    CHECK(rounded(result).allclose(expected, /*rtol=*/1.0 / 256, /*atol=*/1e-3));
   };
   on_every_target([&] {
     check(threaded::gemm, nullptr);  // by AMX, where there is one
     check(kernels::gemm, nullptr);
   });
   check(kernels::gemm, obvious_amx_tile);
+  if (with_kernels()->is_faster_in_bf16()) check(kernels::gemm, threaded::multiply_amx_tile);
 }
 
 TEST_CASE("operations in bf16 stay within its rounding of fp64, forwards and backwards") {

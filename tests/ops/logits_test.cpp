@@ -37,7 +37,8 @@ TEST_CASE("top, given and drawn tokens equal their plain form") {
   const Tensor logits = (5 * at::randn({9, vocabulary})) - 20;
   ops::TokenQuery query{.top = count, .given = {{8, 2}, {0, 1}}};
   for (int64_t i = 0; i < 90; ++i) {
-    query.draws.push_back({i / 10, std::vector<int64_t>(i % 2, i % 3), i % 5 + 0.5, i / 90.0});
+    query.draws.push_back({i / 10, std::vector<int64_t>(i % 2, i % 3),
+                           static_cast<double>(i % 5) + 0.5, static_cast<double>(i) / 90});
   }
   const ops::TokenScores expected =
       backend_for(at::kDouble)->score_tokens(logits.to(at::kDouble), query);

@@ -64,14 +64,14 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                                double epsilon, const Dropout& dropout, at::ScalarType precision) {
     const auto [sum, normed, moments] =
         compute(residual, update, {gain, bias, {.epsilon = epsilon}}, draw_mask(context, dropout));
-    context->save_for_backward({sum.to(precision), moments, gain});
+    context->save_for_backward({as_type(sum, precision), moments, gain});
     context->set_materialize_grads(false);  // a post-norm model never uses the sum
     return {sum, normed};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const Tensor sum = widened(saved[0]);
+    const Tensor sum = as_type(saved[0], at::kFloat);
     const Tensor d_sum = gradients[0].defined() ? gradients[0].contiguous() : Tensor();
     const Tensor d_normed =
         gradients[1].defined() ? gradients[1].contiguous() : at::zeros_like(sum);

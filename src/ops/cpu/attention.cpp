@@ -15,30 +15,36 @@ kernels::AttentionRows rows_of(const Tensor& queries, const Tensor& keys, const 
   return {matrix_of(queries), matrix_of(keys), matrix_of(values), matrix_of(output)};
 }
 
+threaded::SavedAttention views_of(const variable_list& saved) {
+  return {any_matrix_of(saved[0]), any_matrix_of(saved[1]), any_matrix_of(saved[2]),
+          any_matrix_of(saved[3])};
+}
+
 struct Attention : torch::autograd::Function<Attention> {
   static Tensor forward(AutogradContext* context, const Tensor& queries, const Tensor& keys,
                         const Tensor& values, const c10::intrusive_ptr<SavedLayout>& layout,
                         at::ScalarType precision) {
     Tensor output = at::empty({queries.size(0), values.size(1)}, queries.options());
-    const Tensor weights = at::empty({layout->weight_offsets().back()}, queries.options());
-    threaded::attention(rows_of(queries, keys, values, output), *layout, data(weights));
-    context->save_for_backward(
-        {queries.to(precision), keys.to(precision), values.to(precision), weights.to(precision)});
+    variable_list saved{queries, keys, values};
+    if (precision != at::kFloat) {
+      for (Tensor& tensor : saved) tensor = at::detail::empty_cpu(tensor.sizes(), precision);
+    }
+    saved.emplace_back(at::detail::empty_cpu({1, layout->weight_offsets().back()}, precision));
+    threaded::attention(rows_of(queries, keys, values, output), *layout, views_of(saved));
+    context->save_for_backward(saved);
     context->saved_data["layout"] = c10::IValue::make_capsule(layout);
     return output;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    variable_list saved = context->get_saved_variables();
-    for (Tensor& tensor : saved) tensor = widened(tensor);
+    const variable_list saved = context->get_saved_variables();
     const auto layout =
         c10::static_intrusive_pointer_cast<SavedLayout>(context->saved_data["layout"].toCapsule());
     const Tensor d_output = *with_dense_rows(gradients[0]);
     variable_list d_inputs(5);
-    for (int i = 0; i < 3; ++i) d_inputs[i] = at::empty(saved[i].sizes(), saved[i].options());
-    const kernels::AttentionRows all = rows_of(saved[0], saved[1], saved[2], d_output);
-    const kernels::AttentionRows d_all = rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output);
-    threaded::attention_backward(all, d_all, *layout, data(saved[3]));
+    for (int i = 0; i < 3; ++i) d_inputs[i] = empty(saved[i].sizes());
+    threaded::attention_backward(views_of(saved),
+                                 rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output), *layout);
     return d_inputs;
   }
 };

@@ -15,7 +15,4 @@ inline bool has_room_for_gradient(const Tensor& weight) {
   return weight.is_leaf() && weight.grad().defined();
 }
 
-// Not before the last use, as a wider copy of all that was saved would defeat its purpose.
-inline Tensor widened(const Tensor& saved) { return saved.to(at::kFloat); }
-
 }  // namespace tolk::ops::cpu

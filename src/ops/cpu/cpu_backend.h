@@ -13,6 +13,7 @@ class CpuBackend : public Backend {
   SharedWeights store(const Tensor& matrix, WeightArena& arena) const override;
   SharedWeights store_int8(const Quantized& matrix, WeightArena& arena) const override;
   int weight_bits() const override;
+  bool is_faster_in_bf16() const override;
   Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                 Activation activation) const override;
   Tensor embedding(const Tensor& table, const Tensor& indices) const override;

@@ -15,18 +15,28 @@ Tensor weight_gradient(const Tensor& weight, const Tensor& x, const Tensor& d_y)
   return has_room ? Tensor() : sum;
 }
 
+// Runs a GEMM into a new matrix of floats or bf16.
+Tensor product(kernels::Gemm task, int64_t columns, at::ScalarType type) {
+  const Tensor sums = at::detail::empty_cpu({task.a.rows(), columns}, at::kFloat);
+  Tensor result = type == at::kFloat ? sums : Tensor(at::detail::empty_cpu(sums.sizes(), type));
+  task.c = matrix_of(sums);
+  if (type != at::kFloat) task.rounded = bf16_matrix_of(result);
+  threaded::gemm(task);
+  return result;
+}
+
 // In bf16 the output of ReLU stays so, as the next layer only multiplies it, and both save it.
 struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& weight,
                         const std::optional<Tensor>& bias, bool relu, at::ScalarType precision) {
-    const Tensor x = input.to(precision);
-    Tensor y = at::empty({x.size(0), weight.size(0)}, weight.options());
-    threaded::gemm({.a = {any_matrix_of(x)},
-                    .b = {.stored = matrix_of(weight), .transposed = true},
-                    .c = matrix_of(y),
-                    .bias = bias ? data(*bias) : nullptr,
-                    .relu = relu});
-    if (relu) y = y.to(precision);
+    const Tensor x = as_type(input, precision);
+    Tensor y = product({.a = {any_matrix_of(x)},
+                        .b = {.stored = matrix_of(weight), .transposed = true},
+                        .c = {},
+                        .bias = bias ? data(*bias) : nullptr,
+                        .relu = relu},
+                       weight.size(0), relu ? precision : at::kFloat);
+    context->saved_data["input_type"] = input.scalar_type();
     context->saved_data["has_bias"] = bias.has_value();
     context->save_for_backward({x, weight, relu ? y : Tensor()});
     return y;
@@ -38,20 +48,24 @@ struct Linear : torch::autograd::Function<Linear> {
     const Tensor& weight = saved[1];
     const Tensor& activated = saved[2];
     const Tensor d_y = *with_dense_rows(gradients[0]);
-    const Tensor d_sum = activated.defined() ? at::empty_like(activated) : d_y.to(x.scalar_type());
+    const bool is_plain = !activated.defined() && x.scalar_type() == at::kFloat;
+    const Tensor d_sum =
+        is_plain ? d_y : Tensor(at::detail::empty_cpu(d_y.sizes(), x.scalar_type()));
     const Tensor d_bias = empty({d_y.size(1)});
-    if (!activated.defined()) {
+    if (is_plain) {
       threaded::sum_rows(matrix_of(d_y), data(d_bias));
-    } else {
+    } else if (activated.defined()) {
       threaded::relu_backward(any_matrix_of(activated), any_matrix_of(d_y), any_matrix_of(d_sum),
                               data(d_bias));
+    } else {
+      threaded::sum_and_round_rows(matrix_of(d_y), bf16_matrix_of(d_sum), data(d_bias));
     }
     Tensor d_weight;
     if (context->needs_input_grad(1)) d_weight = weight_gradient(weight, x, d_sum);
     Tensor d_x;
     if (context->needs_input_grad(0)) {
-      d_x = at::empty(x.sizes(), weight.options());
-      threaded::gemm({.a = {any_matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = matrix_of(d_x)});
+      d_x = product({.a = {any_matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = {}}, x.size(1),
+                    context->saved_data["input_type"].toScalarType());
     }
     return {d_x, d_weight, context->saved_data["has_bias"].toBool() ? d_bias : Tensor(), {}, {}};
   }
@@ -80,6 +94,15 @@ struct Lookup : torch::autograd::Function<Lookup> {
 };
 
 }  // namespace
+
+// Arm's instruction has not been timed.
+bool CpuBackend::is_faster_in_bf16() const {
+#ifdef __x86_64__
+  return kernels::has_bf16_instruction() || threaded::has_amx();
+#else
+  return false;
+#endif
+}
 
 Tensor CpuBackend::linear(const Tensor& x, const Tensor& weight, const Tensor& bias,
                           Activation activation) const {

@@ -23,18 +23,21 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
     const int64_t tokens = states.size(0);
     const int64_t chunk = rows_per_chunk(tokens, weight.size(0));
     const Tensor buffer = at::empty({chunk, weight.size(0)}, states.options());
+    const Tensor d_buffer = precision == at::kFloat ? buffer : at::empty_like(buffer, precision);
     const Tensor losses = at::empty({2, tokens}, states.options());
     const Tensor d_states = with_gradients ? at::empty_like(states) : Tensor();
     const Tensor d_weight = with_gradients ? at::empty_like(weight) : Tensor();
 
     for (int64_t first = 0; first < tokens; first += chunk) {
       const int64_t rows = std::min(chunk, tokens - first);
-      const Tensor part = states.narrow(0, first, rows).to(precision);
+      const Tensor part = as_type(states.narrow(0, first, rows), precision);
       const Tensor logits = buffer.narrow(0, 0, rows);
       threaded::gemm({.a = {any_matrix_of(part)},
                       .b = {.stored = matrix_of(weight), .transposed = true},
                       .c = matrix_of(logits)});
+      const Tensor d_logits = d_buffer.narrow(0, 0, rows);
       const kernels::SmoothedLoss pass{.logits = matrix_of(logits),
+                                       .gradient = any_matrix_of(d_logits),
                                        .labels = labels.const_data_ptr<int64_t>() + first,
                                        .smoothing = static_cast<float>(options.smoothing),
                                        .r_drop = static_cast<float>(options.r_drop),
@@ -42,7 +45,6 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
                                        .cross_entropies = data(losses) + tokens + first};
       threaded::smoothed_loss(pass);
       if (with_gradients) {
-        const Tensor d_logits = logits.to(precision);
         threaded::gemm({.a = {any_matrix_of(d_logits)},
                         .b = {matrix_of(weight)},
                         .c = matrix_of(d_states).slice_rows({first, first + rows})});

@@ -2,6 +2,8 @@
 
 #include <c10/core/InferenceMode.h>
 
+#include "ops/cpu/threaded/threaded.h"
+
 namespace tolk::ops::cpu {
 
 // Making a tensor costs a step on one row as much as using it, and a new one is not in the cache.
@@ -30,6 +32,13 @@ Tensor empty(at::IntArrayRef shape) {
     buffers.insert(std::ranges::upper_bound(buffers, size, {}, &Buffer::capacity), {tensor, size});
   }
   return tensor;
+}
+
+Tensor as_type(const Tensor& matrix, at::ScalarType type) {
+  if (matrix.scalar_type() == type) return matrix;
+  Tensor result = at::detail::empty_cpu(matrix.sizes(), type);
+  threaded::convert(any_matrix_of(matrix), any_matrix_of(result));
+  return result;
 }
 
 }  // namespace tolk::ops::cpu

@@ -31,11 +31,18 @@ kernels::MatrixView<Element> matrix_of(const Tensor& tensor) {
   return {data<Element>(tensor), tensor.sizes()[0], tensor.sizes()[1], tensor.strides()[0]};
 }
 
+inline kernels::Bf16Matrix bf16_matrix_of(const Tensor& tensor) {
+  const auto [first, rows, columns, stride] = matrix_of<at::BFloat16>(tensor);
+  return {reinterpret_cast<kernels::Bf16*>(first), rows, columns, stride};
+}
+
 // Of floats or bf16.
 inline kernels::AnyMatrix any_matrix_of(const Tensor& tensor) {
   if (tensor.scalar_type() == at::kFloat) return matrix_of(tensor);
-  const auto [first, rows, columns, stride] = matrix_of<at::BFloat16>(tensor);
-  return kernels::Bf16Matrix{reinterpret_cast<kernels::Bf16*>(first), rows, columns, stride};
+  return bf16_matrix_of(tensor);
 }
+
+// A matrix with dense rows, as floats or bf16. LibTorch's to() does not use the CPU's instruction.
+Tensor as_type(const Tensor& matrix, at::ScalarType type);
 
 }  // namespace tolk::ops::cpu

@@ -41,6 +41,12 @@ struct Block {
   const float* bias;
   bool accumulate;
   bool relu;
+  Bf16Matrix rounded;  // as in Gemm
+
+  Block of_rows(Range rows) const {
+    return {panels,     depth, bias,
+            accumulate, relu,  rounded.data == nullptr ? rounded : rounded.slice_rows(rows)};
+  }
 };
 
 struct Scratch {
@@ -74,12 +80,14 @@ HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) {
   }
 }
 
-HWY_INLINE void store_sum(const Block& block, Vector sum, float* row, auto place) {
-  if (block.accumulate) sum = hn::Add(sum, place.load(row));
+HWY_INLINE void store_sum(const Block& block, Vector sum, const Matrix& c, int64_t row,
+                          auto place) {
+  if (block.accumulate) sum = hn::Add(sum, place.load(c.row(row)));
   if (block.bias != nullptr) sum = hn::Add(sum, place.load(block.bias));
   // Not Max, which would hide a NaN.
   if (block.relu) sum = hn::IfThenZeroElse(hn::Lt(sum, all(0)), sum);
-  place.store(sum, row);
+  if (block.rounded.data != nullptr) return place.store(sum, block.rounded.row(row));
+  place.store(sum, c.row(row));
 }
 
 // For a tile that is in memory. What sticks out of c is dropped.
@@ -88,7 +96,7 @@ HWY_NOINLINE void store_sums(const Block block, const float* sums, const Matrix 
     sweep(std::min(kTileColumns, c.columns - first), [&](auto place) HWY_ATTR {
       const Vector sum = place.load(sums);
       place.at += first;
-      store_sum(block, sum, c.row(i), place);
+      store_sum(block, sum, c, i, place);
     });
   }
 }
@@ -108,8 +116,13 @@ HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int6
   Vector sums[kSums];
   HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
     sums[i] = all(0);
-    if (i % kTileVectors * kLanes % 16 == 0)
-      hwy::Prefetch(c.row(i / kTileVectors) + first + (i % kTileVectors * kLanes));
+    const int64_t column = first + (i % kTileVectors * kLanes);
+    if (i % kTileVectors * kLanes % 16 != 0) continue;
+    if (block.rounded.data != nullptr) {
+      hwy::Prefetch(block.rounded.row(i / kTileVectors) + column);
+    } else {
+      hwy::Prefetch(c.row(i / kTileVectors) + column);
+    }
   }
   const int64_t row_bytes = Transposed ? sizeof(float) : a.stride;
   HWY_UNROLL(4) for (int64_t k = 0; k < block.depth; ++k) {
@@ -124,8 +137,7 @@ HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int6
   }
   if (HWY_LIKELY(first + kTileColumns <= c.columns)) {
     HWY_UNROLL(32) for (int i = 0; i < kSums; ++i) {
-      store_sum(block, sums[i], c.row(i / kTileVectors),
-                Whole{first + (i % kTileVectors * kLanes)});
+      store_sum(block, sums[i], c, i / kTileVectors, Whole{first + (i % kTileVectors * kLanes)});
     }
   } else {
     HWY_ALIGN float edge[kSums * kLanes];
@@ -147,7 +159,7 @@ HWY_NOINLINE void multiply_strip(const Block block, const Strip a, const Matrix 
 }
 
 template <typename Element>
-void multiply_strips(const Block& block, MatrixView<Element> a, bool transposed, const Matrix c) {
+void multiply_strips(const Block& whole, MatrixView<Element> a, bool transposed, const Matrix c) {
   float* const strips = scratch().strips.get();
   const auto strip_at = [](const auto* first, int64_t stride) {
     return Strip{reinterpret_cast<const char*>(first), stride * int64_t{sizeof(*first)}};
@@ -156,6 +168,7 @@ void multiply_strips(const Block& block, MatrixView<Element> a, bool transposed,
   const bool reads_in_place = kInAWord<Element> == 1 && kTileColumns >= 64 && a.stride <= 512;
   for (int64_t row = 0; row < c.rows; row += kTileRows) {
     const Range rows{row, std::min(row + kTileRows, c.rows)};
+    const Block block = whole.of_rows(rows);
     if (transposed && reads_in_place) {
       multiply_strip<Element, true>(block, strip_at(a.data + row, a.stride), c.slice_rows(rows));
     } else if (transposed) {
@@ -194,7 +207,7 @@ void multiply_strips_by_amx(const Gemm& task, const Block& block) {
           {.a = {reinterpret_cast<Bf16*>(strip.data), kAmxRows, 2 * block.depth, 2 * kMaxDepth},
            .b = reinterpret_cast<const Bf16*>(panel),
            .c = {spare, kAmxRows, kTileColumns, kTileColumns}});
-      store_sums(block, spare, task.c.slice_rows(rows), first);
+      store_sums(block.of_rows(rows), spare, task.c.slice_rows(rows), first);
     }
   }
 }
@@ -203,7 +216,8 @@ template <typename Element>
 void multiply_block(const Gemm& task, int64_t depth_unit) {
   float* const panels = scratch().panels.get();
   const int64_t words = words_for<Element>(task.b.rows());
-  const Block block{panels, round_up(words, depth_unit), task.bias, task.accumulate, task.relu};
+  const Block block{panels,      round_up(words, depth_unit), task.bias, task.accumulate, task.relu,
+                    task.rounded};
   const int64_t size = panel_size(block.depth);
   // Padding is zeros: stale words could be denormal, and so slow, or NaN.
   for (int64_t first = 0; first < task.c.columns; first += kTileColumns) {
@@ -238,6 +252,9 @@ void multiply_blocks(const Gemm& task, int64_t depth_unit) {
                                .bias = k == 0 && task.bias != nullptr ? task.bias + first : nullptr,
                                .accumulate = task.accumulate || k > 0,
                                .relu = task.relu && inner.end == depth,
+                               .rounded = task.rounded.data != nullptr && inner.end == depth
+                                              ? task.rounded.slice_columns(columns)
+                                              : Bf16Matrix(),
                                .multiply_amx_tile = task.multiply_amx_tile},
                               depth_unit);
     }
@@ -245,6 +262,8 @@ void multiply_blocks(const Gemm& task, int64_t depth_unit) {
 }
 
 }  // namespace
+
+bool has_native_dot() { return HWY_NATIVE_DOT_BF16 != 0; }
 
 void multiply_matrices(const Gemm& task) {
   if (task.c.rows == 0 || task.c.columns == 0) return;
@@ -258,7 +277,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tolk::kernels {
 
+HWY_EXPORT(has_native_dot);
 HWY_EXPORT(multiply_matrices);
+
+bool has_bf16_instruction() { return HWY_DYNAMIC_DISPATCH(has_native_dot)(); }
 
 void gemm(const Gemm& task) { HWY_DYNAMIC_DISPATCH(multiply_matrices)(task); }
 

@@ -10,9 +10,7 @@ struct Operand {
   AnyMatrix stored;
   bool transposed = false;
 
-  int64_t rows() const {
-    return std::visit([&](const auto& all) { return transposed ? all.columns : all.rows; }, stored);
-  }
+  int64_t rows() const { return transposed ? shape_of(stored).second : shape_of(stored).first; }
   Operand part(Range of_rows, Range of_columns) const {
     if (transposed) std::swap(of_rows, of_columns);
     const auto slice = [&](const auto& all) -> AnyMatrix {
@@ -39,11 +37,15 @@ struct Gemm {
   const float* bias = nullptr;
   bool accumulate = false;
   bool relu = false;
+  Bf16Matrix rounded{};  // if given, the result goes here, and c is only room for partial sums
   void (*multiply_amx_tile)(const AmxTile&) = nullptr;  // takes the place of the bf16 tiles here
 };
 
 // On the narrow matrices of small models this is faster than LibTorch's GEMM, and it saves the
 // passes for the bias and ReLU.
 void gemm(const Gemm& task);
+
+// Whether its own bf16 tiles have an instruction for their products.
+bool has_bf16_instruction();
 
 }  // namespace tolk::kernels

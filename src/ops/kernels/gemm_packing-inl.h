@@ -35,38 +35,46 @@ void copy_as_words(const auto from, const Matrix to) {
   }
 }
 
-// Word `k` of some columns of a matrix [depth, columns].
-template <typename Element>
-HWY_INLINE Vector word_of_columns(const auto& from, int64_t k, auto place) {
+// A word of each of some columns, from rows that follow each other in depth. A `second` is only
+// read for bf16, and is null after an odd last row.
+template <typename Element, typename Stored>
+HWY_INLINE Vector word_of_columns(const Stored* first, const Stored* second, auto place) {
   if constexpr (std::is_same_v<Element, float>) {
-    return place.load(from.row(k));
+    return place.load(first);
   } else {
+    const Vector low = place.load(first);
+    const Vector high = second != nullptr ? place.load(second) : all(0);
     const hn::RebindToUnsigned<Floats> words;
-    const auto half = [&](int64_t row) HWY_ATTR {
-      if (row == from.rows) return hn::Zero(words);
-      const Vector values = place.load(from.row(row));
-      if constexpr (std::is_same_v<decltype(from.data), Bf16*>) {
-        return hn::ShiftRight<16>(hn::BitCast(words, values));
-      } else {
-        return hn::PromoteTo(words, to_bf16(values));
-      }
+    const auto upper_half = [&](Vector values) HWY_ATTR {
+      return hn::BitCast(words, std::is_same_v<Stored, Bf16> ? values : from_bf16(to_bf16(values)));
     };
-    return hn::BitCast(Floats(), hn::Or(half(2 * k), hn::ShiftLeft<16>(half((2 * k) + 1))));
+    return hn::BitCast(Floats(), hn::Or(hn::ShiftRight<16>(upper_half(low)), upper_half(high)));
   }
 }
 
 // [depth, columns] -> panels [words, Width] that begin `panel_size` apart.
 template <typename Element, int64_t Width>
-void pack_columns(const auto from, float* panels, int64_t panel_size) {
-  constexpr int64_t kRowsAhead = 8;
-  for (int64_t k = 0; k < words_for<Element>(from.rows); ++k) {
-    const auto* ahead = from.row(std::min((k + kRowsAhead) * kInAWord<Element>, from.rows - 1));
-    sweep(from.columns, [&](auto place) HWY_ATTR {
+HWY_NOINLINE void pack_columns(const auto from, float* panels, int64_t panel_size) {
+  constexpr int64_t kRowsAhead = 16;
+  for (int64_t row = 0; row < from.rows; row += kInAWord<Element>, panels += Width) {
+    const auto* first = from.row(row);
+    const auto* second = row + 1 < from.rows ? from.row(row + 1) : nullptr;
+    const auto* ahead = from.row(std::min(row + kRowsAhead, from.rows - 1));
+    const auto* further = from.row(std::min(row + kRowsAhead + 1, from.rows - 1));
+    const auto pack = [&](auto place, float* to) HWY_ATTR {
       hwy::Prefetch(ahead + place.at);
-      const auto at = static_cast<uint64_t>(place.at);
-      Whole{static_cast<int64_t>(at % Width)}.store(
-          word_of_columns<Element>(from, k, place),
-          panels + (at / Width * panel_size) + (k * Width));
+      if constexpr (kInAWord<Element> == 2) hwy::Prefetch(further + place.at);
+      Whole{0}.store(word_of_columns<Element>(first, second, place), to);
+    };
+    float* panel = panels;
+    int64_t column = 0;
+    for (; column + Width <= from.columns; column += Width, panel += panel_size) {
+      HWY_UNROLL(4) for (int64_t i = 0; i < Width; i += kLanes) pack(Whole{column + i}, panel + i);
+    }
+    sweep(from.columns - column, [&](auto place) HWY_ATTR {
+      float* const to = panel + place.at;
+      place.at += column;
+      pack(place, to);
     });
   }
 }

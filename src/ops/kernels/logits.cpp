@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "ops/kernels/rows.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/logits.cpp"
 #include <hwy/foreach_target.h>
@@ -27,8 +29,10 @@ float score_row(const SmoothedLoss& pass, int64_t row) {
   });
   const float top = max_of(tops);
   const float of_label = logits[pass.labels[row]];
+  const bool is_rounded = std::holds_alternative<Bf16Matrix>(pass.gradient);
   const auto total = static_cast<float>(long_sum(size, [&](auto place) HWY_ATTR {
-    const Vector power = exp_or_zero(hn::Sub(place.load(logits), all(top)));
+    const Vector shifted = hn::Sub(place.load(logits), all(top));
+    const Vector power = is_rounded ? quick_exp(shifted) : exp_or_zero(shifted);
     place.store(power, logits);
     return power;
   }));
@@ -89,13 +93,14 @@ void insert(const Ranking& best, int64_t filled, float logit, int64_t token) {
 
 void loss_rows(const SmoothedLoss& pass, Range rows) {
   const Vector floor = all(pass.smoothing / static_cast<float>(pass.logits.columns));
-  if (pass.r_drop > 0) {
-    for (int64_t row = rows.begin; row < rows.end; row += 2) paired_rows(pass, row, floor);
-  } else {
-    for (int64_t row = rows.begin; row < rows.end; ++row) single_row(pass, row, floor);
-  }
-  for (int64_t row = rows.begin; row < rows.end; ++row) {
-    pass.logits.row(row)[pass.labels[row]] -= 1 - pass.smoothing;
+  const int64_t group = pass.r_drop > 0 ? 2 : 1;
+  const bool is_in_place = std::holds_alternative<Matrix>(pass.gradient);
+  for (int64_t first = rows.begin; first < rows.end; first += group) {
+    (group == 2 ? paired_rows : single_row)(pass, first, floor);
+    for (int64_t row = first; row < first + group; ++row) {
+      pass.logits.row(row)[pass.labels[row]] -= 1 - pass.smoothing;
+    }
+    if (!is_in_place) convert(pass.logits, pass.gradient, {first, first + group});
   }
 }
 

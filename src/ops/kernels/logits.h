@@ -5,7 +5,8 @@
 namespace tolk::kernels {
 
 struct SmoothedLoss {
-  Matrix logits;          // [rows, vocabulary]; replaced by the objective's gradient
+  Matrix logits;          // [rows, vocabulary]; overwritten
+  AnyMatrix gradient;     // the objective's, in bf16 or else in `logits` itself
   const int64_t* labels;  // [rows]
   float smoothing;
   float r_drop;            // above 0, rows 2i and 2i + 1 are two passes over one token

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <variant>
 
 // Kernels see raw pointers and run on one thread. Highway compiles each for several instruction
@@ -35,5 +36,10 @@ enum class Bf16 : uint16_t {};
 using Matrix = MatrixView<float>;
 using Bf16Matrix = MatrixView<Bf16>;
 using AnyMatrix = std::variant<Matrix, Bf16Matrix>;
+
+// Rows and columns.
+inline std::pair<int64_t, int64_t> shape_of(const AnyMatrix& matrix) {
+  return std::visit([](const auto& all) { return std::pair(all.rows, all.columns); }, matrix);
+}
 
 }  // namespace tolk::kernels

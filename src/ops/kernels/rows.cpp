@@ -19,6 +19,26 @@ void add_rows(const Matrix sum, const Matrix term) {
   }
 }
 
+void convert_rows(const AnyMatrix& source, const AnyMatrix& target, Range rows) {
+  const auto copy = [rows](const auto from, const auto to) HWY_ATTR {
+    for (int64_t i = rows.begin; i < rows.end; ++i) {
+      sweep(from.columns,
+            [&](auto place) HWY_ATTR { place.store(place.load(from.row(i)), to.row(i)); });
+    }
+  };
+  std::visit(copy, source, target);
+}
+
+void sum_and_round(const Matrix x, const Bf16Matrix rounded, float* sums) {
+  for (int64_t i = 0; i < x.rows; ++i) {
+    sweep(x.columns, [&](auto place) HWY_ATTR {
+      const Vector value = place.load(x.row(i));
+      place.store(value, rounded.row(i));
+      place.store(hn::Add(place.load(sums), value), sums);
+    });
+  }
+}
+
 template <typename View>
 void mask_rows_of(const View y, const View d_y, const View d_x, Range rows, float* sums) {
   for (int64_t i = rows.begin; i < rows.end; ++i) {
@@ -67,6 +87,8 @@ HWY_AFTER_NAMESPACE();
 namespace tolk::kernels {
 
 HWY_EXPORT(add_rows);
+HWY_EXPORT(convert_rows);
+HWY_EXPORT(sum_and_round);
 HWY_EXPORT(mask_rows);
 HWY_EXPORT(rope_rows);
 
@@ -75,6 +97,14 @@ void rope(const RopeRows& pass, Range rows) { HWY_DYNAMIC_DISPATCH(rope_rows)(pa
 void add_to(const Matrix& sum, const Matrix& term) { HWY_DYNAMIC_DISPATCH(add_rows)(sum, term); }
 
 void sum_rows(const Matrix& x, float* sums) { add_to({sums, x.rows, x.columns, /*stride=*/0}, x); }
+
+void convert(const AnyMatrix& from, const AnyMatrix& to, Range rows) {
+  HWY_DYNAMIC_DISPATCH(convert_rows)(from, to, rows);
+}
+
+void sum_and_round_rows(const Matrix& x, const Bf16Matrix& rounded, float* sums) {
+  HWY_DYNAMIC_DISPATCH(sum_and_round)(x, rounded, sums);
+}
 
 void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, Range rows,
                    float* sums) {

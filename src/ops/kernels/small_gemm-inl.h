@@ -64,8 +64,9 @@ inline HWY_NOINLINE void multiply(Strided a, const Matrix b, const Matrix c) {
   }
   int64_t row = 0;
   // A sentence's keys often fit in one wide vector, and four sums would wait for each other.
-  for (; kHas32Registers && c.rows >= 2 * kRows && row + kRows < c.rows; row += 2 * kRows) {
-    multiply_rows<2 * kRows>(a, b, c, HWY_MIN(row, c.rows - (2 * kRows)));
+  constexpr int kMoreRows = 2 * kRows;
+  for (; kHas32Registers && c.rows >= kMoreRows && row + kRows < c.rows; row += kMoreRows) {
+    multiply_rows<kMoreRows>(a, b, c, HWY_MIN(row, c.rows - kMoreRows));
   }
   // The last tile overlaps the one before it, which is faster than going row by row.
   for (; row < c.rows; row += kRows) multiply_rows<kRows>(a, b, c, HWY_MIN(row, c.rows - kRows));

@@ -1,4 +1,6 @@
 // Kernels that take a sentence or a matrix at a time, whose costs differ.
+#include <array>
+
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/threaded/threads.h"
 #include "ops/kernels/muon.h"
@@ -11,17 +13,46 @@ struct AttentionJob {
   kernels::Range queries;
   kernels::Range keys;
   kernels::Range heads;
-  int64_t first_weight;
+  kernels::Range weights;
+  int64_t all_heads;
 
-  kernels::AttentionRows part_of(const kernels::AttentionRows& all, int64_t all_heads) const {
-    const auto part = [&](const Matrix& matrix, kernels::Range rows) {
-      const int64_t width = matrix.columns / all_heads;
-      return matrix.slice_rows(rows).slice_columns({heads.begin * width, heads.end * width});
-    };
+  int64_t head_count() const { return heads.end - heads.begin; }
+
+  template <typename View>
+  View part(const View& matrix, kernels::Range rows) const {
+    const int64_t width = matrix.columns / all_heads;
+    return matrix.slice_rows(rows).slice_columns({heads.begin * width, heads.end * width});
+  }
+  kernels::AttentionRows part_of(const kernels::AttentionRows& all) const {
     return {part(all.queries, queries), part(all.keys, keys), part(all.values, keys),
             part(all.output, queries)};
   }
+  // Queries, keys, values and weights.
+  template <typename View>
+  std::array<View, 4> part_of(const SavedAttention& all) const {
+    return {part(std::get<View>(all.queries), queries), part(std::get<View>(all.keys), keys),
+            part(std::get<View>(all.values), keys),
+            std::get<View>(all.weights).slice_columns(weights)};
+  }
 };
+
+// Room for one sentence's floats, so that it is rounded and widened while in the cache. Valid until
+// this thread's next call.
+std::array<Matrix, 4> room_like(const std::array<kernels::Bf16Matrix, 4>& parts) {
+  thread_local std::array<std::vector<float>, 4> memory;
+  std::array<Matrix, 4> room{};
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto [data, rows, columns, stride] = parts.at(i);
+    if (std::ssize(memory.at(i)) < rows * columns) memory.at(i).resize(rows * columns);
+    room.at(i) = {memory.at(i).data(), rows, columns, columns};
+  }
+  return room;
+}
+
+void convert_each(const auto& from, const auto& to) {
+  for (size_t i = 0; i < from.size(); ++i)
+    kernels::convert(from.at(i), to.at(i), {0, to.at(i).rows});
+}
 
 // A long sequence may be all that there is, so its heads are jobs of their own.
 void for_attention_jobs(const AttentionLayout& layout, const auto& work) {
@@ -33,11 +64,11 @@ void for_attention_jobs(const AttentionLayout& layout, const auto& work) {
       jobs.push_back({{layout.query_offsets[i], layout.query_offsets[i + 1]},
                       {layout.key_offsets[i], layout.key_offsets[i + 1]},
                       {head, head + at_once},
-                      offsets[i]});
+                      {offsets[i], offsets[i + 1]},
+                      layout.heads});
     }
   }
-  for_jobs(std::ssize(jobs),
-           [&](int64_t i) { work(jobs[i], jobs[i].heads.end - jobs[i].heads.begin); });
+  for_jobs(std::ssize(jobs), [&](int64_t i) { work(jobs[i]); });
 }
 
 // A job is one head of one sentence.
@@ -65,19 +96,36 @@ std::vector<int64_t> AttentionLayout::weight_offsets() const {
   return offsets;
 }
 
-void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout, float* weights) {
-  for_attention_jobs(layout, [&](const AttentionJob& job, int64_t heads) {
-    kernels::attention(job.part_of(rows, layout.heads), heads, layout.causal,
-                       weights + job.first_weight);
+void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout,
+               const SavedAttention& saved) {
+  for_attention_jobs(layout, [&](const AttentionJob& job) {
+    const kernels::AttentionRows own = job.part_of(rows);
+    if (std::holds_alternative<Matrix>(saved.weights)) {
+      return kernels::attention(own, job.head_count(), layout.causal,
+                                job.part_of<Matrix>(saved).back().data);
+    }
+    const auto rounded = job.part_of<kernels::Bf16Matrix>(saved);
+    const Matrix weights = room_like(rounded).back();
+    kernels::attention(own, job.head_count(), layout.causal, weights.data);
+    convert_each(std::array{own.queries, own.keys, own.values, weights}, rounded);
   });
 }
 
-void attention_backward(const kernels::AttentionRows& rows, const kernels::AttentionRows& gradients,
-                        const AttentionLayout& layout, float* weights) {
-  for_attention_jobs(layout, [&](const AttentionJob& job, int64_t heads) {
-    kernels::attention_backward(job.part_of(rows, layout.heads),
-                                job.part_of(gradients, layout.heads), heads, layout.causal,
-                                weights + job.first_weight);
+void attention_backward(const SavedAttention& saved, const kernels::AttentionRows& gradients,
+                        const AttentionLayout& layout) {
+  for_attention_jobs(layout, [&](const AttentionJob& job) {
+    std::array<Matrix, 4> parts{};
+    if (std::holds_alternative<Matrix>(saved.weights)) {
+      parts = job.part_of<Matrix>(saved);
+    } else {
+      const auto rounded = job.part_of<kernels::Bf16Matrix>(saved);
+      parts = room_like(rounded);
+      convert_each(rounded, parts);
+    }
+    const auto& [queries, keys, values, weights] = parts;
+    const kernels::AttentionRows own = job.part_of(gradients);
+    kernels::attention_backward({queries, keys, values, own.output}, own, job.head_count(),
+                                layout.causal, weights.data);
   });
 }
 

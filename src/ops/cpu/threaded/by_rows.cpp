@@ -8,14 +8,24 @@ namespace tolk::threaded {
 
 using kernels::Range;
 
+void convert(const AnyMatrix& from, const AnyMatrix& to) {
+  const auto [rows, width] = shape_of(from);
+  for_rows(rows, width, [&](Range range) { kernels::convert(from, to, range); });
+}
+
 void sum_rows(const Matrix& x, float* sums) {
   sum_over_rows(x.rows, x.columns, sums,
                 [&](Range rows, float* share) { kernels::sum_rows(x.slice_rows(rows), share); });
 }
 
+void sum_and_round_rows(const Matrix& x, const kernels::Bf16Matrix& rounded, float* sums) {
+  sum_over_rows(x.rows, x.columns, sums, [&](Range rows, float* share) {
+    kernels::sum_and_round_rows(x.slice_rows(rows), rounded.slice_rows(rows), share);
+  });
+}
+
 void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, float* sums) {
-  const auto [rows, width] =
-      std::visit([](const auto& all) { return std::pair(all.rows, all.columns); }, y);
+  const auto [rows, width] = shape_of(y);
   sum_over_rows(rows, width, sums, [&](Range range, float* share) {
     kernels::relu_backward(y, d_y, d_x, range, share);
   });

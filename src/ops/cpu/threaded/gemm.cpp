@@ -40,8 +40,9 @@ struct Grid {
       }
       Axis* longest = rows.part_size() >= columns.part_size() ? &rows : &columns;
       // Parts of the depth must be summed afterwards, which has to pay, and comes too late for
-      // ReLU.
-      if (!task.relu && depth.part_size() > std::max<int64_t>(2 * longest->part_size(), 1023)) {
+      // ReLU and for rounding.
+      if (!task.relu && task.rounded.data == nullptr &&
+          depth.part_size() > std::max<int64_t>(2 * longest->part_size(), 1023)) {
         longest = &depth;
       }
       longest->parts *= factor;
@@ -52,7 +53,10 @@ struct Grid {
 
 namespace blas = at::native::cpublas;
 
-// By the oneDNN in LibTorch.
+}  // namespace
+
+bool has_amx() { return blas::could_pack(at::kBFloat16); }
+
 void multiply_amx_tile(const kernels::AmxTile& tile) {
   const auto& [a, b, c] = tile;
   blas::brgemm(c.rows, c.columns, a.columns, a.stride, c.columns, c.stride, /*add_C=*/false,
@@ -60,11 +64,8 @@ void multiply_amx_tile(const kernels::AmxTile& tile) {
                reinterpret_cast<const at::BFloat16*>(b), c.data, /*is_vnni=*/true);
 }
 
-}  // namespace
-
 void gemm(const kernels::Gemm& task) {
-  const bool uses_amx =
-      std::holds_alternative<kernels::Bf16Matrix>(task.a.stored) && blas::could_pack(at::kBFloat16);
+  const bool uses_amx = std::holds_alternative<kernels::Bf16Matrix>(task.a.stored) && has_amx();
   const Grid grid(task, at::get_num_threads());
   const kernels::Matrix& c = task.c;
   const int64_t cells = grid.rows.parts * grid.columns.parts;
@@ -88,6 +89,9 @@ void gemm(const kernels::Gemm& task) {
                      .bias = has_bias ? task.bias + columns.begin : nullptr,
                      .accumulate = layer == 0 && task.accumulate,
                      .relu = task.relu,
+                     .rounded = task.rounded.data == nullptr
+                                    ? task.rounded
+                                    : task.rounded.slice_rows(rows).slice_columns(columns),
                      .multiply_amx_tile = uses_amx ? multiply_amx_tile : nullptr});
     }
     if (uses_amx) blas::brgemm_release();

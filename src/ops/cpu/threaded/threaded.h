@@ -19,11 +19,16 @@ namespace tolk::threaded {
 using kernels::AnyMatrix;
 using kernels::Matrix;
 
+bool has_amx();
+// By the oneDNN in LibTorch, which takes the same tile on AVX-512 BF16.
+void multiply_amx_tile(const kernels::AmxTile& tile);
 void gemm(const kernels::Gemm& task);
 void multiply_packed(const kernels::PackedGemm& task);
 
+void convert(const AnyMatrix& from, const AnyMatrix& to);
 // `sums` is overwritten.
 void sum_rows(const Matrix& x, float* sums);
+void sum_and_round_rows(const Matrix& x, const kernels::Bf16Matrix& rounded, float* sums);
 void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, float* sums);
 void dropout(const Matrix& x, const Matrix& y, const kernels::DropoutMask& mask);
 void add_norm(const kernels::AddNormForward& pass, int64_t rows);
@@ -46,9 +51,19 @@ struct AttentionLayout {
   std::vector<int64_t> weight_offsets() const;
 };
 
-void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout, float* weights);
-void attention_backward(const kernels::AttentionRows& rows, const kernels::AttentionRows& gradients,
-                        const AttentionLayout& layout, float* weights);
+// What the backward pass needs. In fp32, the first three are the forward pass's own.
+struct SavedAttention {
+  AnyMatrix queries;
+  AnyMatrix keys;
+  AnyMatrix values;
+  AnyMatrix weights;  // one row
+};
+
+void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout,
+               const SavedAttention& saved);
+// Reads gradients.output, and writes the other three.
+void attention_backward(const SavedAttention& saved, const kernels::AttentionRows& gradients,
+                        const AttentionLayout& layout);
 // No query sees more than `longest` slots.
 void cached_attention(const kernels::AttentionRows& rows, int64_t heads,
                       const kernels::Slots& visible, int64_t longest);
