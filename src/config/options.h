@@ -131,7 +131,7 @@ struct ModelOptions {
   OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture") \
   OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0) \
   OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1) \
-  OPTION(int, micro_batch_tokens, 0, "About the most tokens that are in forward and backward passes at once; gradients accumulate up to the batch. 0 is the whole batch on a GPU and 512 for each thread of a CPU, or what fits in memory", .min = 0, .adjustable = true) \
+  OPTION(int, micro_batch_tokens, 0, "About the most tokens that are in forward and backward passes at once; gradients accumulate up to the batch. 0 is the whole batch on a GPU and 512 or 1,024 for each thread of a CPU, or what fits in memory", .min = 0, .adjustable = true) \
   OPTION(int, thread_groups, 0, "Groups of threads that take passes of their own, each with a copy of the gradients; 0 chooses by the batch and the model's width", .min = 0, .adjustable = true) \
   OPTION(bool, group_by_length, false, "Batch sentences of like length, as the paper does; saves time on a GPU only") \
   OPTION(double, label_smoothing, 0.1, "Label smoothing: probability spread evenly over the vocabulary", .min = 0, .max = 0.99) \
@@ -147,7 +147,7 @@ struct ModelOptions {
   OPTION(double, weight_decay, 0, "Decoupled decay of the layers' matrices", .min = 0) \
   OPTION(double, clip_norm, 0, "Clip the gradient to this global norm; 0 is off", .min = 0) \
   OPTION(double, moving_average, 0, "Validate and keep an exponential moving average (EMA) of the weights with this decay; 0 is off", .min = 0, .max = 0.999999) \
-  OPTION(Precision, precision, Precision::automatic, "Type of the matrix multiplications in training; auto is bf16 on a GPU that has it, and else fp32", .adjustable = true) \
+  OPTION(Precision, precision, Precision::automatic, "Type of the matrix multiplications in training; auto is bf16 on an x86 CPU or a GPU that has it, and else fp32", .adjustable = true) \
   OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true) \
   OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0) \
   OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true) \

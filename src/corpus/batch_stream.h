@@ -16,8 +16,8 @@ struct DataPosition {
 class BatchStream {
  public:
   // If it looks ahead, another thread shuffles the next epoch, for which a GPU would have to wait.
-  BatchStream(const TrainingData& data, const Config& config, int threads, bool looks_ahead = false)
-      : data_(data), config_(config), threads_(threads), looks_ahead_(looks_ahead) {}
+  BatchStream(const TrainingData& data, Config config, int threads, bool looks_ahead = false)
+      : data_(data), config_(std::move(config)), threads_(threads), looks_ahead_(looks_ahead) {}
 
   // Valid until the next call.
   std::vector<Example> next(DataPosition& position, int step);

@@ -30,7 +30,7 @@ inline std::vector<BatchResult> wait_for(const std::vector<PendingResult>& pendi
   for (const PendingResult& one : pending) parts.push_back(one.loss_and_norm);
   const Tensor on_host = at::stack(parts).cpu();
   std::vector<BatchResult> results;
-  for (const double* next = on_host.const_data_ptr<double>(); const PendingResult& one : pending) {
+  for (const auto* next = on_host.const_data_ptr<double>(); const PendingResult& one : pending) {
     results.push_back({next[0], next[1], one.source_tokens, one.target_tokens});
     next += 2;
   }

@@ -32,7 +32,7 @@ Resources resources_of(Hardware hardware) {
   Resources resources{.workers = hardware.workers()};
   const bool on_cpu = hardware.device.is_cpu();
   resources.memory = on_cpu ? usable_memory() / hardware.local_ranks : free_memory(hardware.device);
-  if (!on_cpu && !has_bf16(hardware.device)) resources.automatic_precision = Precision::fp32;
+  resources.automatic_precision = has_bf16(hardware.device) ? Precision::bf16 : Precision::fp32;
   resources.flops = [=](const TrainingOptions& options) {
     return affordable_flops(options, hardware);
   };
@@ -79,6 +79,9 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   if (state.finished && state.is_over(options)) return std::nullopt;
 
   const Resources resources = resources_of(hardware);
+  if (options.precision == Precision::bf16 && resources.automatic_precision != Precision::bf16) {
+    log::info("This run is in bf16, and training.precision=fp32 may be faster on this machine");
+  }
   fit_to_memory(config, resources.workers, resources.memory,
                 requested.training.micro_batch_tokens == 0);
   TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),
@@ -141,12 +144,13 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
   Updater updater(starting_model(*run, device), config.training, &ranks);
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
   log::info(
-      "Training {:.2f} million parameters for {} steps on {}, with {}{} threads{}",
+      "Training {:.2f} million parameters for {} steps in {} on {}, with {}{} threads{}",
       count_parameters(Transformer::list_parameters(config.model, data.tokenizers.vocabularies())) /
           1e6,
-      config.training.max_steps, device.str(),
-      ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "", at::get_num_threads(),
-      ranks.uses_nccl() ? " and NCCL" : "");
+      config.training.max_steps,
+      updater.model().backend().options().precision == at::kBFloat16 ? "bf16" : "fp32",
+      device.str(), ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "",
+      at::get_num_threads(), ranks.uses_nccl() ? " and NCCL" : "");
   const bool finished =
       Trainer(config, data, folder, updater, coordinator, state, shortlist, listener).run(budget);
   coordinator.stop_workers();

@@ -11,7 +11,8 @@
 
 namespace tolk {
 
-// precision: auto is bf16 on a GPU. A new run on one without that has been set to fp32.
+// A new run stores the type that `auto` chose. Older ones have `auto`, and began in bf16 on a GPU
+// only.
 ops::BackendOptions training_backend(const TrainingOptions& options, at::Device device);
 
 // A model with its gradients, optimizer and EMA: one batch in, one update out. The batch is divided

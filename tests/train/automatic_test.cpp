@@ -62,9 +62,9 @@ TEST_CASE("with micro-batches of a given size, fewer thread groups make room") {
   config.training.micro_batch_tokens = 8192;
   Config with_groups = config;
   with_groups.training.thread_groups = 16;
-  fit_to_memory(config, {.threads = 64}, 3.5e9, false);
+  fit_to_memory(config, {.threads = 64}, 5e9, false);
   CHECK(plan_passes(config.training, 512, {.threads = 64}).tokens_at_once() == 8192);
-  CHECK_THAT(refusal([&] { fit_to_memory(with_groups, {.threads = 64}, 3.5e9, false); }),
+  CHECK_THAT(refusal([&] { fit_to_memory(with_groups, {.threads = 64}, 5e9, false); }),
              has("lower training.thread_groups"));
 }
 

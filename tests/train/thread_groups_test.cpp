@@ -62,7 +62,7 @@ TEST_CASE("groups are placed on whole cache domains, evenly") {
 }
 
 TEST_CASE("a batch is divided by its size, the model's width and the threads") {
-  const auto plan = [](TrainingOptions options, int d_model, Workers workers) {
+  const auto plan = [](const TrainingOptions& options, int d_model, Workers workers) {
     const Passes passes = plan_passes(options, d_model, workers);
     return std::pair(passes.groups, passes.tokens);
   };

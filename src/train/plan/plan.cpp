@@ -11,6 +11,8 @@ namespace tolk {
 
 Plan plan_run(const Request& request, const Resources& resources) {
   Config config = request.config();
+  Precision& precision = config.training.precision;
+  if (precision == Precision::automatic) precision = resources.automatic_precision;
   std::optional<ModelFolder> start;
   if (!config.training.init.empty()) start = open_model_folder(config.training.init);
   const bool may_shorten = config.training.micro_batch_tokens == 0;
@@ -19,9 +21,6 @@ Plan plan_run(const Request& request, const Resources& resources) {
     fit_to_memory(trial, resources.workers, resources.memory, may_shorten);
   config.data = locate_data(config.data);
   if (start) config = adopt_model(config, request.settings(), *start);
-
-  Precision& precision = config.training.precision;
-  if (precision == Precision::automatic) precision = resources.automatic_precision;
 
   TrainingText text(config.data, config.training.seed);
   if (request.is_automatic()) {
