@@ -1,6 +1,7 @@
 #include <ATen/native/CPUBlas.h>
 
 #include <memory>
+#include <vector>
 
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/threaded/threads.h"
@@ -53,9 +54,39 @@ struct Grid {
 
 namespace blas = at::native::cpublas;
 
+// On small whole numbers, whose products and sums are exact in any order.
+bool amx_agrees_with_own_tiles() {
+  constexpr int64_t kRows = 37;
+  constexpr int64_t kDepth = 70;
+  constexpr int64_t kColumns = 83;
+  const auto number = [](size_t index) { return static_cast<float>(index * index % 7) - 3; };
+  std::vector<kernels::Bf16> a(kRows * kDepth);
+  std::vector<float> b(kDepth * kColumns);
+  for (size_t i = 0; i < a.size(); ++i) a[i] = kernels::Bf16{at::BFloat16(number(i / 3)).x};
+  for (size_t i = 0; i < b.size(); ++i) b[i] = number(i);
+  const auto product = [&](void (*amx_tile)(const kernels::AmxTile&)) {
+    std::vector<float> c(kRows * kColumns);
+    kernels::gemm({.a = {kernels::Bf16Matrix{a.data(), kRows, kDepth, kDepth}},
+                   .b = {Matrix{b.data(), kDepth, kColumns, kColumns}},
+                   .c = {c.data(), kRows, kColumns, kColumns},
+                   .multiply_amx_tile = amx_tile});
+    return c;
+  };
+  try {
+    const bool agrees = product(multiply_amx_tile) == product(nullptr);
+    blas::brgemm_release();
+    return agrees;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 }  // namespace
 
-bool has_amx() { return blas::could_pack(at::kBFloat16); }
+bool has_amx() {
+  static const bool works = blas::could_pack(at::kBFloat16) && amx_agrees_with_own_tiles();
+  return works;
+}
 
 void multiply_amx_tile(const kernels::AmxTile& tile) {
   const auto& [a, b, c] = tile;
