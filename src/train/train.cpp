@@ -62,6 +62,18 @@ Run start_run(const Request& request, RunFolder& folder, Hardware hardware) {
   return {std::move(config), std::move(data), budget, {}, std::move(shortlist)};
 }
 
+// A run that has `auto` stored began when that meant fp32 on any CPU, and keeps it.
+void settle_precision(TrainingOptions& options, const TrainingOptions& stored, Hardware hardware) {
+  const bool is_bf16_faster = has_bf16(hardware.device);
+  if (options.precision == Precision::automatic && stored.precision != Precision::automatic) {
+    options.precision = is_bf16_faster ? Precision::bf16 : Precision::fp32;
+  }
+  const bool is_bf16 = training_backend(options, hardware.device).precision == at::kBFloat16;
+  if (is_bf16 == is_bf16_faster) return;
+  log::info("This run is in {}, and training.precision={} may be faster on this machine",
+            is_bf16 ? "bf16" : "fp32", is_bf16 ? "fp32" : "bf16");
+}
+
 // Nothing if the run has finished and the request asks for no more.
 std::optional<Run> resume_run(const Request& request, const RunFolder& folder, Hardware hardware) {
   const Config& requested = request.config();
@@ -79,9 +91,7 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   if (state.finished && state.is_over(options)) return std::nullopt;
 
   const Resources resources = resources_of(hardware);
-  if (options.precision == Precision::bf16 && resources.automatic_precision != Precision::bf16) {
-    log::info("This run is in bf16, and training.precision=fp32 may be faster on this machine");
-  }
+  settle_precision(options, stored.training, hardware);
   fit_to_memory(config, resources.workers, resources.memory,
                 requested.training.micro_batch_tokens == 0);
   TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),

@@ -11,8 +11,11 @@ namespace tolk {
 
 Plan plan_run(const Request& request, const Resources& resources) {
   Config config = request.config();
-  Precision& precision = config.training.precision;
-  if (precision == Precision::automatic) precision = resources.automatic_precision;
+  const auto settle_precision = [&] {
+    Precision& precision = config.training.precision;
+    if (precision == Precision::automatic) precision = resources.automatic_precision;
+  };
+  settle_precision();
   std::optional<ModelFolder> start;
   if (!config.training.init.empty()) start = open_model_folder(config.training.init);
   const bool may_shorten = config.training.micro_batch_tokens == 0;
@@ -27,6 +30,7 @@ Plan plan_run(const Request& request, const Resources& resources) {
     const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;
     config = start ? choose_fine_tuning(config, request.settings(), text.size(), flops)
                    : choose_recipe(config, request.settings(), text.size(), flops);
+    settle_precision();  // the settings were applied again
     log::info("Chose {}", describe_recipe(config));
   }
   fit_to_memory(config, resources.workers, resources.memory, may_shorten);
