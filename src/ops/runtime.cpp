@@ -24,7 +24,11 @@ c10::Device start_runtime(const RuntimeOptions& options) {
   const c10::Device device(options.device);
   // LibTorch's CUDA half registers itself when it is loaded. The wheel does not link it, so that it
   // also runs with a PyTorch that has none.
-  if (device.is_cuda()) dlopen("libtorch_cuda.so", RTLD_NOW | RTLD_GLOBAL);
+  if (device.is_cuda() && dlopen("libtorch_cuda.so", RTLD_NOW | RTLD_GLOBAL) == nullptr &&
+      !at::hasCUDA()) {
+    refuse("--device {}: no such GPU, as this LibTorch has no CUDA ({}); see docs/gpu.md",
+           options.device, dlerror());  // NOLINT(concurrency-mt-unsafe): glibc's is per thread
+  }
   if (device.is_cuda() &&
       (!at::hasCUDA() || std::cmp_greater_equal(int{device.index()}, at::getNumGPUs()))) {
     refuse(
@@ -36,7 +40,8 @@ c10::Device start_runtime(const RuntimeOptions& options) {
   // cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
   if (device.is_cuda()) at::globalContext().setSDPUseCuDNN(false);
   ops::cuda::set_notice_handler([](const std::string& text) { log::warn("{}", text); });
-  return device;
+  // With its index, since each thread has a current GPU of its own.
+  return device.is_cuda() ? at::empty({1}, device).device() : device;
 }
 
 // Of a GPU, LibTorch tells this only through CUDA's headers, so the driver is asked.

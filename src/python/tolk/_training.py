@@ -78,8 +78,17 @@ def train(
             *settings(options or {}),
             *settings({"data": data, "training": {"time": budget, "init": init}}),
         ]
-        _run(config, keys, os.fspath(out), device, thread_count(threads), progress)
+        _run(config, keys, os.fspath(out), _own_device(device), thread_count(threads), progress)
     return Path(out)
+
+
+def _own_device(device: object) -> str:
+    """Training has a thread of its own, where "cuda" would not be the caller's current GPU."""
+    if str(device) != "cuda":
+        return str(device)
+    import torch
+
+    return f"cuda:{torch.cuda.current_device()}" if torch.cuda.is_initialized() else "cuda"
 
 
 def _run(
