@@ -6,6 +6,7 @@
 #include "ops/runtime.h"
 #include "translate/pair_scores.h"
 #include "translate/text_translator.h"
+#include "base/log.h"
 
 namespace tolk {
 
@@ -42,7 +43,10 @@ std::optional<Validation> Validator::run(const NamedTensors& weights,
                           .storage = ops::Storage::packed})}};
   // BLEU counts every line; the loss leaves out what the model cannot hold.
   const double loss = cross_entropy(score_pairs(model, pairs_));
-  if (!std::isfinite(loss)) return std::nullopt;
+  if (!std::isfinite(loss)) {
+    log::warn("the validation loss is not finite, so these weights are passed over");
+    return std::nullopt;
+  }
 
   const size_t lines_between_checks = device.is_cpu() ? 256 : 4096;
   const TextTranslator translator(model, tokenizers_, config_);

@@ -30,15 +30,18 @@ Transformer throwaway_model(const Config& config, const TrainingData& data, at::
 
 // An untrained model never stops by itself, so it is held to about a trained one's length.
 double time_validation_sentence(Config config, const TrainingData& data, at::Device device) {
-  config.training.valid_sentences = kLeastValidationSentences;
+  // A GPU takes no longer for a batch than for a sentence, and its first call loads kernels.
+  const int sentences = device.is_cpu() ? kLeastValidationSentences : 512;
+  config.training.valid_sentences = sentences;
   config.decoding.max_length_ratio = std::min(config.decoding.max_length_ratio, 1.0);
   config.decoding.max_extra_tokens = std::min(config.decoding.max_extra_tokens, 5);
   const Validator validator(data, config);
   const Transformer model = throwaway_model(config, data, device);
+  const auto validate = [&] { validator.run(model.weights(), [] { return false; }); };
+  if (!device.is_cpu()) validate();
   const Stopwatch clock;
-  validator.run(model.weights(), [] { return false; });
-  return clock.seconds() /
-         static_cast<double>(std::clamp<size_t>(data.valid.size(), 1, kLeastValidationSentences));
+  validate();
+  return clock.seconds() / static_cast<double>(std::clamp<size_t>(data.valid.size(), 1, sentences));
 }
 
 // Seconds for one update, measured for about `seconds` on a model that is then thrown away.
@@ -113,7 +116,9 @@ std::optional<double> affordable_flops(const TrainingOptions& options, Hardware 
     matrix.mm(matrix)[0][0].item();  // waits for a GPU
     fastest = std::min(fastest, clock.seconds());
   }
-  return 2.0 * hardware.ranks * std::pow(side, 3) / fastest *
+  // A guess: a GPU's steps reach about a third of the share of its peak that a CPU's do.
+  const double share = on_cpu ? 1 : 1.0 / 3;
+  return share * 2.0 * hardware.ranks * std::pow(side, 3) / fastest *
          std::max(parse_duration(options.time) - process_seconds(), 1.0);
 }
 
