@@ -39,7 +39,7 @@ def small_recipe(setup: Setup) -> dict[str, object]:
         "training.learning_rate": 0.003,
         "training.warmup_steps": 50,
         "training.max_steps": 600 if is_paper else 200,
-        "training.log_steps": 1,
+        "training.log_steps": 10,
         "decoding.max_extra_tokens": 10,
     }
 
@@ -76,7 +76,7 @@ def train_with_a_stop(setup: Setup) -> Path:
 
 
 def last_loss(run: Path) -> float:
-    return sum(float(line["loss"]) for line in list(training_log(run).values())[-20:]) / 20
+    return sum(float(line["loss"]) for line in list(training_log(run).values())[-2:]) / 2
 
 
 def compare_translations(setup: Setup, run: Path) -> Iterator[Difference]:

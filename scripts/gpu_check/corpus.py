@@ -3,6 +3,7 @@
 import gzip
 import random
 from pathlib import Path
+from typing import Any
 
 import sentencepiece
 
@@ -25,8 +26,12 @@ def write_sample(setup: Setup, count: int) -> Path:
     return file
 
 
+def tokenizer_of(run: Path) -> Any:
+    return sentencepiece.SentencePieceProcessor(model_file=str(run / "model/tokenizer.model"))
+
+
 def encode_pairs(setup: Setup, run: Path) -> list[Pair]:
-    tokenizer = sentencepiece.SentencePieceProcessor(model_file=str(run / "model/tokenizer.model"))
+    tokenizer = tokenizer_of(run)
     sources, targets = (tokenizer.encode(read_lines(file)) for file in (setup.source, setup.target))
     pairs = zip(sources, targets, strict=False)
     return [pair for pair in pairs if all(0 < len(side) <= MAX_TOKENS for side in pair)]

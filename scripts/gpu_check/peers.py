@@ -35,7 +35,7 @@ def peak_gemm_flops(setup: Setup) -> float:
 class PyTorchTrainer:
     """The paper's model under bf16 autocast, with fused Adam. Its batches wait on the device."""
 
-    def __init__(self, setup: Setup, batches: list[list[Pair]]) -> None:
+    def __init__(self, setup: Setup, batches: list[list[Pair]], vocabulary: int) -> None:
         size = setup.scale.size
         self.device = setup.device
         self.model = torch.nn.Transformer(
@@ -56,7 +56,7 @@ class PyTorchTrainer:
                 layer.self_attn.dropout = 0.0
         for layer in self.model.decoder.layers:
             layer.multihead_attn.dropout = 0.0
-        table = torch.randn(setup.scale.vocabulary, size.d_model, device=self.device)
+        table = torch.randn(vocabulary, size.d_model, device=self.device)
         self.table = torch.nn.Parameter(table * size.d_model**-0.5)
         self.positions = torch.randn(MAX_TOKENS + 1, size.d_model, device=self.device)
         self.optimizer = torch.optim.Adam([self.table, *self.model.parameters()], 1e-5, fused=True)
