@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -22,9 +23,27 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 fs::path folder_of(const fs::path& path) { return fs::absolute(path).parent_path(); }
 
+std::string partial_name(const fs::path& path) {
+  return fmt::format("{}.{}{}", path, getpid(), kPartialSuffix);
+}
+
 File open_partial(const fs::path& path) {
   if (!fs::is_directory(folder_of(path))) refuse("{}: its folder does not exist", path);
-  return {fmt::format("{}.{}{}", path, getpid(), kPartialSuffix), O_RDWR | O_CREAT | O_TRUNC};
+  File partial(partial_name(path), O_RDWR | O_CREAT | O_TRUNC);
+  partial.try_lock();  // shows that its writer lives
+  if (struct stat old{}; stat(path.c_str(), &old) == 0) {
+    std::ignore = fchown(partial.descriptor(), old.st_uid, old.st_gid);
+    fchmod(partial.descriptor(), old.st_mode & ACCESSPERMS);
+  }
+  return partial;
+}
+
+bool is_being_written(const fs::path& partial) {
+  const int descriptor = open(partial.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return true;  // another user's, or just committed
+  const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  return is_locked;
 }
 
 }  // namespace
@@ -90,6 +109,15 @@ void File::write(std::string_view bytes) {
   }
 }
 
+void File::seek(size_t offset) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail("{}: {}", path_, last_error());
+}
+
+void File::truncate(size_t size) {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("{}: {}", path_, last_error());
+  seek(size);
+}
+
 void File::sync() {
   // EINVAL: this file system has nothing to sync.
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail("cannot write {}: {}", path_, last_error());
@@ -111,7 +139,7 @@ size_t File::size() const {
   return status.st_size;
 }
 
-AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), partial_(open_partial(path_)) {}
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), unfinished_(partial_name(path_)), partial_(open_partial(path_)) {}
 
 AtomicFile::~AtomicFile() {
   std::error_code ignored;
@@ -140,12 +168,23 @@ void write_file_if_changed(const fs::path& path, std::string_view bytes) {
   if (!fs::exists(path) || read_file(path) != bytes) write_file(path, bytes);
 }
 
+void check_can_write_in(const fs::path& folder) {
+  fs::path existing = fs::absolute(folder);
+  std::error_code unknown;
+  while (!fs::exists(fs::symlink_status(existing, unknown))) existing = existing.parent_path();
+  try {
+    File::temporary(existing);
+  } catch (const std::runtime_error& error) {
+    refuse("{}: cannot make this folder, or write in it ({})", folder, error.what());
+  }
+}
+
 bool is_partial_file(const fs::path& path) { return path.extension() == kPartialSuffix; }
 
 void remove_partial_files(const fs::path& folder) {
   if (!fs::is_directory(folder)) return;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (is_partial_file(entry)) fs::remove(entry.path());
+    if (is_partial_file(entry) && !is_being_written(entry)) fs::remove(entry.path());
   }
 }
 

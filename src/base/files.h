@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/interrupt.h"
+
 namespace tolk {
 
 namespace fs = std::filesystem;
@@ -30,8 +32,12 @@ class File {
   void read_all(const std::function<void(std::string_view)>& take);
   bool can_read_without_waiting() const;
   void write(std::string_view bytes);
+  // The next write goes there.
+  void seek(size_t offset);
+  void truncate(size_t size);
   void sync();
-  // An exclusive lock, held until the file is closed or the process dies.
+  // An exclusive lock, held until the file is closed or the process dies. Other hosts see it over
+  // NFS only if the file is open for writing.
   bool try_lock();
   void lock();
 
@@ -48,6 +54,7 @@ class File {
 };
 
 // A file that is written aside and takes its name only on commit(), once it is whole and synced.
+// It has the permissions of the file that it replaces.
 class AtomicFile {
  public:
   explicit AtomicFile(fs::path path);
@@ -61,12 +68,16 @@ class AtomicFile {
 
  private:
   fs::path path_;
+  RemovedOnSignal unfinished_;
   File partial_;
 };
 
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view bytes);
 void write_file_if_changed(const fs::path& path, std::string_view bytes);
+
+// Refuses a folder that could not be made or written to. It is not made.
+void check_can_write_in(const fs::path& folder);
 
 bool is_partial_file(const fs::path& path);
 // Deletes what AtomicFiles of killed processes left in a folder.

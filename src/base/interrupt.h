@@ -1,6 +1,26 @@
 #pragma once
 
+#include <atomic>
+#include <string>
+
 namespace tolk {
+
+// For a program of our own: SIGINT, SIGTERM and SIGHUP still end it, but first delete every
+// RemovedOnSignal.
+void clean_up_on_signals();
+
+// A file or folder that is being written, for as long as this lives.
+class RemovedOnSignal {
+ public:
+  explicit RemovedOnSignal(std::string path);
+  RemovedOnSignal(const RemovedOnSignal&) = delete;
+  RemovedOnSignal& operator=(const RemovedOnSignal&) = delete;
+  ~RemovedOnSignal();
+
+ private:
+  std::string path_;
+  std::atomic<const char*>* slot_ = nullptr;
+};
 
 // While it lives, the first SIGINT or SIGTERM is only noted, so that work can be saved. A later
 // one ends the process.
@@ -14,6 +34,12 @@ class InterruptGuard {
   static bool interrupted();
   // As if a signal had come.
   static void interrupt();
+
+ private:
+  using Handler = void (*)(int);
+
+  Handler interrupt_before_ = nullptr;
+  Handler terminate_before_ = nullptr;
 };
 
 // For work inside another program, which keeps its own signal handlers and calls interrupt(). One

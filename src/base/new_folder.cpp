@@ -12,6 +12,7 @@ NewFolder::NewFolder(const fs::path& path) : path_(fs::weakly_canonical(fs::abso
     refuse("{}: exists already; choose a new or empty folder", path);
   }
   partial_ = fmt::format("{}.unfinished-{}", path_.string(), getpid());
+  unfinished_.emplace(partial_);
   std::error_code error;
   fs::create_directories(partial_, error);
   if (error) refuse("{}: cannot make this folder: {}", path, error.message());

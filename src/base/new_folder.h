@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "base/files.h"
 
 namespace tolk {
@@ -19,6 +21,7 @@ class NewFolder {
  private:
   fs::path path_;
   fs::path partial_;
+  std::optional<RemovedOnSignal> unfinished_;
 };
 
 }  // namespace tolk

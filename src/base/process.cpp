@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,8 +20,8 @@
 namespace tolk {
 namespace {
 
-// A child finds this variable set, and a file for its error open under this descriptor.
-constexpr const char* kHasErrorFile = "TOLK_HAS_ERROR_FILE";
+// A child finds its parent's id in this variable, and a file for its error under this descriptor.
+constexpr const char* kParentVariable = "TOLK_PARENT";
 constexpr int kErrorDescriptor = 3;
 
 }  // namespace
@@ -30,7 +31,7 @@ fs::path own_program() { return fs::canonical("/proc/self/exe"); }
 fs::path own_binary() {
   Dl_info symbol{};
   link_map* binary = nullptr;
-  dladdr1(kHasErrorFile, &symbol, reinterpret_cast<void**>(&binary), RTLD_DL_LINKMAP);
+  dladdr1(kParentVariable, &symbol, reinterpret_cast<void**>(&binary), RTLD_DL_LINKMAP);
   return *binary->l_name == '\0' ? own_program() : fs::canonical(binary->l_name);
 }
 
@@ -43,7 +44,7 @@ ProgramResult run_own_program(std::vector<std::string> arguments, const fs::path
   const File output(out, O_WRONLY | O_CREAT | O_TRUNC);
   const File messages(log, O_WRONLY | O_CREAT | O_TRUNC);
   const File error_file = File::temporary(log.parent_path());
-  std::string flag = fmt::format("{}=1", kHasErrorFile);
+  std::string flag = fmt::format("{}={}", kParentVariable, getpid());
   std::vector<char*> variables{flag.data()};
   for (char** variable = environ; variables.emplace_back(*variable) != nullptr;) ++variable;
   posix_spawn_file_actions_t streams;
@@ -67,8 +68,15 @@ ProgramResult run_own_program(std::vector<std::string> arguments, const fs::path
           std::string(MappedFile(error_file).bytes())};
 }
 
+void end_with_parent() {
+  const std::string parent = environment(kParentVariable);
+  if (parent.empty()) return;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (parent != std::to_string(getppid())) std::raise(SIGTERM);  // it has gone already
+}
+
 void report_error_to_parent(std::string_view message) {
-  if (environment(kHasErrorFile).empty()) return;
+  if (environment(kParentVariable).empty()) return;
   dprintf(kErrorDescriptor, "%.*s", static_cast<int>(message.size()), message.data());
 }
 

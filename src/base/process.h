@@ -20,7 +20,8 @@ struct ProgramResult {
 ProgramResult run_own_program(std::vector<std::string> arguments, const fs::path& out,
                               const fs::path& log);
 
-// Does nothing unless run_own_program() started this process.
+// These do nothing unless run_own_program() started this process.
+void end_with_parent();
 void report_error_to_parent(std::string_view message);
 
 }  // namespace tolk

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/interrupt.h"
 
 namespace tolk::cli {
 namespace {
@@ -18,6 +19,8 @@ int report(std::string_view message, int status) {
 }  // namespace
 
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
+  clean_up_on_signals();
+  end_with_parent();
   bool verbose = false;
   try {
     CLI::App app("Train the Transformer for translation, translate, and score translations.",

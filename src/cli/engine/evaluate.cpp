@@ -20,11 +20,13 @@ struct EvaluateArguments {
 };
 
 void evaluate(const EvaluateArguments& arguments) {
+  std::optional<Output> output;
+  if (!arguments.output.empty()) {
+    output.emplace(arguments.output, std::vector<Path>{arguments.test_set.source, arguments.test_set.reference, arguments.translator.setup.glossary});
+  }
   const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
   const TextTranslator translator = arguments.translator.load_for_test_set();
   RunFiles(arguments.translator.model).warn_of_overlap(files[0]);
-  std::optional<Output> output;
-  if (!arguments.output.empty()) output.emplace(arguments.output);
 
   const std::vector<std::string> hypotheses = translator.translate(files[0]);
   if (output) {

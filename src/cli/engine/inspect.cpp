@@ -32,7 +32,9 @@ void show_attention(const InspectArguments& arguments) {
   std::optional<Output> output;
   std::optional<HttpServer> server;
   if (arguments.live) server.emplace(arguments.http);
-  if (!arguments.live) output.emplace(arguments.output);
+  if (!arguments.live) {
+ output.emplace(arguments.output, std::vector<Path>{arguments.test_set.source, arguments.test_set.reference});
+}
 
   const TextTranslator translator = arguments.translator.load_for_test_set();
   const auto view =

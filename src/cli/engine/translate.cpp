@@ -96,7 +96,7 @@ std::string format_result(const Segment& line, const SegmentResult& result,
 }
 
 void translate(const TranslateArguments& arguments) {
-  Output output(arguments.output);
+  Output output(arguments.output, {arguments.prefix_file, arguments.translator.setup.glossary});
   Input input(arguments);
   const TextTranslator translator = arguments.translator.load();
   const double loading_seconds = process_seconds();
