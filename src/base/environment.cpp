@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/files.h"
+#include "base/error.h"
 
 namespace tolk {
 
@@ -17,6 +18,13 @@ fs::path data_folder() {
   }
   const fs::path cache = environment("XDG_CACHE_HOME");
   return fs::absolute((cache.empty() ? fs::path(environment("HOME")) / ".cache" : cache) / "tolk");
+}
+
+std::filesystem::path temporary_folder() {
+  std::error_code error;
+  std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  if (error) refuse("TMPDIR={}: {}; make that folder, or unset TMPDIR", environment("TMPDIR"), error.message());
+  return folder;
 }
 
 }  // namespace tolk

@@ -11,4 +11,7 @@ std::string environment(const char* name);
 // Where downloads and encoded corpora are kept: $TOLK_DATA_DIR, by default ~/.cache/tolk.
 std::filesystem::path data_folder();
 
+// $TMPDIR, by default /tmp. Refuses one that is not there.
+std::filesystem::path temporary_folder();
+
 }  // namespace tolk

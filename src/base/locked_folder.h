@@ -4,6 +4,8 @@
 
 namespace tolk {
 
+constexpr std::string_view kLockFile = ".tolk-lock";
+
 // What a folder of `--out` is for, in the words of its messages.
 struct FolderKind {
   const char* owner;     // "trainer"

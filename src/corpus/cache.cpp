@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/sha256.h"
+#include "base/locked_folder.h"
 
 namespace tolk {
 namespace {
@@ -59,7 +60,7 @@ void remove_unused(const Path& root) {
 
 }  // namespace
 
-CorpusCache::CorpusCache(const DataOptions& data) : folder_(fs::temp_directory_path()) {
+CorpusCache::CorpusCache(const DataOptions& data) : folder_(temporary_folder()) {
   std::string names;
   uintmax_t bytes = 0;
   for (const Path& file : data.training_files()) {
@@ -79,7 +80,7 @@ CorpusCache::CorpusCache(const DataOptions& data) : folder_(fs::temp_directory_p
     return;
   }
   folder_ = folder;
-  lock_.emplace(folder_, O_RDONLY | O_DIRECTORY).lock();
+  lock_.emplace(folder_ / kLockFile, O_RDWR | O_CREAT).lock();
   mark_as_used(folder_);
   remove_unused(root);
   remove_partial_files(folder_);
@@ -89,6 +90,7 @@ CorpusCache::CorpusCache(const DataOptions& data) : folder_(fs::temp_directory_p
   contents_ = short_hash(fmt::format("{} {}", kCacheVersion, checksums));
   bool was_stale = false;
   for (const auto& entry : fs::directory_iterator(folder_)) {
+    if (entry.path().filename() == kLockFile) continue;
     const bool is_stale = !entry.path().filename().string().starts_with(contents_);
     if (is_stale || is_unused(entry)) fs::remove(entry, error);
     was_stale |= is_stale;

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "corpus/unpack.h"
+#include "base/locked_folder.h"
 
 namespace tolk {
 namespace {
@@ -59,7 +60,7 @@ class Fetcher {
   bool begin() {
     if (lock_) return false;
     fs::create_directories(folder_);
-    lock_.emplace(folder_, O_RDONLY | O_DIRECTORY).lock();
+    lock_.emplace(fs::path(folder_).concat(kLockFile), O_RDWR | O_CREAT).lock();
     remove_partial_files(folder_);
     return true;
   }

@@ -8,7 +8,8 @@
 namespace tolk {
 
 RunFolder::RunFolder(fs::path path) : RunFiles(std::move(path)) {
-  if (fs::exists(this->path())) lock();
+  check_can_write_in(this->path());
+  if (fs::exists(this->path()) && !fs::is_empty(this->path())) lock();
 }
 
 void RunFolder::lock() {

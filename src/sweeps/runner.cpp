@@ -168,6 +168,7 @@ TestSet validation_set(const DataOptions& data, int seed) {
 Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOptions runtime,
                      int jobs) {
   const Path folder = fs::absolute(relative_folder);
+  check_can_write_in(folder);
   std::vector<Job> all = list_jobs(sweep, folder);
   Comparison comparison{test_set_of(sweep, all), {}};
   const File lock = take_folder(folder, comparison.test);

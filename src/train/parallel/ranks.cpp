@@ -26,6 +26,19 @@ bool was_launched_as_rank() {
   return !(environment("PMI_RANK") + environment("PMI_ID") + environment("PMIX_RANK")).empty();
 }
 
+// Otherwise each of srun's tasks would train alone, on all the data.
+void check_is_only_task() {
+  std::string tasks = environment("SLURM_STEP_NUM_TASKS");
+  // A batch script has the job's count too, but is no step.
+  if (tasks.empty() && !environment("SLURM_STEP_ID").empty()) tasks = environment("SLURM_NTASKS");
+  const bool is_in_shell = !environment("SLURM_PTY_PORT").empty();
+  if (tasks.empty() || tasks == "1" || is_in_shell) return;
+  refuse(
+      "srun started {} tasks, but MPI sees one; use srun --mpi=pmi2 and a tolk built with MPI.\n"
+      "For tasks that each train a run of their own, set SLURM_STEP_NUM_TASKS=1 in them",
+      tasks);
+}
+
 }  // namespace
 
 #ifdef TOLK_WITH_MPI
@@ -39,7 +52,10 @@ struct Ranks::Reduce {
 };
 
 Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
-  if (!uses_mpi_) return;
+  if (!uses_mpi_) {
+    check_is_only_task();
+    return;
+  }
   int threading = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
   if (threading < MPI_THREAD_SERIALIZED) fail("this MPI cannot be called from several threads");
@@ -48,6 +64,8 @@ Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
   if (count_ == 1 && !environment("OMPI_COMM_WORLD_SIZE").empty()) {
     refuse("this mpirun is of another MPI than tolk was built with; use .deps/tolk/bin/mpirun");
   }
+
+  if (count_ == 1) check_is_only_task();
 
   MPI_Comm host = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
@@ -208,6 +226,7 @@ struct Ranks::Reduce {};
 
 Ranks::Ranks() {
   if (was_launched_as_rank()) refuse("this tolk was built without MPI; start it without mpirun");
+  check_is_only_task();
 }
 
 // One process has nobody to tell.

@@ -50,6 +50,12 @@ Settings further_training(const Path& run, int steps) {
   }
   Settings settings = RunFiles(run).stored_settings();
   const Config config = resolve(settings);
+  std::vector<Path> files = config.data.training_files();
+  files.insert(files.end(), {config.data.valid.name(), config.data.valid.tgt});
+  for (const Path& file : files) {
+    if (file.empty() || fs::exists(file)) continue;
+    refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file, run);
+  }
   std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
   const auto set = [&](const char* key, const auto& value) {
     settings.push_back(from_command_line(std::string("training.") + key, fmt::format("{}", value)));
