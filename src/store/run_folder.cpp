@@ -4,6 +4,7 @@
 #include "base/locked_folder.h"
 #include "config/config.h"
 #include "store/tokenizer_files.h"
+#include "store/history.h"
 
 namespace tolk {
 
@@ -26,7 +27,24 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
   write_tokenizer_files(data.tokenizers.files(), path());
   write_file(source_index_file(), data.sources.bytes());
   write_file(corpus_file(), data.fingerprint);
+  write_file(unsaved_marker(), "");
   store_config(config);
+}
+
+bool RunFolder::has_lost_checkpoints() const {
+  using Kind = CheckpointFiles::Kind;
+  if (!checkpoints().steps(Kind::step).empty() || !fs::exists(model()) || fs::exists(unsaved_marker())) {
+    return false;
+  }
+  // Older runs have no marker.
+  const TrainingOptions options = stored_config().training;
+  return checkpoints().steps(Kind::best).empty() ||
+         last_logged_step() > std::min(options.checkpoint_steps, options.max_steps - 1);
+}
+
+int RunFolder::last_logged_step() const {
+  const Curve losses = read_curve(path(), "loss");
+  return losses.empty() ? 0 : static_cast<int>(losses.back().first);
 }
 
 void RunFolder::check_corpus(const std::string& fingerprint) const {

@@ -17,6 +17,11 @@ class RunFolder : public RunFiles {
   // `request` has the keys that the user asked for.
   void create(const std::vector<Field>& request, const Config& config, const TrainingData& data);
 
+  void note_checkpoint() const { fs::remove(unsaved_marker()); }
+  // As against a run that was killed before its first one. Starting again would replace its model.
+  bool has_lost_checkpoints() const;
+  int last_logged_step() const;
+
   void check_corpus(const std::string& fingerprint) const;
   // Training on may end with a worse model, so a finished one is first copied to model-step-N.
   void keep_finished_model(int step) const;
@@ -25,6 +30,7 @@ class RunFolder : public RunFiles {
 
  private:
   void lock();
+  fs::path unsaved_marker() const { return path() / ".no-checkpoint-yet"; }
 
   std::optional<File> lock_;
 };

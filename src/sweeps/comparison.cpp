@@ -9,7 +9,7 @@
 #include "metrics/diagnosis.h"
 #include "metrics/significance.h"
 #include "store/model_folder.h"
-#include "sweeps/history.h"
+#include "store/history.h"
 #include "text/unicode.h"
 
 namespace tolk {

@@ -4,7 +4,7 @@
 
 #include "html/chart.h"
 #include "html/page.h"
-#include "sweeps/history.h"
+#include "store/history.h"
 #include "sweeps/results.h"
 
 namespace tolk {

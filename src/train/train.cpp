@@ -74,11 +74,22 @@ void settle_precision(TrainingOptions& options, const TrainingOptions& stored, H
             is_bf16 ? "bf16" : "fp32", is_bf16 ? "fp32" : "bf16");
 }
 
+void leave_without_checkpoints(const RunFolder& folder, const TrainingOptions& options) {
+  const std::string advice = fmt::format(
+      "Its checkpoints are gone; to train its model on, choose another --out and add --init {}", folder.path());
+  if (folder.last_logged_step() < options.max_steps) refuse("{} cannot be resumed. {}", folder.path(), advice);
+  log::info("{} has already finished. {}", folder.path(), advice);
+}
+
 // Nothing if the run has finished and the request asks for no more.
 std::optional<Run> resume_run(const Request& request, const RunFolder& folder, Hardware hardware) {
   const Config& requested = request.config();
   const Config stored = folder.stored_config();
   Config config = resumed_config(folder, request);
+  if (folder.has_lost_checkpoints()) {
+    leave_without_checkpoints(folder, config.training);
+    return std::nullopt;
+  }
   config.data =
       locate_run_data(requested.data.dataset.empty() ? config.data : stored.data, request);
   TrainingText text(config.data, config.training.seed);
@@ -88,7 +99,11 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   const RunState state = Checkpoints(folder.checkpoints()).latest().value_or(RunState());
   const bool has_new_time = !options.time.empty() && options.time != stored.training.time;
   if (has_new_time) options.max_steps = requested.training.max_steps;
-  if (state.finished && state.is_over(options)) return std::nullopt;
+  if (state.finished && state.is_over(options)) {
+    log::info("{} has already finished. To train on, raise training.{}", folder.path(),
+              state.is_out_of_patience(options) ? "patience" : "max_steps");
+    return std::nullopt;
+  }
 
   const Resources resources = resources_of(hardware);
   settle_precision(options, stored.training, hardware);
@@ -142,7 +157,6 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
   const std::optional<Run> run = folder.has_run() ? resume_run(request, folder, hardware)
                                                   : start_run(request, folder, hardware);
   if (!run) {
-    log::info("{} has already finished. To train on, raise training.max_steps", folder.path());
     cancel_workers(ranks);
     return true;
   }

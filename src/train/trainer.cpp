@@ -222,6 +222,7 @@ void Trainer::save() {
   state_.metrics_bytes = metrics_.sync();
   coordinator_.gather_state(updater_);
   checkpoints_.save(state_, updater_, config_.training);
+  folder_.note_checkpoint();
 }
 
 }  // namespace tolk

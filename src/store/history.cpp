@@ -1,4 +1,4 @@
-#include "sweeps/history.h"
+#include "store/history.h"
 
 #include <nlohmann/json.hpp>
 
