@@ -45,8 +45,7 @@ void write_safetensors(const fs::path& file, const NamedTensors& tensors,
       header.entries.push_back({name, type_name, tensor.sizes().vec(), begin, end});
     }
   }
-  AtomicFile output(file);
-  output.write(serialize(header));
+  SafetensorsWriter output(file, header);
   for (const TensorEntry& entry : header.entries) {
     const Tensor& tensor = tensors.at(entry.name);
     const Tensor stored = tensor.detach().to(at::kCPU, stored_type(tensor)).contiguous();

@@ -1,6 +1,7 @@
 #include "store/safetensors_header.h"
 
 #include <fcntl.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <bit>
@@ -16,6 +17,7 @@ using Json = nlohmann::json;
 static_assert(std::endian::native == std::endian::little, "safetensors is little-endian");
 
 constexpr const char* kMetadataKey = "__metadata__";
+constexpr const char* kChecksumKey = "crc32";
 
 [[noreturn]] void refuse_file(const fs::path& file, std::string_view cause) {
   refuse("{}: not a whole safetensors file ({}); restore it from a copy", file, cause);
@@ -47,6 +49,26 @@ TensorEntry parse_entry(const std::string& name, const Json& json, const fs::pat
   }
   return entry;
 }
+
+std::string serialize(const SafetensorsHeader& header) {
+  Json json = Json::object();
+  if (!header.metadata.empty()) json[kMetadataKey] = header.metadata;
+  for (const TensorEntry& entry : header.entries) {
+    json[entry.name] = {
+        {"dtype", entry.type}, {"shape", entry.shape}, {"data_offsets", {entry.begin, entry.end}}};
+  }
+  std::string text = json.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the tensors
+  const uint64_t size = text.size();
+  return std::string(reinterpret_cast<const char*>(&size), sizeof(size)) + text;
+}
+
+uint32_t add_to_checksum(uint32_t checksum, std::string_view bytes) {
+  if (bytes.empty()) return checksum;  // zlib starts anew at a null pointer
+  return crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+std::string as_text(uint32_t checksum) { return fmt::format("{:08x}", checksum); }
 
 }  // namespace
 
@@ -105,17 +127,33 @@ const TensorEntry* SafetensorsFile::find(const std::string& name) const {
   return entry == header.entries.end() ? nullptr : &*entry;
 }
 
-std::string serialize(const SafetensorsHeader& header) {
-  Json json = Json::object();
-  if (!header.metadata.empty()) json[kMetadataKey] = header.metadata;
-  for (const TensorEntry& entry : header.entries) {
-    json[entry.name] = {
-        {"dtype", entry.type}, {"shape", entry.shape}, {"data_offsets", {entry.begin, entry.end}}};
-  }
-  std::string text = json.dump();
-  text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the tensors
-  const uint64_t size = text.size();
-  return std::string(reinterpret_cast<const char*>(&size), sizeof(size)) + text;
+void SafetensorsFile::verify() const {
+  const auto stated = header.metadata.find(kChecksumKey);
+  if (stated == header.metadata.end()) return;
+  uint32_t checksum = 0;
+  for (const TensorEntry& entry : header.entries) checksum = add_to_checksum(checksum, map(entry).bytes());
+  if (as_text(checksum) != stated->second) refuse_file(path, "its checksum is wrong");
+}
+
+SafetensorsWriter::SafetensorsWriter(const fs::path& path, SafetensorsHeader header)
+    : file_(path), header_(std::move(header)) {
+  write_header();
+}
+
+void SafetensorsWriter::write(std::string_view bytes) {
+  checksum_ = add_to_checksum(checksum_, bytes);
+  file_.write(bytes);
+}
+
+void SafetensorsWriter::commit() {
+  file_.partial().seek(0);
+  write_header();  // which is as long as before
+  file_.commit();
+}
+
+void SafetensorsWriter::write_header() {
+  header_.metadata[kChecksumKey] = as_text(checksum_);
+  file_.write(serialize(header_));
 }
 
 }  // namespace tolk

@@ -39,6 +39,8 @@ struct SafetensorsFile {
   const TensorEntry* find(const std::string& name) const;
   // Each in a mapping of its own, so that its pages are let go of with it.
   MappedFile map(const TensorEntry& entry) const;
+  // Refuses a file whose tensors are not those that were written, if it has a checksum.
+  void verify() const;
 
   fs::path path;
   File file;
@@ -46,6 +48,21 @@ struct SafetensorsFile {
   size_t first_byte;  // of the tensors
 };
 
-std::string serialize(const SafetensorsHeader& header);
+// Writes the tensors' bytes in the order of the header, whose metadata gets their checksum. The file
+// is replaced only once the new one is whole.
+class SafetensorsWriter {
+ public:
+  SafetensorsWriter(const fs::path& path, SafetensorsHeader header);
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void write_header();
+
+  AtomicFile file_;
+  SafetensorsHeader header_;
+  uint32_t checksum_ = 0;
+};
 
 }  // namespace tolk

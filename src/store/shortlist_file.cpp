@@ -8,7 +8,7 @@
 namespace tolk {
 namespace {
 
-constexpr const char* kChecksumKey = "tokenizer_sha256";
+constexpr const char* kTokenizerKey = "tokenizer_sha256";
 
 Path shortlist_file(const ModelFolder& folder) { return folder.path / "shortlist.safetensors"; }
 
@@ -26,11 +26,12 @@ Shortlist read_shortlist(const ModelFolder& folder) {
         folder.path);
   }
   SafetensorsFile file(shortlist_file(folder));
+  file.verify();
   const auto check = [&](bool holds) {
     if (holds) return;
     refuse("{}: damaged, or from another model; restore it, or translate without it", file.path);
   };
-  check(file.header.metadata[kChecksumKey] == folder.config.tokenizer_sha256);
+  check(file.header.metadata[kTokenizerKey] == folder.config.tokenizer_sha256);
   const auto read = [&](const char* name) {
     const TensorEntry* entry = file.find(name);
     check(entry != nullptr && entry->type == "I32");
@@ -51,16 +52,15 @@ Shortlist read_shortlist(const ModelFolder& folder) {
 void write_shortlist(const Shortlist& shortlist, const ModelFolder& folder) {
   const auto& [frequent, width, translations] = shortlist;
   const uint64_t middle = bytes_of(frequent).size();
-  std::string bytes = serialize({{{"frequent", "I32", {std::ssize(frequent)}, 0, middle},
-                                  {"translations",
-                                   "I32",
-                                   {std::ssize(translations) / width, width},
-                                   middle,
-                                   middle + bytes_of(translations).size()}},
-                                 {{kChecksumKey, folder.tokenizers.files().sha256()}}});
   fs::create_directories(folder.path);
-  write_file_if_changed(shortlist_file(folder),
-                        bytes.append(bytes_of(frequent)).append(bytes_of(translations)));
+  const std::vector<int64_t> shape{std::ssize(translations) / width, width};
+  SafetensorsWriter file(shortlist_file(folder),
+      {{{"frequent", "I32", {std::ssize(frequent)}, 0, middle},
+        {"translations", "I32", shape, middle, middle + bytes_of(translations).size()}},
+       {{kTokenizerKey, folder.tokenizers.files().sha256()}}});
+  file.write(bytes_of(frequent));
+  file.write(bytes_of(translations));
+  file.commit();
 }
 
 void copy_shortlist(const ModelFolder& from, const ModelFolder& to) {

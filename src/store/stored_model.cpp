@@ -32,6 +32,7 @@ ops::Quantized map_quantized(const SafetensorsFile& file, const ParameterSpec& s
 
 Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& backend) {
   const SafetensorsFile file(folder.weights_file());
+  file.verify();
   const int bits = bits_of(file).value_or(0);
   size_t used = 0;
   // A matrix is packed straight from the file's pages. The model keeps none of those.

@@ -28,20 +28,23 @@ std::optional<RunState> Checkpoints::latest() const {
   const std::vector<int> saved = files_.steps(kStep);
   if (saved.empty()) return std::nullopt;
   const fs::path newest = files_.file(kStep, saved.front());
-  Metadata metadata = SafetensorsFile(newest).header.metadata;
+  const SafetensorsFile file(newest);
+  Metadata metadata = file.header.metadata;
   if (metadata["format_version"] != CheckpointFiles::kFormatVersion) {
     refuse("{}: format_version '{}' is not one that this tolk reads; upgrade tolk", newest,
            metadata["format_version"]);
   }
+  file.verify();
   try {
     return nlohmann::json::parse(metadata["state"]).get<RunState>();
   } catch (const nlohmann::json::exception&) {
-    refuse("{}: its training state is damaged; delete it to resume from the one before", newest);
+    refuse("{}: its training state is damaged; {}", newest,
+           saved.size() > 1 ? "delete it to resume from the one before" : "restore it from a copy");
   }
 }
 
 void Checkpoints::restore(int step, const Updater& updater) const {
-  SafetensorsFile reader(files_.file(kStep, step));
+  const SafetensorsFile reader(files_.file(kStep, step));
   for (const auto& [name, tensor] : updater.state())
     tensor.copy_(read_tensor(reader, name, tensor.sizes()));
 }
@@ -70,7 +73,8 @@ std::optional<NamedTensors> Checkpoints::average(int step, const Updater& update
   NamedTensors mean = updater.kept_weights();
   for (auto& [name, sum] : mean) sum = sum.clone();
   for (const int other : earlier) {
-    SafetensorsFile reader(files_.file(kStep, other));
+    const SafetensorsFile reader(files_.file(kStep, other));
+    reader.verify();
     for (const auto& [name, sum] : mean) {
       sum.add_(read_tensor(reader, updater.kept_prefix() + name, sum.sizes()).to(sum.device()));
     }
@@ -85,7 +89,8 @@ void Checkpoints::save_best(int step, const NamedTensors& weights) const {
 }
 
 NamedTensors Checkpoints::load_best(int step, const NamedTensors& like) const {
-  SafetensorsFile reader(files_.file(kBest, step));
+  const SafetensorsFile reader(files_.file(kBest, step));
+  reader.verify();
   NamedTensors weights;
   for (const auto& [name, tensor] : like) weights[name] = read_tensor(reader, name, tensor.sizes());
   return weights;

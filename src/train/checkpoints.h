@@ -40,6 +40,7 @@ class Checkpoints {
  public:
   explicit Checkpoints(CheckpointFiles files) : files_(std::move(files)) {}
 
+  // Refuses one that is damaged.
   std::optional<RunState> latest() const;
   void restore(int step, const Updater& updater) const;
   // Old files go only after the new one is whole.
