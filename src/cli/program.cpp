@@ -62,7 +62,7 @@ void add_runtime_options(CLI::App& command, RuntimeOptions& runtime) {
 
 void add_encoding_option(CLI::App& command, std::string& encoding) {
   command.add_option("--encoding", encoding,
-                     "Encoding of input that is not UTF-8, such as latin-1");
+                     "Encoding of input that is not UTF-8, such as windows-1252");
 }
 
 }  // namespace tolk::cli

@@ -61,7 +61,7 @@ struct TrainingCorpusOptions : CorpusOptions {
   SECTION(NamedSections<TrainingCorpusOptions>, corpora) \
   SECTION(CorpusOptions, valid) \
   OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0) \
-  OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as latin-1", .adjustable = true) \
+  OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as windows-1252", .adjustable = true) \
   OPTION(int, min_tokens, 1, "Drop pairs with a side of fewer subwords than this", .min = 1, .max = 65'000) \
   OPTION(int, max_tokens, 250, "Drop pairs with a side of more subwords than this", .min = 1, .max = 65'000) \
   OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1) \

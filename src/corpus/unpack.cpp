@@ -1,10 +1,7 @@
 #include "corpus/unpack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <zlib.h>
 
-#include <array>
 #include <fstream>
 #include <list>
 #include <sstream>
@@ -19,62 +16,10 @@ namespace {
   fail("{}: the download is damaged or cut short; try again", origin);
 }
 
-// libarchive ignores gzip's checksum, so ByteStream does the unzipping.
-class TarReader {
- public:
-  TarReader(const fs::path& file, std::string origin) : bytes_(file), origin_(std::move(origin)) {
-    archive_read_support_format_tar(tar_.get());
-    const auto feed = [](archive*, void* self, const void** buffer) {
-      auto& reader = *static_cast<TarReader*>(self);
-      const la_ssize_t size = reader.refill();
-      *buffer = reader.chunk_.data();
-      return size;
-    };
-    if (archive_read_open(tar_.get(), this, nullptr, feed, nullptr) != ARCHIVE_OK) {
-      fail_download(origin_);
-    }
-  }
-
-  // Nothing once the file has been read to its end.
-  std::optional<std::string> next_member() {
-    archive_entry* entry = nullptr;
-    const int status = archive_read_next_header(tar_.get(), &entry);
-    if (status < ARCHIVE_WARN) fail_download(origin_);
-    if (status != ARCHIVE_EOF) {
-      const char* name = archive_entry_pathname(entry);
-      return fs::path(name == nullptr ? "" : name).lexically_normal();
-    }
-    while (const la_ssize_t size = refill()) {
-      if (size < 0) fail_download(origin_);
-    }
-    return std::nullopt;
-  }
-
-  void read_member(const auto& take) {
-    std::array<char, 1 << 16> buffer{};
-    while (const la_ssize_t size = archive_read_data(tar_.get(), buffer.data(), buffer.size())) {
-      if (size < 0) fail_download(origin_);
-      take(std::string_view(buffer.data(), size));
-    }
-  }
-
- private:
-  la_ssize_t refill() {
-    chunk_.clear();
-    try {
-      while (chunk_.empty() && bytes_.read(chunk_)) {
-      }
-    } catch (const std::exception&) {
-      return -1;
-    }
-    return std::ssize(chunk_);
-  }
-
-  ByteStream bytes_;
-  std::string origin_;
-  std::string chunk_;
-  std::unique_ptr<archive, int (*)(archive*)> tar_{archive_read_new(), archive_read_free};
-};
+// That is where gzip has its checksum.
+void read_to_end(ByteStream& bytes) {
+  for (std::string chunk; bytes.read(chunk);) chunk.clear();
+}
 
 // <seg id="1">text</seg>. These files leave & and < bare, so they are no XML.
 std::string segments_of(const std::string& sgml) {
@@ -108,32 +53,35 @@ std::string gzip(std::string text) {
 }  // namespace
 
 void unpack(const fs::path& archive, const std::map<std::string, fs::path>& files_by_member,
-            const std::string& origin) {
-  TarReader tar(archive, origin);
+            const std::string& origin) try {
+  ByteStream bytes(archive);
+  ArchiveReader tar(ArchiveReader::Format::tar, [&](std::string& into) { return bytes.read(into); }, origin);
   auto missing = files_by_member;
   std::list<AtomicFile> files;
   while (const auto member = tar.next_member()) {
     const auto wanted = missing.extract(*member);
     if (!wanted) continue;
     AtomicFile& file = files.emplace_back(wanted.mapped());
-    if (member->ends_with(".sgm")) {
-      std::string sgml;
-      tar.read_member([&](std::string_view bytes) { sgml += bytes; });
-      const std::string text = segments_of(sgml);
-      file.write(wanted.mapped().extension() == ".gz" ? gzip(text) : text);
-    } else {
-      tar.read_member([&](std::string_view bytes) { file.write(bytes); });
+    std::string content;
+    while (tar.read(content)) {
+      if (!member->ends_with(".sgm")) file.write(std::exchange(content, {}));
     }
+    if (content.empty()) continue;
+    const std::string text = segments_of(content);
+    file.write(wanted.mapped().extension() == ".gz" ? gzip(text) : text);
   }
+  read_to_end(bytes);
   if (!missing.empty()) fail("{}: has no {}", origin, missing.begin()->first);
   for (AtomicFile& file : files) file.commit();
+} catch (const InputError&) {
+  fail_download(origin);
 }
 
 void check_gzip(const fs::path& file, const std::string& origin) {
   if (std::ifstream(file).get() != 0x1f) fail_download(origin);
   try {
     ByteStream bytes(file);
-    for (std::string chunk; bytes.read(chunk);) chunk.clear();
+    read_to_end(bytes);
   } catch (const InputError&) {
     fail_download(origin);
   }

@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <zlib.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/error.h"
+#include "text/file_types.h"
 
 namespace tolk {
 namespace {
@@ -13,26 +16,70 @@ namespace {
 constexpr size_t kChunk = 1 << 16;
 constexpr int kGzipWindow = 16 + MAX_WBITS;
 
+constexpr std::string_view kGzipMagic = "\x1f\x8b";
+// xz, zstd, pzstd, and bzip2 with and without data. A ? is any byte.
+constexpr std::array<std::string_view, 5> kOtherMagics{
+    "\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18", "BZh?1AY&SY", "BZh?\x17rE8P"};
+
+// As far as both go.
+bool fits_magic(std::string_view bytes, std::string_view magic) {
+  const size_t size = std::min(bytes.size(), magic.size());
+  return std::ranges::equal(bytes.substr(0, size), magic.substr(0, size),
+                            [](char byte, char wanted) { return byte == wanted || wanted == '?'; });
+}
+
 }  // namespace
 
-ByteStream::ByteStream(const fs::path& path)
-    : file_(path == "-" ? File::standard_input() : File(path, O_RDONLY)) {}
+ByteStream::ByteStream(InputFile input)
+    : file_(input.path == "-" ? File::standard_input() : File(input.path, O_RDONLY)), name_(file_.path()) {
+  if (is_zip(input.path)) open_zip(std::move(input));
+}
+
+void ByteStream::open_zip(InputFile input) {
+  if (input.member.empty()) {
+    const std::vector<std::string> members = zip_members(input.path);
+    if (members.size() != 1) {
+      refuse("{}: a zip archive of {} files; unpack it, or give a corpus to --corpus", name_, members.size());
+    }
+    input.member = members.front();
+  }
+  name_ = input.name();
+  started_ = true;
+  archive_.emplace(input.path);
+  while (archive_->next_member().value() != input.member) {
+  }
+}
 
 ByteStream::~ByteStream() {
   if (gzip_) inflateEnd(gzip_.get());
 }
 
+void ByteStream::start_unpacking() {
+  const auto starts_with = [&](std::string_view magic) {
+    while (raw_.size() < magic.size() && fits_magic(raw_, magic) && read_raw()) {
+    }
+    return raw_.size() >= magic.size() && fits_magic(raw_, magic);
+  };
+  if (starts_with(kGzipMagic)) {
+    gzip_ = std::make_unique<z_stream>();
+    if (inflateInit2(gzip_.get(), kGzipWindow) != Z_OK) fail("cannot start zlib");
+  } else if (std::ranges::any_of(kOtherMagics, starts_with)) {
+    const auto give_raw = [this](std::string& into) {
+      if (raw_.empty() && !read_raw()) return false;
+      into += std::exchange(raw_, {});
+      return true;
+    };
+    archive_.emplace(ArchiveReader::Format::compressed, give_raw, name_);
+    if (!archive_->next_member()) archive_.reset();  // it was empty
+  }
+}
+
 bool ByteStream::read(std::string& into) {
+  if (!std::exchange(started_, true)) start_unpacking();
+  if (archive_) return archive_->read(into);
   if (raw_.empty() && !read_raw()) {
     if (inside_gzip_member_) refuse("{}: the gzip data is cut short; get a whole copy", name());
     return false;
-  }
-  if (!std::exchange(started_, true)) {
-    if (raw_ == "\x1f") read_raw();
-    if (raw_.starts_with("\x1f\x8b")) {
-      gzip_ = std::make_unique<z_stream>();
-      if (inflateInit2(gzip_.get(), kGzipWindow) != Z_OK) fail("cannot start zlib");
-    }
   }
   if (gzip_) {
     inflate_into(into);

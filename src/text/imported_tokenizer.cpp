@@ -6,8 +6,8 @@
 
 namespace tolk {
 
-Tokens ImportedTokenizer::encode(std::string_view text) const {
-  return segment(normalize(text), 0).tokens;
+Tokens ImportedTokenizer::encode_normalized(std::string_view normalized) const {
+  return segment(normalized, 0).tokens;
 }
 
 Tokenized ImportedTokenizer::segment(std::string_view text, double strength) const {
@@ -37,7 +37,7 @@ std::string ImportedTokenizer::decode(std::span<const Token> tokens) const {
     if (!special_tokens().contains(token)) pieces.push_back(piece(token));
   }
   // A piece of the other language's model passes through with its metaspace.
-  return normalize(replace_all(model_->DecodePieces(pieces), kMetaspace, " "));
+  return normalize(replace_all(model_->DecodePieces(pieces), kMetaspace, " "), Invisibles::keep);
 }
 
 }  // namespace tolk

@@ -12,7 +12,7 @@ class ImportedTokenizer final : public Tokenizer {
   ImportedTokenizer(const TokenizerFile& model, std::shared_ptr<const Vocabulary> vocabulary)
       : model_(load_sentence_piece(model)), vocabulary_(std::move(vocabulary)) {}
 
-  Tokens encode(std::string_view text) const override;
+  Tokens encode_normalized(std::string_view normalized) const override;
   Tokenized encode_with_offsets(std::string_view normalized) const override {
     return segment(normalized, 0);
   }

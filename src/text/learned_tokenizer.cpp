@@ -16,8 +16,8 @@ std::string escape_metaspace(std::string text) {
 
 }  // namespace
 
-Tokens LearnedTokenizer::encode(std::string_view text) const {
-  return model_->EncodeAsIds(escape_metaspace(normalize(text)));
+Tokens LearnedTokenizer::encode_normalized(std::string_view normalized) const {
+  return model_->EncodeAsIds(escape_metaspace(std::string(normalized)));
 }
 
 Tokenized LearnedTokenizer::encode_with_offsets(std::string_view normalized) const {
@@ -32,7 +32,7 @@ Tokenized LearnedTokenizer::encode_with_offsets(std::string_view normalized) con
 
 std::string LearnedTokenizer::decode(std::span<const Token> tokens) const {
   const std::string text = model_->DecodeIds({tokens.begin(), tokens.end()});
-  return normalize(replace_all(text, kEscapedMetaspace, kMetaspace));
+  return normalize(replace_all(text, kEscapedMetaspace, kMetaspace), Invisibles::keep);
 }
 
 Tokens LearnedTokenizer::resample(std::span<const Token> tokens, double strength) const {

@@ -10,7 +10,7 @@ class LearnedTokenizer final : public Tokenizer {
  public:
   explicit LearnedTokenizer(const TokenizerFile& model) : model_(load_sentence_piece(model)) {}
 
-  Tokens encode(std::string_view text) const override;
+  Tokens encode_normalized(std::string_view normalized) const override;
   Tokenized encode_with_offsets(std::string_view normalized) const override;
   std::string decode(std::span<const Token> tokens) const override;
 

@@ -55,13 +55,16 @@ void LineReader::read_more() {
 
 void refuse_encoding(const fs::path& file, int64_t line) {
   refuse(
-      "{}:{}: not valid UTF-8. If the file has another encoding, name it, as in --encoding latin-1",
+      "{}:{}: not valid UTF-8. Name the file's encoding, as in --encoding windows-1252 for western "
+      "European text",
       file, line);
 }
 
-AlignedReader::AlignedReader(const std::vector<fs::path>& paths, const std::string& encoding) {
-  if (std::ranges::count(paths, "-") > 1) refuse("only one file can come from standard input");
-  for (const auto& path : paths) readers_.push_back(std::make_unique<LineReader>(path, encoding));
+AlignedReader::AlignedReader(const std::vector<InputFile>& files, const Encoding& encoding) {
+  if (std::ranges::count(files, "-", &InputFile::path) > 1) refuse("only one file can come from standard input");
+  for (const InputFile& file : files) {
+    readers_.push_back(std::make_unique<LineReader>(std::make_unique<TextStream>(file, encoding)));
+  }
 }
 
 std::optional<std::vector<std::string>> AlignedReader::next_unchecked() {
@@ -88,7 +91,7 @@ std::optional<std::vector<std::string>> AlignedReader::next_unchecked() {
 
 std::vector<std::vector<std::string>> read_aligned(const std::vector<fs::path>& paths,
                                                    const std::string& encoding) {
-  AlignedReader reader(paths, encoding);
+  AlignedReader reader(std::vector<InputFile>(paths.begin(), paths.end()), encoding);
   std::vector<std::vector<std::string>> files(paths.size());
   while (auto lines = reader.next_unchecked()) {
     for (size_t i = 0; i < files.size(); ++i) {

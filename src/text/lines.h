@@ -15,7 +15,7 @@ constexpr size_t kMaxLineBytes = 1 << 20;
 // Nothing else does, so that U+2028 or a form feed cannot put two files out of step.
 class LineReader {
  public:
-  explicit LineReader(const fs::path& path, const std::string& encoding = "")
+  explicit LineReader(const fs::path& path, const Encoding& encoding = {})
       : stream_(std::make_unique<TextStream>(path, encoding)) {}
   explicit LineReader(std::unique_ptr<TextStream> stream) : stream_(std::move(stream)) {}
 
@@ -48,7 +48,7 @@ class LineReader {
 // counts, except where the extra lines are all blank.
 class AlignedReader {
  public:
-  AlignedReader(const std::vector<fs::path>& paths, const std::string& encoding);
+  AlignedReader(const std::vector<InputFile>& files, const Encoding& encoding);
 
   // One line of each file, unchecked as by LineReader::next_unchecked.
   std::optional<std::vector<std::string>> next_unchecked();

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "text/unicode.h"
+#include "text/file_types.h"
 
 namespace tolk {
 namespace {
@@ -51,6 +52,12 @@ size_t code_unit_bytes(std::string_view encoding) {
   return encoding.find("16") != std::string_view::npos ? 2 : 1;
 }
 
+bool names_latin1(std::string_view encoding) {
+  std::string name = fold_case(encoding);
+  std::erase_if(name, [](char sign) { return sign == '-' || sign == '_'; });
+  return name == "latin1" || name == "iso88591" || name == "l1";
+}
+
 // Empty without a declaration. One that can be read as ASCII is wrong if it says UTF-16.
 std::string declared_encoding(std::string_view start) {
   if (!start.starts_with("<?xml ")) return "";
@@ -65,12 +72,15 @@ std::string declared_encoding(std::string_view start) {
 
 }  // namespace
 
-TextStream::TextStream(const fs::path& path, const std::string& encoding)
-    : converter_(open_converter(encoding)), bytes_(path) {}
+TextStream::TextStream(const InputFile& file, const Encoding& encoding)
+    : is_literal_(encoding.is_literal), converter_(open_converter(encoding.name)), bytes_(file) {}
 
 // iconv, since ICU has no equal of half its tables: a stored run would find its corpus changed.
-TextStream::Converter TextStream::open_converter(const std::string& encoding) {
+TextStream::Converter TextStream::open_converter(std::string encoding) {
   const auto close = [](void* handle) { iconv_close(static_cast<iconv_t>(handle)); };
+  is_latin1_ = !is_literal_ && names_latin1(encoding);
+  // As in browsers: text under that name has quotes and dashes where Latin-1 has control codes.
+  if (is_latin1_) encoding = "windows-1252";
   if (encoding.empty()) return {nullptr, close};
   unit_bytes_ = code_unit_bytes(fold_case(encoding));
   // Python's spellings, such as latin-1 and utf_16, differ from iconv's in their dashes.
@@ -82,7 +92,7 @@ TextStream::Converter TextStream::open_converter(const std::string& encoding) {
     iconv_t handle = iconv_open("UTF-8", name.c_str());
     if (reinterpret_cast<intptr_t>(handle) != -1) return {handle, close};
   }
-  refuse("unknown encoding '{}'; use a name like latin-1, cp1252, utf-16le or gb18030", encoding);
+  refuse("unknown encoding '{}'; use a name like windows-1252, koi8-r, utf-16le or gb18030", encoding);
 }
 
 bool TextStream::read(std::string& into) {
@@ -101,7 +111,12 @@ std::string_view TextStream::peek() {
 
 bool TextStream::decode(std::string& into) {
   const bool has_ended = !bytes_.read(pending_);
-  if (!pending_.empty() && !std::exchange(started_, true)) read_byte_order_mark();
+  std::string unmarked_start;
+  if (!pending_.empty() && !std::exchange(started_, true)) {
+    check_signature(pending_, name());
+    read_byte_order_mark();
+    if (!encoding_is_certain_) unmarked_start = pending_;
+  }
   if (converter_ && !encoding_is_certain_ && !std::ranges::all_of(pending_, is_ascii)) {
     encoding_is_certain_ = true;
     if (reads_as_utf8(pending_)) converter_.reset();
@@ -112,6 +127,9 @@ bool TextStream::decode(std::string& into) {
   } else {
     into += pending_;
     pending_.clear();
+  }
+  if (!unmarked_start.empty() && into.find('\0', size_before) != std::string::npos) {
+    check_is_narrow_text(unmarked_start, name());
   }
   return !has_ended || into.size() > size_before;
 }
@@ -127,10 +145,6 @@ void TextStream::read_byte_order_mark() {
     return;
   }
   if (!converter_) read_xml_declaration();
-  // Without a BOM, UTF-16 in the Latin script would pass as UTF-8 with a NUL after each letter.
-  if (!converter_ && std::ranges::count(pending_, '\0') > std::ssize(pending_) / 4) {
-    refuse("{}:1: not UTF-8 text. If it is UTF-16, pass --encoding utf-16le", name());
-  }
 }
 
 void TextStream::read_xml_declaration() {
@@ -153,13 +167,23 @@ void TextStream::convert(std::string& into, bool is_last) {
     into.append(buffer.data(), out);
     if (error == EINVAL && !is_last) break;
     if (error == EINVAL || error == EILSEQ) {
-      into += kNeverInUtf8;
+      if (is_latin1_) {
+        append_utf8(into, static_cast<unsigned char>(*in));  // one of Windows-1252's five gaps
+      } else {
+        into += kNeverInUtf8;
+      }
       const size_t skipped = std::min(in_left, unit_bytes_);
       in += skipped;
       in_left -= skipped;
     }
   }
   pending_.erase(0, pending_.size() - in_left);
+  if (!is_last || is_literal_) return;
+  // Vietnamese and Hebrew code pages hold a letter back, in case an accent follows.
+  char* out = buffer.data();
+  size_t out_left = buffer.size();
+  iconv(static_cast<iconv_t>(converter_.get()), nullptr, nullptr, &out, &out_left);
+  into.append(buffer.data(), out);
 }
 
 }  // namespace tolk

@@ -7,14 +7,23 @@
 
 namespace tolk {
 
+struct Encoding {
+  Encoding() = default;
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Encoding(std::string text, bool literally = false) : name(std::move(text)), is_literal(literally) {}
+  Encoding(const char* text) : name(text) {}  // NOLINT(google-explicit-constructor)
+
+  std::string name;         // one that iconv knows, or empty for UTF-8
+  bool is_literal = false;  // as data.reader_version 1 has it: Latin-1 is not Windows-1252
+};
+
 // A file's text as UTF-8, without a byte-order mark. Bytes that the encoding cannot explain come
 // out as invalid UTF-8, so that the reader of lines can say where they are.
 class TextStream {
  public:
-  // `encoding` is a name that iconv knows, or empty for UTF-8. One name serves all the files of a
-  // command, so it yields to a byte-order mark, and to a file whose first non-ASCII text is valid
-  // UTF-8.
-  TextStream(const fs::path& path, const std::string& encoding);
+  // One encoding serves all the files of a command, so it yields to a byte-order mark, and to a
+  // file whose first non-ASCII text is valid UTF-8.
+  TextStream(const InputFile& file, const Encoding& encoding);
 
   // Appends what has arrived, which may be nothing. False at the end.
   bool read(std::string& into);
@@ -29,12 +38,14 @@ class TextStream {
  private:
   using Converter = std::unique_ptr<void, void (*)(void*)>;
 
-  Converter open_converter(const std::string& encoding);
+  Converter open_converter(std::string encoding);
   bool decode(std::string& into);
   void read_byte_order_mark();
   void read_xml_declaration();
   void convert(std::string& into, bool is_last);
 
+  bool is_literal_;
+  bool is_latin1_ = false;
   size_t unit_bytes_ = 1;  // what is skipped at an error, to stay aligned
   Converter converter_;    // none for UTF-8
   ByteStream bytes_;

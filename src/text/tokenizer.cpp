@@ -1,8 +1,11 @@
 #include "text/tokenizer.h"
 
 #include "text/sentence_piece.h"
+#include "text/unicode.h"
 
 namespace tolk {
+
+Tokens Tokenizer::encode(std::string_view text) const { return encode_normalized(normalize(text)); }
 
 std::string_view Tokenizer::leading_language_tag(std::string_view text) const {
   if (language_tags().empty() || !text.starts_with(">>")) return {};

@@ -26,8 +26,9 @@ class Tokenizer {
   virtual ~Tokenizer() = default;
 
   // Normalises the text first.
-  virtual Tokens encode(std::string_view text) const = 0;
-  // The same tokens for text that is normalised already, and where in it they lie.
+  Tokens encode(std::string_view text) const;
+  virtual Tokens encode_normalized(std::string_view normalized) const = 0;
+  // The same tokens, and where in the text they lie.
   virtual Tokenized encode_with_offsets(std::string_view normalized) const = 0;
   // Valid UTF-8 on one line, whatever the tokens.
   virtual std::string decode(std::span<const Token> tokens) const = 0;

@@ -39,13 +39,40 @@ bool separates_words(char32_t code_point) {
          kind == UTF8PROC_CATEGORY_ZL || kind == UTF8PROC_CATEGORY_ZP;
 }
 
-std::string compose(std::string_view text) {
+bool is_invisible(char32_t code_point) {
+  const auto is_in = [&](char32_t first, char32_t last) { return code_point >= first && code_point <= last; };
+  return code_point >= 0xAD &&
+         (code_point == 0xAD || code_point == 0x61C || code_point == 0x200B || is_in(0x200E, 0x200F) ||
+          is_in(0x202A, 0x202E) || is_in(0x2060, 0x2064) || is_in(0x2066, 0x2069));
+}
+
+char category_of(char32_t code_point) {
+  return utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
+}
+
+std::string compose_at_once(std::string_view text) {
   utf8proc_uint8_t* composed = nullptr;
   const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
   const utf8proc_ssize_t size = utf8proc_map(bytes_of(text), std::ssize(text), &composed, options);
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(composed, std::free);
   if (size < 0) fail("cannot normalise text: {}", utf8proc_errmsg(size));
   return {reinterpret_cast<const char*>(composed), static_cast<size_t>(size)};
+}
+
+// Ordering a letter's marks takes quadratic time, so more than any script has are taken in parts.
+std::string compose(std::string_view text) {
+  constexpr size_t kMostMarks = 256;
+  if (text.size() < 4 * kMostMarks) return compose_at_once(text);
+  std::string composed;
+  size_t marks = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    marks = category_of(take_code_point(rest)) == 'M' ? marks + 1 : 0;
+    if (marks < kMostMarks && !rest.empty()) continue;
+    composed += compose_at_once(text.substr(0, text.size() - rest.size()));
+    text = rest;
+    marks = 0;
+  }
+  return composed;
 }
 
 // A letter and its accents at a time, which then share one origin.
@@ -72,7 +99,7 @@ NormalizedText compose_with_offsets(const NormalizedText& line) {
 
 // All of normalize() but NFC: calls emit(code point, its origin), and returns whether NFC is
 // needed.
-bool clean(std::string_view text, const auto& emit) {
+bool clean(std::string_view text, Invisibles invisibles, const auto& emit) {
   size_t last_end = 0;  // of what was emitted
   bool after_gap = false;
   bool may_compose = false;
@@ -80,6 +107,7 @@ bool clean(std::string_view text, const auto& emit) {
     const size_t begin = text.size() - rest.size();
     char32_t code_point = take_code_point(rest);
     if (code_point == kInvalid) code_point = kReplacement;
+    if (invisibles == Invisibles::drop && is_invisible(code_point)) continue;
     if (separates_words(code_point)) {
       after_gap = last_end > 0;
     } else if (code_point != kByteOrderMark) {  // joined files have these in the middle
@@ -118,18 +146,18 @@ void append_utf8(std::string& text, char32_t code_point) {
   text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
-std::string normalize(std::string_view text) {
+std::string normalize(std::string_view text, Invisibles invisibles) {
   std::string line;
   line.reserve(text.size());
   const bool may_compose = clean(
-      text, [&](char32_t code_point, ByteRange /*origin*/) { append_utf8(line, code_point); });
+      text, invisibles, [&](char32_t code_point, ByteRange /*origin*/) { append_utf8(line, code_point); });
   return may_compose ? compose(line) : line;
 }
 
 NormalizedText normalize_with_offsets(std::string_view text) {
   NormalizedText line;
   line.origins.reserve(text.size());
-  const bool may_compose = clean(text, [&](char32_t code_point, ByteRange origin) {
+  const bool may_compose = clean(text, Invisibles::drop, [&](char32_t code_point, ByteRange origin) {
     append_utf8(line.text, code_point);
     line.origins.resize(line.text.size(), origin);
   });
@@ -162,9 +190,26 @@ bool is_blank(std::string_view text) {
 
 bool has_words(std::string_view text) {
   return std::ranges::any_of(to_code_points(text), [](char32_t code_point) {
-    const char kind = utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
+    const char kind = category_of(code_point);
     return kind == 'L' || kind == 'N';
   });
+}
+
+bool has_letters(std::string_view text) {
+  while (!text.empty()) {
+    const char32_t code_point = take_code_point(text);
+    if (code_point != kInvalid && category_of(code_point) == 'L') return true;
+  }
+  return false;
+}
+
+std::string only_spaces(std::string_view text) {
+  std::string spaces;
+  for (const char32_t code_point : to_code_points(text)) {
+    const auto kind = utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
+    if (code_point == '\t' || kind == UTF8PROC_CATEGORY_ZS) append_utf8(spaces, code_point);
+  }
+  return spaces;
 }
 
 bool is_unspaced(char32_t code_point) {
@@ -174,13 +219,13 @@ bool is_unspaced(char32_t code_point) {
 }
 
 bool joins_word(char32_t code_point) {
-  const char kind = utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
+  const char kind = category_of(code_point);
   return (kind == 'L' || kind == 'N' || kind == 'M') && !is_unspaced(code_point);
 }
 
 bool is_wide_punctuation(char32_t code_point) {
   const auto character = static_cast<utf8proc_int32_t>(code_point);
-  return utf8proc_category_string(character)[0] == 'P' && utf8proc_charwidth(character) == 2;
+  return category_of(code_point) == 'P' && utf8proc_charwidth(character) == 2;
 }
 
 }  // namespace tolk

@@ -14,11 +14,17 @@ bool is_valid_utf8(std::string_view text);
 std::u32string to_code_points(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
 
+// Soft hyphens, zero-width spaces and marks of direction. ZWJ and ZWNJ are spelling, and stay.
+enum class Invisibles { drop, keep };
+
 // The form in which a model sees and writes text: valid UTF-8, composed accents (NFC), on one line,
 // with single spaces and none at the ends. No-break and other spaces, control characters and line
 // separators all count as spaces. Unlike NFKC this keeps m², ½ and full-width punctuation as they
 // are.
-std::string normalize(std::string_view text);
+std::string normalize(std::string_view text, Invisibles invisibles = Invisibles::drop);
+
+// The tabs and the spaces of any kind in `text`.
+std::string only_spaces(std::string_view text);
 
 struct NormalizedText {
   std::string text;
@@ -38,6 +44,7 @@ bool is_blank(std::string_view text);
 
 // Whether there is a letter or a digit, and so something to translate.
 bool has_words(std::string_view text);
+bool has_letters(std::string_view text);
 
 // Of a script that is written without spaces, as Chinese, Japanese and Thai are.
 bool is_unspaced(char32_t code_point);

@@ -11,14 +11,14 @@ void WordCache::encode(std::string_view text, Tokens& into) {
   const auto append = [&](const Tokens& tokens) {
     into.insert(into.end(), tokens.begin(), tokens.end());
   };
-  if (!tokenizer_.splits_at_spaces()) return append(tokenizer_.encode(text));
+  if (!tokenizer_.splits_at_spaces()) return append(tokenizer_.encode_normalized(text));
   for (const auto letters : text | std::views::split(' ')) {
     std::string word(letters.begin(), letters.end());
     if (const auto known = tokens_of_word_.find(word); known != tokens_of_word_.end()) {
       append(known->second);
       continue;
     }
-    Tokens tokens = tokenizer_.encode(word);
+    Tokens tokens = tokenizer_.encode_normalized(word);
     append(tokens);
     if (tokens_of_word_.size() < kMostWords && word.size() <= kLongestWord) {
       tokens_of_word_.emplace(std::move(word), std::move(tokens));
