@@ -7,6 +7,7 @@
 namespace tolk {
 
 constexpr std::string_view kNamedCorpora = "data.corpora.";
+constexpr const char* kReaderVersion = "data.reader_version";
 
 // `base` with the settings applied. Refuses options that do not fit together.
 Config resolve(const Settings& settings, Config base = {});

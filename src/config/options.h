@@ -15,6 +15,8 @@ using Path = std::filesystem::path;
 
 enum class CorpusFormat { automatic, tsv, csv, tmx, jsonl };
 constexpr auto names_of(CorpusFormat) { return std::array{"auto", "tsv", "csv", "tmx", "jsonl"}; }
+enum class Quotes { automatic, text, cells };
+constexpr auto names_of(Quotes) { return std::array{"auto", "text", "cells"}; }
 enum class SubwordModel { bpe, unigram };
 constexpr auto names_of(SubwordModel) { return std::array{"bpe", "unigram"}; }
 enum class OptimizerKind { adam, muon };
@@ -32,6 +34,7 @@ constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; 
   OPTION(CorpusFormat, format, CorpusFormat::automatic, "Format of that file; auto goes by its name, and then by its start", .adjustable = true) \
   OPTION(std::string, columns, {}, "Its source and target, as two headings, JSON keys or numbers from 1, such as 2,3; by default found by language", .adjustable = true) \
   OPTION(std::string, delimiter, {}, "The character between the cells of a CSV file; by default a comma, semicolon or tab, as fits", .adjustable = true) \
+  OPTION(Quotes, quotes, Quotes::automatic, "Whether quotes in a table are text, or enclose cells as a spreadsheet writes them; auto is cells in CSV, and in TSV what its quotes show", .adjustable = true) \
   OPTION(int, skip_lines, 0, "Lines to leave out at the top of a TSV or CSV file", .min = 0, .adjustable = true)
 
 struct CorpusOptions {
@@ -62,6 +65,7 @@ struct TrainingCorpusOptions : CorpusOptions {
   SECTION(CorpusOptions, valid) \
   OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0) \
   OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as windows-1252", .adjustable = true) \
+  OPTION(int, reader_version, 2, "The rules by which corpora are read; a run keeps those that it began with", .min = 1, .max = 2) \
   OPTION(int, min_tokens, 1, "Drop pairs with a side of fewer subwords than this", .min = 1, .max = 65'000) \
   OPTION(int, max_tokens, 250, "Drop pairs with a side of more subwords than this", .min = 1, .max = 65'000) \
   OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1) \

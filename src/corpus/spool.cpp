@@ -7,6 +7,8 @@
 namespace tolk {
 namespace {
 
+constexpr const char* kEmptySide = "with an empty side";
+
 // Before each pair's text.
 struct RecordHead {
   int64_t line;
@@ -29,7 +31,7 @@ const char* reason_to_drop(const RawPair& pair, const DataOptions& data) {
     case Flaw::none:
       break;
   }
-  if (is_blank(pair.source) || is_blank(pair.target)) return "with an empty side";
+  if (is_blank(pair.source) || is_blank(pair.target)) return kEmptySide;
   const size_t bytes = std::max(pair.source.size(), pair.target.size());
   return bytes > kMaxBytesPerPiece * data.max_tokens ? kTooLong : nullptr;
 }
@@ -40,14 +42,17 @@ size_t copy_corpus(const DataOptions& data, int index, BufferedWriter& records, 
   size_t kept = 0;
   size_t broken = 0;
   RawPair first_broken;
-  read_pairs(corpus, {data.src_lang, data.tgt_lang}, data.encoding, [&](const RawPair& pair) {
+  const Reading reading = Reading::of(data);
+  const Invisibles invisibles = reading.is_first_version ? Invisibles::keep : Invisibles::drop;
+  read_pairs(corpus, reading, [&](const RawPair& pair) {
     ++read;
     if (pair.is_broken() && broken++ == 0) first_broken = pair;
     if (const char* reason = reason_to_drop(pair, data)) {
       return drops.count(reason, {pair.source, pair.target, index, pair.line});
     }
-    const std::string source = normalize(pair.source);
-    const std::string target = normalize(pair.target);
+    const std::string source = normalize(pair.source, invisibles);
+    const std::string target = normalize(pair.target, invisibles);
+    if (source.empty() || target.empty()) return drops.count(kEmptySide, {pair.source, pair.target, index, pair.line});
     records.write_value(RecordHead{pair.line, index, static_cast<uint32_t>(source.size()),
                                    static_cast<uint32_t>(target.size())});
     records.write(source);

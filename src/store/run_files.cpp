@@ -8,6 +8,12 @@
 
 namespace tolk {
 
+Settings RunFiles::stored_settings() const {
+  Settings settings = read_settings(config_file());
+  if (!is_set(settings, kReaderVersion)) settings.push_back({kReaderVersion, "1", config_file(), {}});
+  return settings;
+}
+
 Config RunFiles::stored_config() const { return resolve(stored_settings()); }
 
 fs::path RunFiles::event_file(double unix_time) const {

@@ -12,7 +12,7 @@ class RunFiles {
 
   // As against a model folder, or a run that was killed before its first step.
   bool has_trained() const { return fs::exists(metrics_file()); }
-  Settings stored_settings() const { return read_settings(config_file()); }
+  Settings stored_settings() const;
   Config stored_config() const;
   // The keys that the user last asked for, as against those that tolk chose.
   Settings stored_request() const { return read_settings(request_file()); }

@@ -19,6 +19,7 @@
 #include "store/model_folder.h"
 #include "sweeps/results.h"
 #include "text/lines.h"
+#include "store/run_files.h"
 
 namespace tolk {
 namespace {
@@ -27,6 +28,7 @@ struct Job {
   size_t variant;
   Settings settings;
   Path run;
+  std::vector<std::string> inherited{};  // overrides; see inherit_rules()
   std::optional<Trial> trial{};
   std::string error{};
 
@@ -54,7 +56,9 @@ Trial train_and_evaluate(const Job& job, const Path& folder, const RuntimeOption
   fs::create_directories(job.run.parent_path());
   const Path config = job.beside_run(".yaml");
   write_file(config, config_text(job.settings));
-  run_command({"train", config, "--out", job.run}, "/dev/null", job, runtime);
+  std::vector<std::string> train{"train", config, "--out", job.run};
+  train.insert(train.end(), job.inherited.begin(), job.inherited.end());
+  run_command(train, "/dev/null", job, runtime);
 
   const Path source = test_source_file(folder);
   const Path reference = test_reference_file(folder);
@@ -101,8 +105,9 @@ void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
   }
 }
 
-TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs) {
-  const Config base = resolve(sweep.variants.front().settings);
+TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs, int reader_version) {
+  Config base = resolve(sweep.variants.front().settings);
+  if (!is_set(sweep.variants.front().settings, kReaderVersion)) base.data.reader_version = reader_version;
   const DataOptions data = locate_data(base.data);
   TestSet test;
   if (sweep.test_source.empty()) {
@@ -153,6 +158,31 @@ std::vector<Job> list_jobs(const Sweep& sweep, const Path& folder) {
   return jobs;
 }
 
+// Runs are compared with each other, so one that begins now takes the precision and the reader that
+// the first got, whatever the machine and the release. Returns that reader.
+int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
+  const auto stored = [](const Job& job) {
+    return RunFiles(job.run).has_trained() ? std::optional(RunFiles(job.run).stored_config()) : std::nullopt;
+  };
+  const auto leaves_open = [](const Job& job) { return !is_set(job.settings, "training.precision"); };
+  const auto first = std::ranges::find_if(jobs, [&](const Job& job) { return leaves_open(job) && stored(job); });
+  const auto any = std::ranges::find_if(jobs, [&](const Job& job) { return stored(job).has_value(); });
+  if (any == jobs.end()) return DataOptions().reader_version;
+  const Config model = stored(first == jobs.end() ? *any : *first).value();
+  for (Job& job : jobs) {
+    const Config own = stored(job).value_or(model);
+    if (!is_set(job.settings, kReaderVersion)) {
+      job.inherited.push_back(fmt::format("{}={}", kReaderVersion, own.data.reader_version));
+    }
+    Precision precision = own.training.precision;
+    if (precision == Precision::automatic && on_cpu) precision = Precision::fp32;  // as it then meant
+    if (leaves_open(job) && first != jobs.end()) {
+      job.inherited.push_back(fmt::format("training.precision={}", name_of(precision)));
+    }
+  }
+  return model.data.reader_version;
+}
+
 }  // namespace
 
 TestSet validation_set(const DataOptions& data, int seed) {
@@ -170,7 +200,7 @@ Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOpt
   const Path folder = fs::absolute(relative_folder);
   check_can_write_in(folder);
   std::vector<Job> all = list_jobs(sweep, folder);
-  Comparison comparison{test_set_of(sweep, all), {}};
+  Comparison comparison{test_set_of(sweep, all, inherit_rules(all, runtime.device == "cpu")), {}};
   const File lock = take_folder(folder, comparison.test);
   if (runtime.threads == 0) runtime.threads = std::max(1, usable_cores() / jobs);
 

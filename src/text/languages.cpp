@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <regex>
 
 #include "config/fields.h"
 #include "text/unicode.h"
+#include "text/file_types.h"
 
 namespace tolk {
 namespace {
@@ -55,6 +57,26 @@ const std::map<std::string, std::string>& codes_by_name() {
   return codes;
 }
 
+const std::map<std::string, std::string>& any_code_by_name() {
+  static const auto codes = [] {
+    std::map<std::string, std::string> all;
+    for (const char* const* code = icu::Locale::getISOLanguages(); *code != nullptr; ++code) {
+      for (const char* in_language : {"en", *code}) {
+        // Where ICU has no name, it gives the code.
+        const std::string name = display_name(*code, in_language);
+        if (name != *code) all.emplace(fold_case(normalize(name)), canonical_language(*code));
+      }
+    }
+    return all;
+  }();
+  return codes;
+}
+
+// Extensions that are seen far more often than the small languages whose codes some of them are.
+constexpr std::string_view kNoLanguages =
+    " all bak bin bpe cln csv dat dev doc err hyp idx inp log lst mix new old ori out raw ref seg"
+    " sgm snt spm src sys tab tar tgt tmp tmx tok trg trn tru tst tsv utf val xml ";
+
 }  // namespace
 
 std::string language_tag(std::string_view label) {
@@ -67,6 +89,7 @@ std::string language_tag(std::string_view label) {
 }
 
 std::string canonical_language(const std::string& code) {
+  if (code == "pob") return "pt-BR";
   UErrorCode status = U_ZERO_ERROR;
   icu::Locale locale(code.c_str());
   locale.canonicalize(status);
@@ -92,6 +115,47 @@ int language_match(std::string_view label, std::string_view wanted) {
   if (has == wants) return 2;
   const bool is_variety = has.starts_with(wants + '-') || wants.starts_with(has + '-');
   return is_variety && has.find(' ') == std::string::npos ? 1 : 0;
+}
+
+std::string language_named(std::string_view label) {
+  std::string name = fold_case(normalize(label));
+  if (name.ends_with(')')) name = name.substr(0, name.find(" ("));
+  const auto found = any_code_by_name().find(name);
+  return found == any_code_by_name().end() ? "" : found->second;
+}
+
+int any_language_match(std::string_view label, std::string_view wanted) {
+  if (const int match = language_match(label, wanted); match > 0) return match;
+  const auto code_of = [](std::string_view text) {
+    constexpr size_t kLongestCode = 12;
+    std::string code = language_named(text);
+    if (!code.empty() || text.size() > kLongestCode) return code;
+    static const std::regex form("[a-z]{2,3}(-[a-z0-9]+)*");
+    code = language_tag(text);
+    return std::regex_match(code, form) ? canonical_language(code) : code;
+  };
+  return language_match(code_of(label), code_of(wanted));
+}
+
+bool are_written_alike(const std::string& code, const std::string& other) {
+  const auto language_and_script = [](const std::string& of) {
+    UErrorCode status = U_ZERO_ERROR;
+    icu::Locale locale(canonical_language(of).c_str());
+    const std::string language = locale.getLanguage();
+    locale.addLikelySubtags(status);
+    return std::pair(language, std::string(locale.getScript()));
+  };
+  return language_and_script(code) == language_and_script(other);
+}
+
+std::string language_in_name(const std::filesystem::path& file) {
+  std::filesystem::path name = without_compression(file);
+  while (name.extension() == ".txt") name = name.stem();
+  static const std::regex form(R"(\.([a-z]{2,3})([-_][A-Za-z]{2,4})?)");
+  const std::string extension = name.extension();
+  std::smatch parts;
+  if (!std::regex_match(extension, parts, form)) return "";
+  return kNoLanguages.find(' ' + parts.str(1) + ' ') == std::string::npos ? extension.substr(1) : "";
 }
 
 }  // namespace tolk

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -16,7 +17,7 @@ struct Languages {
 // trimmed and put in lower case.
 std::string language_tag(std::string_view label);
 
-// The usual short form: "de" for "deu", and "zh-Hans" for "cmn_Hans".
+// The usual short form: "de" for "deu", "zh-Hans" for "cmn_Hans", and "pt-BR" for OPUS's "pob".
 std::string canonical_language(const std::string& code);
 
 // In English, or else the code itself.
@@ -28,5 +29,17 @@ bool is_common_language(std::string_view label);
 // How well a label in a file serves for the language that the user wants: 2 if it is that, 1 if
 // one of the two is a variety of the other, as en-US is of en, and otherwise 0.
 int language_match(std::string_view label, std::string_view wanted);
+
+// The same for any language: by any of its codes, its English name or its own.
+int any_language_match(std::string_view label, std::string_view wanted);
+
+// The code of the language that `label` is the English or own name of, or else nothing.
+std::string language_named(std::string_view label);
+
+// Whether two codes are likely of one language in one script, as zh-TW and zh-Hant are.
+bool are_written_alike(const std::string& code, const std::string& other);
+
+// "en" for train.en, train.en.gz and train.en.txt, and "hch" for train.hch. Otherwise nothing.
+std::string language_in_name(const std::filesystem::path& file);
 
 }  // namespace tolk

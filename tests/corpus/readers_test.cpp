@@ -22,7 +22,7 @@ Lines read(const std::string& name, const std::string& bytes, CorpusOptions corp
   const Scratch scratch;
   corpus.file = scratch.write(name, bytes);
   Lines pairs;
-  read_pairs(corpus, languages, "", [&](const RawPair& pair) {
+  read_pairs(corpus, {languages}, [&](const RawPair& pair) {
     pairs.push_back(pair.flaw == Flaw::none ? normalize(pair.source) + "|" + normalize(pair.target)
                                             : "!");
   });

@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   corpus.format = static_cast<CorpusFormat>(kind % 5);
   corpus.columns = std::array{"", "2,1", "a,b"}.at(data[0] / 6 % 3);
   try {
-    read_pairs(corpus, {"en", "de"}, data[0] / 18 % 2 == 0 ? "" : "cp1252",
+    read_pairs(corpus, {{"en", "de"}, data[0] / 18 % 2 == 0 ? "" : "cp1252"},
                [](const RawPair& pair) {
                  if (pair.flaw == Flaw::none && !is_valid_utf8(pair.source + pair.target))
                    std::abort();

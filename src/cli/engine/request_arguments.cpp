@@ -36,12 +36,13 @@ void RequestArguments::add_to(CLI::App& command) {
                      "sizes the model to the corpus and the time");
   CLI::Option* source = add_shorthand(command, "--src", "data.train.src", shorthands);
   CLI::Option* target = add_shorthand(command, "--tgt", "data.train.tgt", shorthands);
-  command.add_option("--corpus", corpora, "A TSV, CSV, TMX or JSON Lines file; may be repeated")
+  command.add_option("--corpus", corpora, "A TSV, CSV, TMX or JSON Lines file, or a zip of two text files; may be repeated")
       ->allow_extra_args(false)
       ->excludes(source, target);
   command.add_option("--langs", languages, "Source and target language, as in en,de");
   add_shorthand(command, "--columns", "data.train.columns", of_each_corpus);
   add_shorthand(command, "--format", "data.train.format", of_each_corpus);
+  add_shorthand(command, "--quotes", "data.train.quotes", of_each_corpus);
   add_shorthand(command, "--encoding", "data.encoding", shorthands);
   add_shorthand(command, "--init", "training.init", shorthands);
 }

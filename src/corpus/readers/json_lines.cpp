@@ -24,7 +24,7 @@ nlohmann::json parse_record(const std::string& line) {
 
 }  // namespace
 
-void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Languages& languages,
+void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Reading& reading,
                      const PairSink& sink) {
   const Labels named = named_columns(corpus);
   // Most files have the same keys on every line, so the choice among them is kept.
@@ -41,7 +41,7 @@ void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Langu
       }
       if (own_keys != keys) {
         keys = std::move(own_keys);
-        sides = find_sides(keys, named, languages, fmt::format("{}:{}", lines.name(), pair.line));
+        sides = find_sides(keys, named, reading, fmt::format("{}:{}", lines.name(), pair.line));
       }
       if (sides) pair = {record[keys[sides->front()]], record[keys[sides->back()]], pair.line};
       found_any |= sides.has_value();
@@ -51,8 +51,8 @@ void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Langu
     sink(std::move(pair));
   }
   if (!found_any && !keys.empty()) {
-    refuse("{}:{}: choose two of the keys ({}) with --langs or --columns", lines.name(),
-           lines.lines_read(), list_labels(keys));
+    refuse("{}:{}: choose two of the keys ({}) with --langs or {}A,B", lines.name(),
+           lines.lines_read(), list_labels(keys), reading.option("columns"));
   }
 }
 

@@ -32,7 +32,7 @@ std::string without_filler(const std::string& label) {
 }
 
 // `fit` rates a label for a side; 0 is no fit.
-std::optional<Sides> best_fits(const Labels& labels, const std::string& place, const auto& fit) {
+std::optional<Sides> best_fits(const Labels& labels, const Reading& reading, const std::string& place, const auto& fit) {
   Sides sides{};
   std::optional<Sides> rivals;
   for (const int side : {0, 1}) {
@@ -47,8 +47,8 @@ std::optional<Sides> best_fits(const Labels& labels, const std::string& place, c
   }
   if (sides[0] == sides[1]) return std::nullopt;
   if (rivals) {
-    refuse("{}: '{}' and '{}' fit equally well; choose with --columns", place,
-           normalize(labels[rivals->front()]), normalize(labels[rivals->back()]));
+    refuse("{}: '{}' and '{}' fit equally well; choose with {}A,B", place,
+           normalize(labels[rivals->front()]), normalize(labels[rivals->back()]), reading.option("columns"));
   }
   return sides;
 }
@@ -69,23 +69,22 @@ Labels named_columns(const CorpusOptions& corpus) {
 }
 
 std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
-                                const Languages& languages, const std::string& place) {
+                                const Reading& reading, const std::string& place) {
   if (!named.empty()) {
-    return best_fits(labels, place,
+    return best_fits(labels, reading, place,
                      [&](const auto& label, int side) { return folded(label) == named[side]; });
   }
   const auto language_fit = [&](const std::string& label, int side) {
-    return language_match(without_filler(label), side == 0 ? languages.source : languages.target);
+    return reading.fit(without_filler(label), side);
   };
-  if (const auto by_language = best_fits(labels, place, language_fit)) return by_language;
-  const auto by_role = best_fits(
-      labels, place, [](const auto& label, int side) { return side_named_by(label) == side; });
+  if (const auto by_language = best_fits(labels, reading, place, language_fit)) return by_language;
+  const auto by_role = best_fits(labels, reading, place, [](const auto& label, int side) { return side_named_by(label) == side; });
   if (!by_role) return std::nullopt;
   // In "English, Translation, Source" the last is where the pair was found.
   for (const std::string& label : labels) {
     if (language_fit(label, 0) + language_fit(label, 1) == 0) continue;
-    refuse("{}: cannot tell source and target among ({}); choose with --columns", place,
-           list_labels(labels));
+    refuse("{}: cannot tell source and target among ({}); choose with {}A,B", place,
+           list_labels(labels), reading.option("columns"));
   }
   return by_role;
 }

@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "config/options.h"
-#include "text/languages.h"
+#include "corpus/readers/reading.h"
 
 // Finding source and target among a table's headings, or an object's keys.
 namespace tolk {
@@ -19,7 +18,7 @@ Labels named_columns(const CorpusOptions& corpus);
 // By `named` if there are any; else by language, or by words such as "source" and "target".
 // Refuses, naming `place`, if two labels fit one side equally well.
 std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
-                                const Languages& languages, const std::string& place);
+                                const Reading& reading, const std::string& place);
 
 // For a message: on one line, and not too long.
 std::string list_labels(const Labels& labels);

@@ -3,13 +3,14 @@
 #include "base/error.h"
 #include "corpus/readers/readers.h"
 #include "text/unicode.h"
+#include "corpus/readers/labels.h"
+#include "text/file_types.h"
 
 namespace tolk {
 namespace {
 
-CorpusFormat format_of(Path file, TextStream& stream) {
-  if (file.extension() == ".gz") file = file.stem();
-  const std::string extension = fold_case(file.extension().string());
+CorpusFormat format_of(TextStream& stream, const Reading& reading) {
+  const std::string extension = fold_case(without_compression(stream.name()).extension().string());
   if (extension == ".tsv" || extension == ".tab") return CorpusFormat::tsv;
   if (extension == ".csv") return CorpusFormat::csv;
   if (extension == ".tmx") return CorpusFormat::tmx;
@@ -17,19 +18,40 @@ CorpusFormat format_of(Path file, TextStream& stream) {
 
   std::string_view start = stream.peek();
   start.remove_prefix(std::min(start.find_first_not_of(" \r\n"), start.size()));
-  if (start.starts_with("PK\3\4")) {
-    refuse("{}: a spreadsheet or zip file; save the table as CSV, or unpack it", stream.name());
-  }
   if (start.starts_with("<?xml") || start.starts_with("<tmx")) return CorpusFormat::tmx;
   if (start.starts_with('{')) return CorpusFormat::jsonl;
   if (start.find('\t') != std::string::npos) return CorpusFormat::tsv;
-  refuse("{}: cannot tell its format; name it, as in --format csv, or give --src and --tgt",
-         stream.name());
+  refuse("{}: cannot tell its format; name it, as in {}csv, or give two files", stream.name(),
+         reading.option("format"));
 }
 
-void read_two_files(const CorpusOptions& corpus, const std::string& encoding,
-                    const PairSink& sink) {
-  AlignedReader reader({corpus.src, corpus.tgt}, encoding);
+// A corpus's two files, if it has two. OPUS ships them in one zip, named by their languages.
+std::vector<InputFile> two_files(const CorpusOptions& corpus, const Reading& reading) {
+  if (corpus.file.empty()) return {corpus.src, corpus.tgt};
+  if (!is_zip(corpus.file)) return {};
+  const std::vector<std::string> members = zip_members(corpus.file);
+  if (members.size() == 1) return {};
+  std::vector<InputFile> files;
+  for (const size_t side : {0, 1}) {
+    std::vector<int> fits;
+    fits.reserve(members.size());
+    for (const std::string& member : members) fits.push_back(reading.fit(language_in_name(member), side));
+    const auto best = std::ranges::max_element(fits);
+    if (best == fits.end() || *best == 0) break;
+    if (std::ranges::count(fits, *best) > 1) {
+      refuse("{}: has several files of one language ({}); unpack it", corpus.file, list_labels(members));
+    }
+    files.emplace_back(corpus.file, members[best - fits.begin()]);
+  }
+  if (files.size() < 2 || files[0].member == files[1].member) {
+    refuse("{}: choose two of its files ({}) by their extensions with --langs, or unpack it", corpus.file,
+           list_labels(members));
+  }
+  return files;
+}
+
+void read_two_files(const std::vector<InputFile>& files, const Encoding& encoding, const PairSink& sink) {
+  AlignedReader reader(files, encoding);
   while (auto lines = reader.next_unchecked()) {
     sink({std::move(lines->front()), std::move(lines->back()), reader.file(0).lines_read()});
   }
@@ -42,22 +64,31 @@ const Path& file_of_broken(const CorpusOptions& corpus, const RawPair& pair) {
 
 }  // namespace
 
-void read_pairs(const CorpusOptions& corpus, const Languages& languages,
-                const std::string& encoding, const PairSink& sink) {
+void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairSink& sink) {
   const PairSink checked = [&](RawPair pair) {
     if (!is_valid_utf8(pair.source) || !is_valid_utf8(pair.target)) pair.flaw = Flaw::bad_bytes;
     sink(std::move(pair));
   };
-  if (corpus.file.empty()) return read_two_files(corpus, encoding, checked);
+  const Encoding encoding = reading.text_encoding();
+  if (const auto files = two_files(corpus, reading); !files.empty()) return read_two_files(files, encoding, checked);
 
   auto stream = std::make_unique<TextStream>(corpus.file, encoding);
   const CorpusFormat format =
-      corpus.format == CorpusFormat::automatic ? format_of(corpus.file, *stream) : corpus.format;
-  if (format == CorpusFormat::tmx) return read_tmx(*stream, languages, checked);
+      corpus.format == CorpusFormat::automatic ? format_of(*stream, reading) : corpus.format;
+  if (format == CorpusFormat::tmx) return read_tmx(*stream, reading, checked);
   LineReader lines(std::move(stream));
-  if (format == CorpusFormat::jsonl) return read_json_lines(lines, corpus, languages, checked);
-  RowReader rows(lines, format, corpus);
-  read_table(rows, corpus, languages, checked);
+  if (format == CorpusFormat::jsonl) return read_json_lines(lines, corpus, reading, checked);
+  CorpusOptions table = corpus;
+  if (reading.is_first_version && format == CorpusFormat::tsv && table.quotes == Quotes::automatic) {
+    table.quotes = Quotes::text;
+  }
+  RowReader rows(lines, format, table, [&](int64_t line) -> Quotes {
+    refuse(
+        "{0}:{1}: cannot tell whether these quotes are text. If a spreadsheet added them, pass {2}cells "
+        "(or {3}csv), and else {2}text",
+        lines.name(), line, reading.option("quotes"), reading.option("format"));
+  });
+  read_table(rows, corpus, reading, checked);
 }
 
 void refuse_broken(const CorpusOptions& corpus, const RawPair& pair) {

@@ -3,8 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "config/options.h"
-#include "text/languages.h"
+#include "corpus/readers/reading.h"
 
 // Corpus files of any format, as one stream of pairs. See docs/corpora.md.
 namespace tolk {
@@ -30,8 +29,7 @@ struct RawPair {
 using PairSink = std::function<void(RawPair)>;
 
 // Refuses a file that is damaged, or in which the two languages cannot be told for certain.
-void read_pairs(const CorpusOptions& corpus, const Languages& languages,
-                const std::string& encoding, const PairSink& sink);
+void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairSink& sink);
 
 // Refuses the file for a broken pair.
 [[noreturn]] void refuse_broken(const CorpusOptions& corpus, const RawPair& pair);

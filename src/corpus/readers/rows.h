@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "config/options.h"
 #include "text/lines.h"
@@ -13,22 +14,30 @@ struct Row {
   size_t full_width = 0;  // with those
 };
 
-// The rows of a TSV or CSV file that are not blank. Quotes are text in TSV. In CSV they enclose a
-// cell, which may then hold delimiters, doubled quotes and line breaks.
+// The rows of a TSV or CSV file that are not blank. Where quotes enclose a cell, it may hold
+// delimiters, doubled quotes and line breaks.
 class RowReader {
  public:
-  RowReader(LineReader& lines, CorpusFormat format, const CorpusOptions& corpus);
+  // Decides, or refuses, when the quotes from this line on could be text or not.
+  using InDoubt = std::function<Quotes(int64_t line)>;
+
+  RowReader(LineReader& lines, CorpusFormat format, const CorpusOptions& corpus, InDoubt in_doubt);
 
   std::optional<Row> next();
   const fs::path& name() const { return lines_.name(); }
+  bool quotes_are_text() const { return quotes_ == Quotes::text; }
 
  private:
   std::optional<std::string> next_line();
+  void read_ahead(size_t lines);
+  void settle_quotes(const std::string& line, int64_t number);
 
   LineReader& lines_;
   std::deque<std::string> read_ahead_;
   char delimiter_ = '\t';
-  bool has_quotes_;
+  Quotes quotes_;  // in TSV, open until a cell starts with one
+  InDoubt in_doubt_;
+  size_t widest_ = 2;
 };
 
 }  // namespace tolk

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "corpus/readers/labels.h"
@@ -43,27 +44,49 @@ size_t usual(const std::vector<Row>& rows, const auto& width_of) {
 }
 
 // As in "Übersetzung | English" when English is the source.
-bool has_language_on_wrong_side(const Row& row, const Languages& languages) {
+bool has_language_on_wrong_side(const Row& row, const Reading& reading) {
+  // Not any language's code, as many of those are words.
   const auto prefers = [](const std::string& cell, const auto& one, const auto& other) {
     return language_match(cell, one) > language_match(cell, other);
   };
+  const auto& [source, target] = reading.languages;
   return language_tag(row.cells[0]) != language_tag(row.cells[1]) &&
-         (prefers(row.cells[0], languages.target, languages.source) ||
-          prefers(row.cells[1], languages.source, languages.target));
+         (prefers(row.cells[0], target, source) || prefers(row.cells[1], source, target));
 }
 
 // "English | Englisch" names one language twice, and is an entry of a glossary.
-bool names_two_languages(const Row& row) {
-  std::string first;
-  return std::ranges::any_of(row.cells, [&](const std::string& cell) {
-    if (!is_common_language(cell)) return false;
-    if (first.empty()) first = language_tag(cell);
-    return language_tag(cell) != first;
-  });
+bool names_two_languages(const Row& row, bool of_any_language) {
+  std::set<std::string> named;
+  for (const std::string& cell : row.cells) {
+    if (is_common_language(cell)) {
+      named.insert(language_tag(cell));
+    } else if (of_any_language) {
+      named.insert(language_named(cell));
+    }
+  }
+  named.erase("");
+  return named.size() > 1;
+}
+
+// ICU has no name for most small languages. Beside the other's name, one that it lacks is theirs.
+std::optional<Sides> sides_by_elimination(const Row& row, const Reading& reading) {
+  if (row.cells.size() != 2 || reading.is_first_version) return std::nullopt;
+  for (const size_t side : {0, 1}) {
+    const std::string& other = side == 0 ? reading.languages.target : reading.languages.source;
+    if (other.empty() || language_name(other) != other) continue;
+    for (const size_t column : {0, 1}) {
+      const std::string& beside = row.cells[1 - column];
+      const bool is_name = !language_named(row.cells[column]).empty() || is_common_language(row.cells[column]);
+      if (!is_name || reading.fit(row.cells[column], side) == 0) continue;
+      if (is_common_language(beside) || !language_named(beside).empty()) continue;
+      return column == side ? Sides{0, 1} : Sides{1, 0};
+    }
+  }
+  return std::nullopt;
 }
 
 // Both are signs of a CSV file under another name.
-void check_cells(const std::vector<Row>& rows, const Path& file, const Languages& languages) {
+void check_cells(const std::vector<Row>& rows, const Path& file, const Reading& reading) {
   Labels unquoted;
   for (const std::string& cell : rows.front().cells) {
     if (cell.size() > 2 && cell.starts_with('"') && cell.ends_with('"')) {
@@ -71,20 +94,34 @@ void check_cells(const std::vector<Row>& rows, const Path& file, const Languages
     }
   }
   const std::string place = fmt::format("{}:{}", file, rows.front().line);
-  if (find_sides(unquoted, {}, languages, place)) {
-    refuse("{}: the header is quoted, but quotes are text in TSV; pass --format csv", place);
+  if (find_sides(unquoted, {}, reading, place)) {
+    refuse("{}: the header is quoted, but quotes are text here; pass {}cells", place, reading.option("quotes"));
   }
   if (std::ranges::all_of(rows, [](const Row& row) { return row.full_width < 2; })) {
     refuse("{}: the rows have one cell each; check the format and the delimiter", place);
   }
 }
 
+// For a table's first full row, if that has no labels for the wanted sides. Refuses a header that
+// leaves them in doubt.
+std::optional<Sides> other_header(const Row& row, const Reading& reading, const std::string& place) {
+  if (const auto sides = sides_by_elimination(row, reading)) return sides;
+  const bool is_header = names_two_languages(row, !reading.is_first_version);
+  const bool is_in_order = row.cells.size() == 2 && reading.languages.source.empty() &&
+                           reading.languages.target.empty() && !names_two_languages(row, false);
+  if (is_header && is_in_order) return Sides{0, 1};
+  if (!is_header && !has_language_on_wrong_side(row, reading)) return std::nullopt;
+  refuse("{}: choose two of the columns ({}) with --langs or {}A,B", place, list_labels(row.cells),
+         reading.option("columns"));
+}
+
 Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
-                   const Languages& languages) {
+                   const Reading& reading) {
   const Labels named = named_columns(corpus);
   const std::optional<Sides> numbered = numbered_sides(named);
   const size_t width = usual(rows, [](const Row& row) { return row.cells.size(); });
   const size_t full_width = usual(rows, [](const Row& row) { return row.full_width; });
+  const bool of_any_language = !reading.is_first_version;
   size_t fullest = 1;
   for (size_t index = 0; index < rows.size() && index <= kMostTitleRows; ++index) {
     const Labels& labels = rows[index].cells;
@@ -95,22 +132,22 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
     if (numbered) {
       if (std::ranges::max(*numbered) >= labels.size()) continue;
       const Row chosen{{labels[numbered->front()], labels[numbered->back()]}};
-      if ((is_below_titles && names_two_languages(chosen)) ||
-          find_sides(chosen.cells, {}, languages, place)) {
+      if ((is_below_titles && (names_two_languages(chosen, of_any_language) || sides_by_elimination(chosen, reading))) ||
+          find_sides(chosen.cells, {}, reading, place)) {
         return {*numbered, rows[index].full_width, index + 1};
       }
-    } else if (const auto sides = find_sides(labels, named, languages, place)) {
+    } else if (const auto sides = find_sides(labels, named, reading, place)) {
       if (width > rows[index].full_width) {
         refuse(
             "{}: the header has {} cells, but most rows have {}; quote cells that hold the "
-            "delimiter, or give --columns as numbers",
-            place, rows[index].full_width, width);
+            "delimiter, or choose by number, as in {}2,3",
+            place, rows[index].full_width, width, reading.option("columns"));
       }
       return {*sides, rows[index].full_width, index + 1};
-    } else if (is_below_titles && (names_two_languages(rows[index]) ||
-                                   has_language_on_wrong_side(rows[index], languages))) {
-      refuse("{}: choose two of the columns ({}) with --langs or --columns", place,
-             list_labels(labels));
+    } else if (is_below_titles) {
+      if (const auto other = named.empty() ? other_header(rows[index], reading, place) : std::nullopt) {
+        return {*other, rows[index].full_width, index + 1};
+      }
     }
   }
   if (numbered) return {*numbered, std::max(full_width, std::ranges::max(*numbered) + 1), 0};
@@ -121,8 +158,8 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
   if (width > 2) {
     refuse(
         "{}:{}: {} columns, and no header that tells source from target; choose, as in "
-        "--columns 1,2",
-        corpus.file, rows.front().line, width);
+        "{}1,2",
+        corpus.file, rows.front().line, width, reading.option("columns"));
   }
   return {{0, 1}, 2, 0};
 }
@@ -138,7 +175,7 @@ RawPair pair_in(Row row, const Layout& layout) {
 
 }  // namespace
 
-void read_table(RowReader& rows, const CorpusOptions& corpus, const Languages& languages,
+void read_table(RowReader& rows, const CorpusOptions& corpus, const Reading& reading,
                 const PairSink& sink) {
   std::vector<Row> first;
   while (first.size() < kRowsToJudgeBy) {
@@ -147,8 +184,8 @@ void read_table(RowReader& rows, const CorpusOptions& corpus, const Languages& l
     first.push_back(std::move(*row));
   }
   if (first.empty()) return;
-  check_cells(first, corpus.file, languages);
-  const Layout layout = find_layout(first, corpus, languages);
+  check_cells(first, corpus.file, reading);
+  const Layout layout = find_layout(first, corpus, reading);
   for (size_t i = layout.first_row; i < first.size(); ++i) {
     sink(pair_in(std::move(first[i]), layout));
   }

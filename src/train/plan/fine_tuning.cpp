@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "config/config.h"
 #include "store/run_files.h"
+#include "text/languages.h"
 
 namespace tolk {
 
@@ -18,8 +19,15 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
   if (is_set(settings, "decoding.max_extra_tokens")) adopted.decoding.max_length_ratio = 1;
   adopted.tokenizer.vocab_size = model.tokenizers.target().size();
   adopted.tokenizer.joint = model.tokenizers.is_joint();
-  if (config.data.src_lang.empty()) adopted.data.src_lang = model.config.src_lang;
-  if (config.data.tgt_lang.empty()) adopted.data.tgt_lang = model.config.tgt_lang;
+  // A corpus that names another language on one side says nothing of its other side.
+  const auto may_be = [](const std::string& own, const std::string& of_model) {
+    return own.empty() || any_language_match(own, of_model) > 0;
+  };
+  DataOptions& data = adopted.data;
+  if (may_be(data.src_lang, model.config.src_lang) && may_be(data.tgt_lang, model.config.tgt_lang)) {
+    if (data.src_lang.empty()) data.src_lang = model.config.src_lang;
+    if (data.tgt_lang.empty()) data.tgt_lang = model.config.tgt_lang;
+  }
 
   std::vector<std::string> ignored;
   const std::vector<Field> asked = fields_of(config);

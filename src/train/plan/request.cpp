@@ -53,6 +53,7 @@ Config resumed_config(const RunFiles& run, const Request& request) {
 
   std::vector<std::string> conflicts;
   for (const Field& asked : request.fields()) {
+    if (asked.key == kReaderVersion && !is_set(request.settings(), asked.key)) continue;
     const Field& field = *std::ranges::find(stored, asked.key, &Field::key);
     const std::string value = asked.get();
     // What was asked before may have been adapted, as a vocabulary shrinks or --time lowers steps.
@@ -76,7 +77,8 @@ Config resumed_config(const RunFiles& run, const Request& request) {
 }
 
 DataOptions locate_run_data(const DataOptions& of_run, const Request& request) {
-  const DataOptions& asked = request.config().data;
+  DataOptions asked = request.config().data;
+  asked.reader_version = of_run.reader_version;
   const bool keeps_files =
       asked.dataset.empty() || (of_run.dataset.empty() && !asked.train.is_given());
   return locate_data(keeps_files ? of_run : asked);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "config/options.h"
+#include "text/languages.h"
+#include "text/text_stream.h"
+
+namespace tolk {
+
+// What all the corpora of a run are read with.
+struct Reading {
+  Languages languages;
+  std::string encoding{};
+  // data.reader_version 1. A stored run must find the very pairs that it began with.
+  bool is_first_version = false;
+  bool is_validation_set = false;
+
+  static Reading of(const DataOptions& data) {
+    return {{data.src_lang, data.tgt_lang}, data.encoding, data.reader_version == 1};
+  }
+
+  Encoding text_encoding() const { return {encoding, is_first_version}; }
+  // As language_match(), for the source (0) or the target (1).
+  int fit(std::string_view label, size_t side) const {
+    const std::string& wanted = side == 0 ? languages.source : languages.target;
+    return (is_first_version ? language_match : any_language_match)(label, wanted);
+  }
+  // How the user would set one of the corpus's options, up to its value.
+  std::string option(const std::string& name) const {
+    return is_validation_set ? "data.valid." + name + "=" : "--" + name + " ";
+  }
+};
+
+}  // namespace tolk
