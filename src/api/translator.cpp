@@ -7,6 +7,7 @@
 #include "text/lines.h"
 #include "text/unicode.h"
 #include "translate/load.h"
+#include "corpus/readers/terms.h"
 
 namespace tolk {
 namespace {
@@ -47,7 +48,7 @@ TextTranslator with_terms(const TextTranslator& translator, const Translator::Re
   if (!request.glossary_file.empty()) {
     if (!request.glossary.empty()) refuse("give a glossary's terms or its file, and not both");
     return translator.with_glossary(
-        Glossary(request.glossary_file, "", {config.src_lang, config.tgt_lang}));
+        read_glossary(request.glossary_file, {{config.src_lang, config.tgt_lang}}));
   }
   for (size_t i = 0; i < request.glossary.size(); ++i) {
     check_utf8(request.glossary[i].first + ' ' + request.glossary[i].second, "term", i);

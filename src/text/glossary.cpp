@@ -3,59 +3,12 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/log.h"
-#include "text/lines.h"
 #include "text/unicode.h"
 
 namespace tolk {
-namespace {
 
-// A spreadsheet may put a cell in quotes, and then doubles those inside it.
-std::string read_cell(std::string_view cell) {
-  std::string text = normalize(cell);
-  if (text.size() < 2 || text.front() != '"' || text.back() != '"') return text;
-  std::string inner;
-  for (size_t i = 1; i + 1 < text.size(); ++i) {
-    inner += text[i];
-    if (text[i] != '"') continue;
-    ++i;
-    if (i + 1 >= text.size() || text[i] != '"') return text;
-  }
-  return normalize(inner);
-}
-
-bool is_heading(const Glossary::Entry& entry) {
-  return (is_common_language(entry.source) && is_common_language(entry.target) &&
-          language_tag(entry.source) != language_tag(entry.target)) ||
-         std::set{fold_case(entry.source), fold_case(entry.target)} ==
-             std::set<std::string>{"source", "target"};
-}
-
-}  // namespace
-
-Glossary::Glossary(const fs::path& file, const std::string& encoding, const Languages& languages)
-    : name_(file) {
-  LineReader reader(file, encoding);
-  bool is_first = true;
-  bool is_reversed = false;
-  while (const auto line = reader.next()) {
-    if (is_blank(*line)) continue;
-    const std::string row = line->substr(0, line->find_last_not_of("\t ") + 1);
-    const size_t tab = row.find('\t');
-    Entry entry{read_cell(row.substr(0, tab)), read_cell(row.substr(tab + 1)), reader.lines_read()};
-    if (std::ranges::count(row, '\t') != 1 || entry.source.empty() || entry.target.empty()) {
-      refuse("{}:{}: expected a source term, a tab and a target term", file, entry.line);
-    }
-    if (std::exchange(is_first, false) && is_heading(entry)) {
-      is_reversed = fold_case(entry.source) == "target" ||
-                    (language_match(entry.source, languages.target) > 0 &&
-                     language_match(entry.target, languages.source) > 0);
-      continue;
-    }
-    if (is_reversed) std::swap(entry.source, entry.target);
-    add(std::move(entry));
-  }
-  if (entries_.empty()) log::warn("{}: there are no terms in it", file);
+Glossary::Glossary(std::string name, const std::vector<Entry>& entries) : name_(std::move(name)) {
+  for (const Entry& entry : entries) add(entry);
 }
 
 Glossary::Glossary(const std::vector<std::pair<std::string, std::string>>& terms)

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "base/files.h"
 #include "text/byte_range.h"
-#include "text/languages.h"
 
 namespace tolk {
 
@@ -24,9 +24,8 @@ class Glossary {
   };
 
   Glossary() = default;
-  // From lines of a source term, a tab and a target term. A heading may name them the other way
-  // round.
-  Glossary(const fs::path& file, const std::string& encoding, const Languages& languages = {});
+  // Refuses two translations of one term.
+  Glossary(std::string name, const std::vector<Entry>& entries);
   explicit Glossary(const std::vector<std::pair<std::string, std::string>>& terms);
 
   // In a normalised line: whole words, whatever their case, and of overlapping terms the longest.

@@ -42,7 +42,7 @@ void TranslatorArguments::add_all(CLI::App& command) {
   add_search(command);
   add_engine(command);
   command.add_option("--glossary", setup.glossary,
-                     "Lines of a source term, a tab, and the target term that must then appear");
+                     "A TSV, CSV or TBX file of source terms and the target terms that must then appear");
 }
 
 TextTranslator TranslatorArguments::load() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <regex>
+#include <set>
 
 #include "base/error.h"
 #include "text/unicode.h"
@@ -91,6 +92,19 @@ std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
 
 std::string list_labels(const Labels& labels) {
   return normalize(fmt::format("{}", fmt::join(labels, ", ")).substr(0, 200));
+}
+
+bool names_two_languages(const Labels& labels, bool of_any_language) {
+  std::set<std::string> named;
+  for (const std::string& cell : labels) {
+    if (is_common_language(cell)) {
+      named.insert(language_tag(cell));
+    } else if (of_any_language) {
+      named.insert(language_named(cell));
+    }
+  }
+  named.erase("");
+  return named.size() > 1;
 }
 
 }  // namespace tolk

@@ -20,6 +20,9 @@ Labels named_columns(const CorpusOptions& corpus);
 std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
                                 const Reading& reading, const std::string& place);
 
+// "English | Englisch" names one language twice, and is an entry of a glossary.
+bool names_two_languages(const Labels& labels, bool of_any_language);
+
 // For a message: on one line, and not too long.
 std::string list_labels(const Labels& labels);
 

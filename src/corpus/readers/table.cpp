@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <set>
 
 #include "base/error.h"
 #include "corpus/readers/labels.h"
@@ -54,20 +53,6 @@ bool has_language_on_wrong_side(const Row& row, const Reading& reading) {
          (prefers(row.cells[0], target, source) || prefers(row.cells[1], source, target));
 }
 
-// "English | Englisch" names one language twice, and is an entry of a glossary.
-bool names_two_languages(const Row& row, bool of_any_language) {
-  std::set<std::string> named;
-  for (const std::string& cell : row.cells) {
-    if (is_common_language(cell)) {
-      named.insert(language_tag(cell));
-    } else if (of_any_language) {
-      named.insert(language_named(cell));
-    }
-  }
-  named.erase("");
-  return named.size() > 1;
-}
-
 // ICU has no name for most small languages. Beside the other's name, one that it lacks is theirs.
 std::optional<Sides> sides_by_elimination(const Row& row, const Reading& reading) {
   if (row.cells.size() != 2 || reading.is_first_version) return std::nullopt;
@@ -106,9 +91,9 @@ void check_cells(const std::vector<Row>& rows, const Path& file, const Reading& 
 // leaves them in doubt.
 std::optional<Sides> other_header(const Row& row, const Reading& reading, const std::string& place) {
   if (const auto sides = sides_by_elimination(row, reading)) return sides;
-  const bool is_header = names_two_languages(row, !reading.is_first_version);
+  const bool is_header = names_two_languages(row.cells, !reading.is_first_version);
   const bool is_in_order = row.cells.size() == 2 && reading.languages.source.empty() &&
-                           reading.languages.target.empty() && !names_two_languages(row, false);
+                           reading.languages.target.empty() && !names_two_languages(row.cells, false);
   if (is_header && is_in_order) return Sides{0, 1};
   if (!is_header && !has_language_on_wrong_side(row, reading)) return std::nullopt;
   refuse("{}: choose two of the columns ({}) with --langs or {}A,B", place, list_labels(row.cells),
@@ -132,7 +117,7 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
     if (numbered) {
       if (std::ranges::max(*numbered) >= labels.size()) continue;
       const Row chosen{{labels[numbered->front()], labels[numbered->back()]}};
-      if ((is_below_titles && (names_two_languages(chosen, of_any_language) || sides_by_elimination(chosen, reading))) ||
+      if ((is_below_titles && (names_two_languages(chosen.cells, of_any_language) || sides_by_elimination(chosen, reading))) ||
           find_sides(chosen.cells, {}, reading, place)) {
         return {*numbered, rows[index].full_width, index + 1};
       }
