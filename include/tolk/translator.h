@@ -43,6 +43,7 @@ class __attribute__((visibility("default"))) Translator {
     double score = 0;  // the log-probability over the length penalty
     // A source word and a target word, counted from 0 by spaces, for each target word.
     std::vector<std::pair<int, int>> alignment;
+    bool capped = false;  // the length cap ended it, so it may be cut short or repeat itself
   };
 
   // `model` is a model folder or a run folder.

@@ -110,8 +110,8 @@ std::vector<std::vector<Translator::Result>> Translator::search(
   });
   std::vector<std::vector<Result>> results(found.size());
   for (size_t i = 0; i < found.size(); ++i) {
-    for (auto& [text, score, alignment] : found[i].translations) {
-      results[i].push_back({std::move(text), score, std::move(alignment)});
+    for (auto& [text, score, alignment, is_capped] : found[i].translations) {
+      results[i].push_back({std::move(text), score, std::move(alignment), is_capped});
     }
   }
   return results;

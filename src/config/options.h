@@ -176,6 +176,7 @@ struct TrainingOptions {
   OPTION(double, temperature, 0, "Sample each subword at this temperature, in place of beam search; 0 is off", .min = 0, .max = 100) \
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
   OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \
+  OPTION(bool, copy_numbers, true, "Copy a line that has digits but no letters. Training turns this off for a corpus that translates such lines") \
   OPTION(int, max_source_tokens, 250, "A longer sentence is split between words and translated in parts", .min = 1) \
   OPTION(bool, shortlist, false, "Choose each sentence's subwords only from the model's vocabulary shortlist; faster with a large vocabulary") \
   OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)

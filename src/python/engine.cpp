@@ -143,7 +143,8 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::class_<Translator::Result>(module, "Result")
       .def_ro("text", &Translator::Result::text)
       .def_ro("score", &Translator::Result::score)
-      .def_ro("alignment", &Translator::Result::alignment);
+      .def_ro("alignment", &Translator::Result::alignment)
+      .def_ro("capped", &Translator::Result::capped);
   nb::class_<Translator>(module, "Translator")
       .def("__init__", make_translator)
       .def("search", search)

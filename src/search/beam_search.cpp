@@ -7,6 +7,8 @@
 namespace tolk {
 namespace {
 
+constexpr int kPlacesAtFirst = 16;
+
 class BeamSearch final : public Search {
  public:
   BeamSearch(Constraints constraints, int count, const DecodingOptions& options)
@@ -53,11 +55,66 @@ class BeamSearch final : public Search {
     double log_prob;
   };
 
-  int top_count() const override {
+  // Enough of a row's best tokens to fill `places` of the beam.
+  int ranks_for(int places) const {
     constexpr int kBannedSpecialTokens = 3;  // UNK, BOS and an early EOS
     size_t banned = 0;
     for (const Row& row : rows_) banned = std::max(banned, row.next.banned.size());
-    return beam_ + kBannedSpecialTokens + static_cast<int>(banned);
+    return places + kBannedSpecialTokens + static_cast<int>(banned);
+  }
+
+  // Few rows of a wide beam fill many of its places. Asking all for that would take quadratic time.
+  bool asks_again() const { return beam_ > kPlacesAtFirst && constraints_.term_tokens() == 0; }
+  int top_count() const override { return ranks_for(asks_again() ? kPlacesAtFirst : beam_); }
+
+  // From `ranks` of the row's best, where `best(rank)` gives each.
+  void add_candidates(int beam, const StepScores& scores, int64_t ranks, const auto& best, std::vector<Candidate>& all) const {
+    const Row& row = rows_[beam];
+    const NextTokens& allowed = row.next;
+    const auto add = [&](ScoredToken next) {
+      if (std::isfinite(next.log_prob))
+        all.push_back({beam, next.token, live_[beam].log_prob + next.log_prob});
+    };
+    for (const Token token : allowed.given) add(row.scored(token, scores));
+    for (int64_t rank = 0; rank < ranks && !allowed.is_forced; ++rank) {
+      const ScoredToken next = best(rank);
+      if (std::ranges::count(allowed.given, next.token) + std::ranges::count(allowed.banned, next.token) == 0)
+        add(next);
+    }
+  }
+
+  // No candidate below this log-probability gets a place.
+  double least_for_a_place(const std::vector<Candidate>& all) const {
+    std::vector<double> certain;
+    for (const Candidate& one : all) {
+      if (!constraints_.special_tokens().contains(one.token)) certain.push_back(one.log_prob);
+    }
+    if (std::ssize(certain) < beam_) return -HUGE_VAL;
+    std::ranges::nth_element(certain, certain.begin() + beam_ - 1, std::greater());
+    return certain[beam_ - 1];
+  }
+
+  // Asks for more tokens of the rows whose last one would still get a place.
+  void complete(const StepScores& scores, int64_t ranks, std::vector<Candidate>& all) const {
+    std::vector<double> last(live_.size());
+    for (size_t beam = 0; beam < last.size(); ++beam) {
+      last[beam] = rows_[beam].next.is_forced ? -HUGE_VAL : live_[beam].log_prob + scores.top(rows_[beam].index, ranks - 1).log_prob;
+    }
+    for (const int64_t most = ranks_for(beam_);;) {
+      const double least = least_for_a_place(all);
+      const auto may_have_more = [&](int beam) { return std::isfinite(last[beam]) && last[beam] >= least; };
+      std::erase_if(all, [&](const Candidate& one) {
+        return one.log_prob < least || (ranks < most && may_have_more(one.beam));
+      });
+      if (ranks >= most) return;
+      ranks = std::min(8 * ranks, most);
+      for (int beam = 0; beam < std::ssize(live_); ++beam) {
+        if (!may_have_more(beam)) continue;
+        const std::vector<ScoredToken> best = scores.more_top(rows_[beam].index, ranks);
+        add_candidates(beam, scores, std::ssize(best), [&](int64_t rank) { return best[rank]; }, all);
+        last[beam] = live_[beam].log_prob + best.back().log_prob;
+      }
+    }
   }
 
   // Likeliest first.
@@ -66,19 +123,9 @@ class BeamSearch final : public Search {
     std::vector<Candidate> all;
     all.reserve(live_.size() * ranks);
     for (int beam = 0; beam < std::ssize(live_); ++beam) {
-      const Row& row = rows_[beam];
-      const auto& [given, banned, is_forced] = row.next;
-      const auto add = [&](ScoredToken next) {
-        if (std::isfinite(next.log_prob))
-          all.push_back({beam, next.token, live_[beam].log_prob + next.log_prob});
-      };
-      for (const Token token : given) add(row.scored(token, scores));
-      for (int64_t rank = 0; rank < ranks && !is_forced; ++rank) {
-        const ScoredToken next = scores.top(row.index, rank);
-        if (std::ranges::count(given, next.token) + std::ranges::count(banned, next.token) == 0)
-          add(next);
-      }
+      add_candidates(beam, scores, ranks, [&](int64_t rank) { return scores.top(rows_[beam].index, rank); }, all);
     }
+    if (asks_again()) complete(scores, ranks, all);
     std::ranges::stable_sort(all, std::greater(), &Candidate::log_prob);
     return all;
   }

@@ -51,6 +51,7 @@ class Constraints {
   const SpecialTokens& special_tokens() const { return special_; }
   size_t term_tokens() const { return term_tokens_; }
   size_t max_length() const { return max_length_; }
+  size_t min_length() const { return min_length_; }
   size_t source_length() const { return source_length_; }
   size_t prefix_length() const { return prefix_.size(); }
   PartialHypothesis start() const;

@@ -61,6 +61,17 @@ void EnsembleScorer::select(std::span<const int> parents) {
   for (const int parent : parents) shortlists_.push_back(before[parent]);
 }
 
+// The KV caches, the encoder's widest activations, and the logits.
+double EnsembleScorer::bytes_for(size_t rows, size_t source_length, size_t target_length) const {
+  size_t floats = 0;
+  for (const auto& model : ensemble_.models) {
+    const ModelOptions& size = model->options();
+    const size_t cached = static_cast<size_t>(size.decoder_layers) * size.heads * (size.key_width() + size.value_width());
+    floats += (source_length * (cached + size.d_ff)) + (rows * ((target_length * cached) + model->vocabularies().target));
+  }
+  return static_cast<double>(floats * sizeof(float));
+}
+
 void EnsembleScorer::shortlist(const Tokens& source, const Tokens& required) {
   Shortlisted own{ensemble_.shortlist(source), {}};
   Tokens& tokens = own.tokens;

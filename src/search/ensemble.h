@@ -33,6 +33,7 @@ class EnsembleScorer final : public Scorer {
     return ensemble_.models.front()->special_tokens();
   }
   int max_length() const override { return ensemble_.max_length(); }
+  double bytes_for(size_t rows, size_t source_length, size_t target_length) const override;
 
  private:
   // A sentence's own, so that its translation does not depend on the batch.

@@ -51,6 +51,9 @@ class StepScores {
     return {token_at(row, scores_.columns[at]), scores_.log_probs[at]};
   }
 
+  // More of a row's best than were asked for, which waits for the device again.
+  std::vector<ScoredToken> more_top(int row, int64_t count) const;
+
   // By its index in the request.
   float given_log_prob(size_t index) const {
     return scores_.log_probs[(logits_.size(0) * query_.top) + index];

@@ -48,7 +48,10 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
             const Postprocessor& how) {
   const Tokens& source = sentence.query.source;
   const std::string text = how.tokenizers.target().decode(hypothesis.tokens);
-  const bool spaced = needs_space(translation.text);
+  // A single space between sentences, or none, is the target script's to choose.
+  const std::string& given = sentence.space_before;
+  const bool is_kept = translation.text.empty() || (!given.empty() && given != " ");
+  const bool spaced = is_kept || needs_space(translation.text);
   if (how.output.alignment && !text.empty()) {
     // Each word so far has a link, so the last link tells how many there are.
     const int first_word =
@@ -58,7 +61,7 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
       translation.alignment.emplace_back(sentence.first_word + from, first_word + to);
     }
   }
-  if (spaced) translation.text += ' ';
+  if (spaced) translation.text += is_kept ? given : " ";
   // A poor model may write nothing but spaces; the source is then more use than an empty line.
   translation.text += text.empty() ? how.tokenizers.source().decode(source) : text;
   translation.score += hypothesis.score;
@@ -68,7 +71,7 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
 
 SegmentResult Postprocessor::join(const SplitSegment& segment,
                                   std::span<const SearchResult> found) const {
-  if (segment.sentences.empty()) return {{{segment.copy}}};
+  if (segment.sentences.empty()) return {{{segment.rest}}};
   SegmentResult result;
   for (const SearchResult& one : found) {
     if (one.hypotheses.empty()) fail("the model's scores are not finite; its training diverged");
@@ -83,8 +86,12 @@ SegmentResult Postprocessor::join(const SplitSegment& segment,
   }
   for (const std::vector<size_t>& choice : choices) {
     Translation& translation = result.translations.emplace_back();
-    for (size_t i = 0; i < found.size(); ++i)
-      append(translation, segment.sentences[i], found[i].hypotheses[choice[i]], *this);
+    for (size_t i = 0; i < found.size(); ++i) {
+      const Hypothesis& hypothesis = found[i].hypotheses[choice[i]];
+      append(translation, segment.sentences[i], hypothesis, *this);
+      translation.is_capped |= hypothesis.tokens.size() >= found[i].length_cap;
+    }
+    translation.text += segment.rest;
   }
   return result;
 }

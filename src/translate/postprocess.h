@@ -10,6 +10,7 @@ struct Translation {
   std::string text;
   double score = 0;  // the search's score, summed over the segment's sentences
   Alignment alignment{};
+  bool is_capped = false;  // a sentence of it was ended by the length cap
 };
 
 struct SegmentResult {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <regex>
 
 #include "base/error.h"
 #include "text/sentences.h"
@@ -120,7 +121,7 @@ std::vector<Sentence> find_sentences(const TaggedLine& line, bool splits,
     add_sentence(line.text, line.bytes_of(text), limit, source, sentences);
   }
   number_words(line.text, sentences);
-  for (auto& [query, bytes, token_bytes, first_word] : sentences) {
+  for (auto& [query, bytes, token_bytes, first_word, space_before] : sentences) {
     if (!line.tag.empty()) {
       query.source.insert(query.source.begin(), source.token(line.tag));
       token_bytes.insert(token_bytes.begin(), line.bytes_of(line.tag));
@@ -142,13 +143,51 @@ std::vector<Span> find_spans(const Segment& segment, const TaggedLine& line,
   return spans;
 }
 
+bool is_url_or_address(std::string_view text) {
+  constexpr size_t kLongest = 2048;
+  if (text.size() > kLongest || text.find(' ') != std::string_view::npos) return false;
+  static const std::regex form(
+      R"([<(]?((([a-z][-+.a-z0-9]*://|www\.|mailto:)[!-~]+(/.*)?)|[-+.\w%']+@[-\w]+(\.[-\w]+)+[>).,;]*))",
+      std::regex::icase);
+  return std::regex_match(text.begin(), text.end(), form);
+}
+
+// As against a model that was trained on digits alone.
+bool reads_letters(const Tokenizer& source) {
+  return std::ranges::any_of(std::views::iota(0, source.size()), [&](Token token) {
+    return !source.piece(token).starts_with('<') && has_letters(source.piece(token));
+  });
+}
+
+bool is_copied(const Segment& segment, const TaggedLine& line, const Preprocessor& setup) {
+  if (!has_words(line.body)) return true;
+  const bool is_number = setup.config.decoding.copy_numbers && !has_letters(line.body) &&
+                         reads_letters(setup.tokenizers.source());
+  return (is_number || is_url_or_address(line.body)) && segment.prefix.empty() &&
+         find_spans(segment, line, setup.glossary.get()).empty();
+}
+
+// Past the language tag and its space.
+size_t start_of_body(const Segment& segment, const TaggedLine& line) {
+  if (line.tag.empty()) return 0;
+  const size_t end = line.origin(line.bytes_of(line.tag)).end;
+  return end + (segment.text[end] == ' ' ? 1 : 0);
+}
+
+SplitSegment with_spaces(std::vector<Sentence> sentences, std::string_view text, size_t start) {
+  for (Sentence& sentence : sentences) {
+    if (sentence.bytes.begin > start) sentence.space_before = only_spaces(ByteRange{start, sentence.bytes.begin}.of(text));
+    start = sentence.bytes.end;
+  }
+  return {std::move(sentences), only_spaces(text.substr(start))};
+}
+
 }  // namespace
 
 SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   const TaggedLine line(segment, tokenizers.source());
-  if (!has_words(line.body)) {
-    return {{}, line.tag.empty() && !line.text.empty() ? segment.text : std::string(line.body)};
-  }
+  const size_t start = start_of_body(segment, line);
+  if (is_copied(segment, line, *this)) return {{}, line.body.empty() ? "" : segment.text.substr(start)};
   // There is no telling how many sentences a prefix stands for.
   const bool splits = config.decoding.split_sentences && segment.prefix.empty();
   std::vector<Sentence> sentences = find_sentences(line, splits, *this);
@@ -162,7 +201,7 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
     sentence.query.stream = stream++;
     check_room(sentence.query, segment.number, max_length);
   }
-  return {std::move(sentences)};
+  return with_spaces(std::move(sentences), segment.text, start);
 }
 
 Tokens encode_term(const Tokenizer& tokenizer, const std::string& term) {

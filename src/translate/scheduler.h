@@ -8,10 +8,11 @@
 
 namespace tolk {
 
-// For callers that come and go, as a server's do.
-// For a caller whose own threads do the work. What it throws ends the search.
+// Called on the caller's thread: between steps, or now and then if workers take those. What it
+// throws ends the search.
 using BetweenSteps = std::function<void()>;
 
+// For callers that come and go, as a server's do.
 struct WorkerOptions {
   int threads = 0;
   size_t capacity = SIZE_MAX;  // translations that are waiting or under way
@@ -26,7 +27,7 @@ struct QueueFull : std::runtime_error {
 
 // Runs all searches, with continuous batching: each thread has a batch, which waiting sentences
 // join between two decoder steps. Without worker threads, a caller's own threads do its work.
-// With them, all callers share their queue, and so their batches.
+// With them, all callers share their queue, and so their batches, and take turns.
 class Scheduler {
  public:
   Scheduler(Ensemble ensemble, const DecodingOptions& options, WorkerOptions workers = {});

@@ -28,11 +28,12 @@ struct Sentence {
   ByteRange bytes;
   std::vector<ByteRange> token_bytes;  // for each of query.source
   int first_word = 0;                  // counted by spaces
+  std::string space_before{};
 };
 
 struct SplitSegment {
-  std::vector<Sentence> sentences;  // none if it has no letters or digits
-  std::string copy{};               // its translation in that case
+  std::vector<Sentence> sentences;  // none if there is nothing to translate
+  std::string rest{};  // copied after them: white space, or else the whole segment
 };
 
 }  // namespace tolk

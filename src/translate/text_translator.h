@@ -7,7 +7,7 @@
 namespace tolk {
 
 // Raw text to raw text, for the command, the server, the library and validation. A blank segment
-// gives an empty one, and one without letters or digits is copied. Several threads may use one
+// gives an empty one, and one without words is copied. Several threads may use one
 // translator at once.
 class TextTranslator {
  public:

@@ -18,12 +18,13 @@ class Translation:
     """A translation, with its log-probability over the length penalty.
 
     If it was asked for, `alignment` has a source word and a target word, counted from 0 by spaces,
-    for each target word.
+    for each target word. One that is `capped` was ended by the length cap.
     """
 
     text: str
     score: float
     alignment: list[tuple[int, int]]
+    capped: bool = False
 
 
 class Translator:
@@ -144,7 +145,7 @@ class Translator:
             "" if glossary is None or isinstance(glossary, Mapping) else os.fspath(glossary),
             _prefixes(prefix, len(lines)),
         )
-        results = [[Translation(r.text, r.score, r.alignment) for r in best] for best in found]
+        results = [[Translation(r.text, r.score, r.alignment, r.capped) for r in best] for best in found]
         return results[0] if isinstance(text, str) else results
 
 

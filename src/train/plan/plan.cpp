@@ -6,8 +6,25 @@
 #include "train/plan/fine_tuning.h"
 #include "train/plan/length_cap.h"
 #include "train/plan/model_size.h"
+#include "text/unicode.h"
 
 namespace tolk {
+namespace {
+
+// As one does that spells numbers out, or reverses digits.
+bool translates_numbers(const TrainingData& data) {
+  constexpr size_t kSample = 1000;
+  size_t seen = 0;
+  size_t changed = 0;
+  for (size_t i = 0; i < data.train.size(); i += 1 + (data.train.size() / kSample), ++seen) {
+    const std::string source = data.tokenizers.source().decode(data.train[i].source);
+    if (has_letters(source) || !has_words(source)) continue;
+    changed += source == data.tokenizers.target().decode(data.train[i].target) ? 0 : 1;
+  }
+  return 10 * changed > seen;
+}
+
+}  // namespace
 
 Plan plan_run(const Request& request, const Resources& resources) {
   Config config = request.config();
@@ -41,6 +58,9 @@ Plan plan_run(const Request& request, const Resources& resources) {
   if (!is_set(request.settings(), "decoding.max_extra_tokens") &&
       !is_set(request.settings(), "decoding.max_length_ratio")) {
     (start ? widen_length_cap : learn_length_cap)(data.train, config.decoding);
+  }
+  if (!is_set(request.settings(), "decoding.copy_numbers") && translates_numbers(data)) {
+    config.decoding.copy_numbers = false;
   }
   return {config, std::move(data)};
 }

@@ -4,6 +4,7 @@ class Result:
     text: str
     score: float
     alignment: list[tuple[int, int]]
+    capped: bool
 
 class Translator:
     def __init__(
