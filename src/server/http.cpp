@@ -4,15 +4,17 @@
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH (size_t{1} << 40)
 #include <httplib.h>
+#include <sys/resource.h>
 
+#include <future>
 #include <nlohmann/json.hpp>
 #include <ranges>
-#include <thread>
 
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "text/unicode.h"
+#include "server/connections.h"
 
 namespace tolk {
 namespace {
@@ -72,10 +74,15 @@ nlohmann::json fields_of_request(const httplib::Request& request) {
   return fields;
 }
 
-httplib::Server::Handler answer_with(const HttpServer::Handler& handler) {
-  return [handler](const httplib::Request& request, httplib::Response& response) {
+httplib::Server::Handler answer_with(const HttpServer::Handler& handler, const std::atomic<bool>& is_out_of_time) {
+  return [handler, &is_out_of_time](const httplib::Request& request, httplib::Response& response) {
+    const auto check_wanted = [&] {
+      if (is_out_of_time) throw HttpError(httplib::ServiceUnavailable_503, "the server is shutting down");
+      if (request.is_connection_closed()) throw HttpError(httplib::BadRequest_400, "the client has closed the connection");
+    };
+    Connections::Open::of_this_thread().work();
     try {
-      reply(response, httplib::OK_200, handler(fields_of_request(request)));
+      reply(response, httplib::OK_200, handler(fields_of_request(request), check_wanted));
     } catch (const HttpError& error) {
       reply(response, error.status, {{"error", error.what()}});
     } catch (const InputError& error) {
@@ -86,18 +93,78 @@ httplib::Server::Handler answer_with(const HttpServer::Handler& handler) {
       reply(response, httplib::InternalServerError_500,
             {{"error", message.substr(0, message.find('\n'))}});
     }
+    Connections::Open::of_this_thread().wait();
   };
 }
 
+// Connections beyond these wait for a thread, and those beyond four times as many are closed.
+constexpr size_t kConnectionThreads = 256;
+
+struct CountingPool final : httplib::TaskQueue {
+  explicit CountingPool(std::atomic<size_t>& count) : accepted(count) {}
+
+  bool enqueue(std::function<void()> serve) override {
+    ++accepted;
+    const bool is_taken = pool.enqueue([this, serve = std::move(serve)] {
+      serve();
+      --accepted;
+    });
+    if (!is_taken) --accepted;
+    return is_taken;
+  }
+  void shutdown() override { pool.shutdown(); }
+
+  std::atomic<size_t>& accepted;
+  httplib::ThreadPool pool{kConnectionThreads, kConnectionThreads, 4 * kConnectionThreads};
+};
+
 }  // namespace
 
+// cpp-httplib bounds each read, but not a whole request, which may come a byte at a time.
+class HttpServer::Listener final : public httplib::Server {
+ public:
+  Listener() {
+    new_task_queue = [this] { return new CountingPool(accepted_); };
+  }
+
+  void shut_stalled(double seconds) {
+    constexpr double kSecondsIfOthersWait = 0.25;
+    connections_.shut_waiting(seconds);
+    if (const size_t count = accepted_; count > kConnectionThreads) {
+      connections_.shut_waiting(kSecondsIfOthersWait, count - kConnectionThreads);
+    }
+  }
+
+  std::atomic<bool> is_out_of_time = false;
+
+ private:
+  bool process_and_close_socket(socket_t socket) override {
+    {
+      Connections::Open open(connections_, socket);
+      const auto serve_one = [&](httplib::Stream& stream, bool is_last, bool& is_closed) {
+        open.wait();
+        const bool goes_on = process_request(stream, "", 0, "", 0, is_last, is_closed, nullptr);
+        open.wait();
+        return goes_on;
+      };
+      httplib::detail::process_server_socket(svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_,
+          read_timeout_sec_, read_timeout_usec_, write_timeout_sec_, write_timeout_usec_, serve_one);
+    }
+    httplib::detail::shutdown_socket(socket);
+    return httplib::detail::close_socket(socket) == 0;
+  }
+
+  Connections connections_;
+  std::atomic<size_t> accepted_ = 0;
+};
+
 HttpServer::HttpServer(HttpOptions options)
-    : options_(std::move(options)), server_(std::make_unique<httplib::Server>()) {
-  // An open connection holds a thread. Those beyond wait, and those beyond that are closed.
-  constexpr size_t kConnections = 256;
-  server_->new_task_queue = [] {
-    return new httplib::ThreadPool(kConnections, kConnections, 4 * kConnections);
-  };
+    : options_(std::move(options)), server_(std::make_unique<Listener>()) {
+  // The usual limit of 1,024 descriptors is below the connections that may wait.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8 * kConnectionThreads));
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   server_->set_tcp_nodelay(true);
   server_->set_payload_max_length(options_.max_body_bytes);
   // Not SO_REUSEPORT, under which a second server would silently get half of the requests.
@@ -125,11 +192,11 @@ HttpServer::HttpServer(HttpOptions options)
 HttpServer::~HttpServer() = default;
 
 void HttpServer::get(const std::string& path, const Handler& handler) {
-  server_->Get(path, answer_with(handler));
+  server_->Get(path, answer_with(handler, server_->is_out_of_time));
 }
 
 void HttpServer::post(const std::string& path, const Handler& handler) {
-  server_->Post(path, answer_with(handler));
+  server_->Post(path, answer_with(handler, server_->is_out_of_time));
 }
 
 void HttpServer::page(const std::string& path, const std::string& html) {
@@ -140,15 +207,19 @@ void HttpServer::page(const std::string& path, const std::string& html) {
 
 void HttpServer::run() {
   const InterruptGuard guard;
-  std::thread listener([this] { server_->listen_after_bind(); });
+  const auto listener = std::async(std::launch::async, [this] { server_->listen_after_bind(); });
+  const auto is_listening = [&] { return listener.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready; };
   server_->wait_until_ready();
   const bool is_ipv6 = options_.host.find(':') != std::string::npos;
   log::info("Listening on http://{}:{}", is_ipv6 ? "[" + options_.host + "]" : options_.host,
             options_.port);
-  while (!InterruptGuard::interrupted() && server_->is_running())
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  while (!InterruptGuard::interrupted() && is_listening()) server_->shut_stalled(options_.timeout_seconds);
   server_->stop();
-  listener.join();
+  constexpr double kSecondsAtShutdown = 1;
+  for (const Stopwatch stopping; is_listening();) {
+    server_->shut_stalled(kSecondsAtShutdown);
+    server_->is_out_of_time = stopping.seconds() > options_.timeout_seconds;
+  }
   if (!InterruptGuard::interrupted()) fail("the server can no longer accept connections");
 }
 

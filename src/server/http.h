@@ -6,16 +6,13 @@
 #include <stdexcept>
 #include <string>
 
-namespace httplib {
-class Server;
-}
-
 namespace tolk {
 
 struct HttpOptions {
   std::string host = "127.0.0.1";
   int port = 5000;  // 0: any that is free
   size_t max_body_bytes = 1 << 20;
+  int timeout_seconds = 30;  // for a request to arrive, and for the last answers at a shutdown
 };
 
 // Becomes a reply with this status. An InputError gets 400, and any other exception 500.
@@ -27,8 +24,10 @@ struct HttpError : std::runtime_error {
 // Answers in JSON, and with {"error": "..."} if something is wrong.
 class HttpServer {
  public:
+  // Throws once nobody will get the answer. Long work calls it now and then.
+  using CheckWanted = std::function<void()>;
   // The request's fields, from a JSON object, a form or the query. One given twice is a list.
-  using Handler = std::function<nlohmann::ordered_json(const nlohmann::json& fields)>;
+  using Handler = std::function<nlohmann::ordered_json(const nlohmann::json& fields, const CheckWanted&)>;
 
   // Takes the port, or refuses.
   explicit HttpServer(HttpOptions options);
@@ -40,12 +39,15 @@ class HttpServer {
   void post(const std::string& path, const Handler& handler);
   void page(const std::string& path, const std::string& html);
 
-  // Until SIGINT or SIGTERM, and then until the requests that it has taken are answered.
+  // Until SIGINT or SIGTERM, and then until the requests that it has taken are answered, or the
+  // timeout has passed.
   void run();
 
  private:
+  class Listener;
+
   HttpOptions options_;
-  std::unique_ptr<httplib::Server> server_;
+  std::unique_ptr<Listener> server_;
 };
 
 // Empty if the field is absent or null. Refuses any other value but a string.

@@ -15,8 +15,23 @@ namespace {
 
 constexpr const char* kUndetermined = "und";  // ISO 639's code for it
 
+// Clients look for "en", and not for "eng".
+std::string short_code(const std::string& code) {
+  return code.substr(0, code.find_first_of("-_")).size() == 3 ? canonical_language(code) : code;
+}
+
 bool serves(const std::string& own, const std::string& asked) {
-  return own == kUndetermined || language_match(own, asked) > 0;
+  return own == kUndetermined || own == "mul" || any_language_match(own, asked) > 0 || are_written_alike(own, asked);
+}
+
+void check_field_names(const nlohmann::json& fields) {
+  // LibreTranslate's own page sends a secret, which only guards its server.
+  constexpr std::array<std::string_view, 7> kKnown{"q", "source", "target", "format", "alternatives", "api_key", "secret"};
+  for (const auto& [name, value] : fields.items()) {
+    const bool is_unset = value.empty() || (value.is_string() && value.get_ref<const std::string&>().empty());
+    if (is_unset || std::ranges::count(kKnown, name) > 0) continue;
+    refuse("tolk does not apply the field '{:.40}'; leave it out", name);
+  }
 }
 
 std::vector<std::string> texts_of(const nlohmann::json& fields) {
@@ -73,6 +88,7 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
     : translator_(translator.with_workers(options.workers)), options_(std::move(options)) {
   Languages& own = options_.languages;
   if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
+  own = {short_code(own.source), short_code(own.target)};
   if (own.source.empty()) own.source = kUndetermined;
   for (const std::string& tag : translator.tokenizers().source().language_tags()) {
     tags_.emplace(canonical_language(tag.substr(2, tag.size() - 4)), tag + ' ');
@@ -81,19 +97,19 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
 }
 
 void LibreTranslate::add_routes(HttpServer& server) {
-  server.post("/translate", [this](const auto& fields) { return translate(fields); });
-  const auto list = [this](const auto& /*fields*/) { return languages(); };
+  server.post("/translate", [this](const auto& fields, const auto& check_wanted) { return translate(fields, check_wanted); });
+  const auto list = [this](const auto&... /*request*/) { return languages(); };
   server.get("/languages", list);
   server.post("/languages", list);
   server.get("/health",
-             [](const auto& /*fields*/) { return nlohmann::ordered_json{{"status", "ok"}}; });
+             [](const auto&... /*request*/) { return nlohmann::ordered_json{{"status", "ok"}}; });
   server.page("/", html::application(
                        "Translate", "translate",
                        {{"languages", languages()}, {"needs_key", !options_.api_key.empty()}}));
   for (const auto& [path, task] :
        {std::pair("/detect", "detect languages"), std::pair("/translate_file", "translate files"),
         std::pair("/suggest", "take suggestions")}) {
-    server.post(path, [task](const auto& /*fields*/) -> nlohmann::ordered_json {
+    server.post(path, [task](const auto&... /*request*/) -> nlohmann::ordered_json {
       refuse("tolk does not {}", task);
     });
   }
@@ -113,8 +129,9 @@ nlohmann::ordered_json LibreTranslate::languages() const {
   return list;
 }
 
-nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields) {
+nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields, const BetweenSteps& check_wanted) {
   check_key(fields);
+  check_field_names(fields);
   const std::vector<std::string> texts = texts_of(fields);
   const std::string source = text_field(fields, "source");
   const std::string tag = tag_for(source, text_field(fields, "target"));
@@ -125,7 +142,7 @@ nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields) {
   const int alternatives = alternatives_of(fields);
 
   auto reply = nlohmann::ordered_json{{"translatedText", nlohmann::ordered_json::array()}};
-  for (const auto& ranked : translate_texts(texts, tag, 1 + alternatives)) {
+  for (const auto& ranked : translate_texts(texts, tag, 1 + alternatives, check_wanted)) {
     reply["translatedText"].push_back(ranked.front());
     // Nothing is detected, as there is one source language; hence no confidence.
     if (source == "auto")
@@ -155,6 +172,9 @@ std::string LibreTranslate::tag_for(const std::string& source, const std::string
     if (const auto exact = tags_.find(canonical_language(target)); exact != tags_.end())
       return exact->second;
     for (const auto& [code, tag] : tags_) {
+      if (are_written_alike(code, target)) return tag;
+    }
+    for (const auto& [code, tag] : tags_) {
       if (serves(code, target)) return tag;
     }
   }
@@ -163,10 +183,10 @@ std::string LibreTranslate::tag_for(const std::string& source, const std::string
 }
 
 std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
-    const std::vector<std::string>& texts, const std::string& tag, int count) try {
+    const std::vector<std::string>& texts, const std::string& tag, int count, const BetweenSteps& check_wanted) try {
   const Lines lines(texts, tag, options_.workers.capacity);
   const std::vector<SegmentResult> translated =
-      translator_.translate(lines.segments, {.count = count});
+      translator_.translate(lines.segments, {.count = count}, check_wanted);
   std::vector<std::vector<std::string>> results(texts.size(), std::vector<std::string>(count));
   for (size_t i = 0; i < translated.size(); ++i) {
     const auto& ranked = translated[i].translations;

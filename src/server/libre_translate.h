@@ -21,13 +21,13 @@ class LibreTranslate {
 
  private:
   nlohmann::ordered_json languages() const;
-  nlohmann::ordered_json translate(const nlohmann::json& fields);
+  nlohmann::ordered_json translate(const nlohmann::json& fields, const BetweenSteps& check_wanted);
   void check_key(const nlohmann::json& fields) const;
   // What a line needs before it to go into that language.
   std::string tag_for(const std::string& source, const std::string& target) const;
   // For each text, `count` translations or fewer.
   std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
-                                                        const std::string& tag, int count);
+                                                        const std::string& tag, int count, const BetweenSteps& check_wanted);
 
   TextTranslator translator_;
   ServiceOptions options_;

@@ -53,7 +53,7 @@ void show_attention(const InspectArguments& arguments) {
   if (!server) return;
   std::mutex one_at_a_time;
   server->page("/", page);
-  server->post("/inspect", [&](const nlohmann::json& fields) {
+  server->post("/inspect", [&](const nlohmann::json& fields, const auto& /*check_wanted*/) {
     const std::scoped_lock lock(one_at_a_time);
     return inspect(translator, text_field(fields, "text"), fields.value("gates", nlohmann::json()));
   });
