@@ -14,6 +14,12 @@ namespace tolk::metrics {
 // the references' script. 13a for all else.
 BleuTokenizer default_tokenizer(std::string_view language, std::span<const Lines> references);
 
+// Thai, Khmer, Lao or Burmese, known likewise. They have no spaces between words either, but
+// sacreBLEU has no tokenizer for them.
+bool lacks_word_spaces(std::string_view language, std::span<const Lines> references);
+// The default, or char for those, which it then says once.
+BleuTokenizer fitting_tokenizer(std::string_view language, std::span<const Lines> references);
+
 // "split into subwords" or "tokenised", if the hypotheses look so.
 std::optional<std::string_view> leftover_preprocessing(const Lines& hypotheses);
 

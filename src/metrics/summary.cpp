@@ -10,7 +10,7 @@ Summary summarize(const std::vector<std::string>& hypotheses,
                   const std::vector<std::string>& references, std::string_view target_language) {
   using namespace metrics;
   const std::span<const Lines> one_reference(&references, 1);
-  const Metric words = bleu({.tokenizer = default_tokenizer(target_language, one_reference)});
+  const Metric words = bleu({.tokenizer = fitting_tokenizer(target_language, one_reference)});
   const Metric characters = chrf();
   const Counts word_counts = total(count_segments(words, hypotheses, one_reference));
   return {.bleu = words.score(word_counts),

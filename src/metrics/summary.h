@@ -14,7 +14,8 @@ struct Summary {
   std::string chrf_signature;
 };
 
-// What `tolk score -m bleu chrf` gives for the same text. `target_language` may be empty.
+// What `tolk score -m bleu chrf` gives for the same text, with fitting_tokenizer().
+// `target_language` may be empty.
 Summary summarize(const std::vector<std::string>& hypotheses,
                   const std::vector<std::string>& references, std::string_view target_language);
 

@@ -33,7 +33,7 @@ int count_words(const std::string& line) {
 SystemScores measure(const System& system, const TestSet& test, metrics::Bootstrap& mean) {
   using namespace metrics;
   const std::span<const Lines> references(&test.references, 1);
-  const Metric words = bleu({.tokenizer = default_tokenizer(test.language, references)});
+  const Metric words = bleu({.tokenizer = fitting_tokenizer(test.language, references)});
   const Metric characters = chrf();
   const std::vector<LengthBucket> buckets = length_buckets(test);
   const double share = 1 / static_cast<double>(system.trials.size());

@@ -42,4 +42,9 @@ double cross_entropy(std::span<const PairScore> scores) {
   return -total.log_prob / static_cast<double>(std::max<int64_t>(total.tokens, 1));
 }
 
+std::optional<double> perplexity(std::span<const PairScore> scores) {
+  if (std::ranges::all_of(scores, [](const PairScore& score) { return score.tokens == 0; })) return std::nullopt;
+  return std::exp(cross_entropy(scores));
+}
+
 }  // namespace tolk

@@ -19,4 +19,7 @@ std::vector<PairScore> score_pairs(const Ensemble& ensemble, const Tokenizers& t
 // The mean of -log p over the tokens of all the pairs.
 double cross_entropy(std::span<const PairScore> scores);
 
+// Nothing if no pair has a score.
+std::optional<double> perplexity(std::span<const PairScore> scores);
+
 }  // namespace tolk

@@ -4,6 +4,7 @@
 #include "cli/engine/request_arguments.h"
 #include "cli/program.h"
 #include "text/lines.h"
+#include "base/log.h"
 
 namespace tolk::cli {
 
@@ -73,6 +74,14 @@ std::vector<std::vector<std::string>> TestSetArguments::read(const std::string& 
   auto files = read_aligned({source, reference}, encoding);
   if (files[0].empty()) refuse("{}: there are no lines to translate", source);
   return files;
+}
+
+void warn_of_length_cap(const std::string& which, const TextTranslator& translator) {
+  const DecodingOptions& options = translator.config().decoding;
+  if (options.max_output_tokens > 0) {
+    return log::warn("{} reached the length cap, decoding.max_output_tokens", which);
+  }
+  log::warn("{} reached the length cap, and may be cut short; decoding.max_extra_tokens={} raises it", which, options.max_extra_tokens + 100);
 }
 
 CLI::Option* add_port_option(CLI::App& command, int& port) {

@@ -34,6 +34,9 @@ struct TestSetArguments {
   std::vector<std::vector<std::string>> read(const std::string& encoding) const;
 };
 
+// `which` translations have reached it.
+void warn_of_length_cap(const std::string& which, const TextTranslator& translator);
+
 CLI::Option* add_port_option(CLI::App& command, int& port);
 
 }  // namespace tolk::cli

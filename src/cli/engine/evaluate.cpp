@@ -7,6 +7,7 @@
 #include "metrics/summary.h"
 #include "store/run_files.h"
 #include "translate/pair_scores.h"
+#include "base/log.h"
 
 namespace tolk::cli {
 namespace {
@@ -19,6 +20,28 @@ struct EvaluateArguments {
   bool perplexity = false;
 };
 
+std::optional<double> perplexity_of(const TextTranslator& model, const std::vector<std::vector<std::string>>& files) {
+  const auto scores = score_pairs(model.ensemble(), model.tokenizers(), files[0], files[1]);
+  if (const auto unscored = std::ranges::count(scores, 0, &PairScore::tokens); unscored > 0) {
+    log::warn("{} of the {} pairs have a side of more than {} subwords, and so no perplexity", unscored, scores.size(), model.ensemble().max_length());
+  }
+  return perplexity(scores);
+}
+
+std::vector<std::string> translate_test_set(const TextTranslator& translator, const std::vector<std::string>& sources) {
+  std::vector<Segment> segments;
+  segments.reserve(sources.size());
+  for (const std::string& line : sources) segments.push_back({line, std::ssize(segments) + 1});
+  std::vector<std::string> hypotheses;
+  size_t capped = 0;
+  for (SegmentResult& result : translator.translate(segments, {})) {
+    capped += result.translations.front().is_capped ? 1 : 0;
+    hypotheses.push_back(std::move(result.translations.front().text));
+  }
+  if (capped > 0) warn_of_length_cap(fmt::format("{} of the {} translations", capped, sources.size()), translator);
+  return hypotheses;
+}
+
 void evaluate(const EvaluateArguments& arguments) {
   std::optional<Output> output;
   if (!arguments.output.empty()) {
@@ -28,16 +51,12 @@ void evaluate(const EvaluateArguments& arguments) {
   const TextTranslator translator = arguments.translator.load_for_test_set();
   RunFiles(arguments.translator.model).warn_of_overlap(files[0]);
 
-  const std::vector<std::string> hypotheses = translator.translate(files[0]);
+  const std::vector<std::string> hypotheses = translate_test_set(translator, files[0]);
   if (output) {
     for (const std::string& line : hypotheses) output->write(line + '\n');
     output->commit();
   }
-  std::optional<double> perplexity;
-  if (arguments.perplexity) {
-    perplexity = std::exp(cross_entropy(
-        score_pairs(translator.ensemble(), translator.tokenizers(), files[0], files[1])));
-  }
+  const auto perplexity = arguments.perplexity ? perplexity_of(translator, files) : std::nullopt;
 
   const Summary summary = summarize(hypotheses, files[1], translator.config().tgt_lang);
   if (arguments.json) {
@@ -47,7 +66,7 @@ void evaluate(const EvaluateArguments& arguments) {
                                 {"sentences", hypotheses.size()},
                                 {"signature", summary.signature},
                                 {"chrf_signature", summary.chrf_signature}};
-    if (perplexity) json["perplexity"] = *perplexity;
+    if (arguments.perplexity) json["perplexity"] = perplexity.value_or(NAN);  // null
     fmt::print("{}\n", json.dump());
   } else {
     fmt::print("BLEU {:.2f}  {}\nchrF {:.2f}  {}\nlength ratio {:.3f}\n", summary.bleu,

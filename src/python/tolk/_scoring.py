@@ -64,6 +64,10 @@ def score(
         )
         if name == "bleu":
             scores |= {"signature": signature, "length_ratio": length_ratio}
+            if tokenize != "char" and _metrics.lacks_word_spaces(language or "", streams):
+                logging.getLogger("tolk").warning(
+                    'The target has no spaces between words; try tokenize="char" for BLEU'
+                )
         else:
             scores[f"{name}_signature"] = signature
     return cast(Scores, scores)
