@@ -3,8 +3,18 @@
 #   train      each training corpus's file for a language; valid likewise
 #   tests      for `tolk score -t`: by name and language pairs, the file for a language
 #   files      loose files under `home`, with their SHA-256
-#   archives   for each address, the files that come out of it, and their names inside. These have
-#              no checksum here, as tolk's makers have not downloaded them.
+#   archives   for each address, the files that come out of it, and their names inside.
+checksums:
+  # Of archives. SHA-256, from TensorFlow Datasets' url_checksums for WMT.
+  https://www.statmt.org/wmt10/training-giga-fren.tar: 3ff8319f6919393520559bfbc7ad6a747ec81b3abc7be9993b338d4b017b4d9a
+  https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz: c7a74e2ea01ac6c920123108627e35278d4ccb5701e15428ffa34de86fa3a9e5
+  https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
+  https://www.statmt.org/wmt13/training-parallel-un.tgz: 29141b5c1eba149a94f7a59d3b1a834b2e47fe0f8758d68dcd77a3d3f497ee47
+  https://www.statmt.org/wmt14/training-parallel-nc-v9.tgz: cb8953f292298e6877ae433c98912b927cb0766b303f4540512ddd286c748485
+  # MD5, from sacreBLEU's table of test sets. Neither source has WMT14's dev.tgz.
+  https://www.statmt.org/wmt14/test-full.tgz: a8cd784e006feb32ac6f3d9ec7eb389a
+  https://data.statmt.org/wmt17/translation-task/test.tgz: 86a1724c276004aa25455ae2a04cef26
+
 multi30k:
   credit: Multi30k, by Elliott, Frank, Sima'an and Specia (2016) and Elliott et al. (2017), for research use
   home: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw

@@ -8,7 +8,7 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/mapped_file.h"
 
 namespace tolk {
 
@@ -38,6 +38,13 @@ std::string sha256_of_file(const fs::path& path) {
   Sha256 hash;
   File(path, O_RDONLY).read_all([&](std::string_view bytes) { hash.add(bytes); });
   return hash.finish();
+}
+
+std::string md5_of_file(const fs::path& path) {
+  const MappedFile file(File(path, O_RDONLY));
+  std::array<unsigned char, 16> digest{};
+  EVP_Digest(file.bytes().data(), file.bytes().size(), digest.data(), nullptr, EVP_md5(), nullptr);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 }  // namespace tolk

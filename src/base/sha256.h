@@ -23,5 +23,7 @@ class Sha256 {
 
 std::string sha256(std::string_view bytes);
 std::string sha256_of_file(const std::filesystem::path& path);
+// For downloads of which nothing better is published.
+std::string md5_of_file(const std::filesystem::path& path);
 
 }  // namespace tolk

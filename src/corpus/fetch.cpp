@@ -15,6 +15,12 @@
 namespace tolk {
 namespace {
 
+void check_sum(const Path& file, const std::string& checksum, const std::string& address) {
+  constexpr size_t kMd5Digits = 32;
+  if ((checksum.size() == kMd5Digits ? md5_of_file(file) : sha256_of_file(file)) == checksum) return;
+  refuse("{}: wrong checksum; it is damaged, or not the file that tolk knows", address);
+}
+
 class Fetcher {
  public:
   explicit Fetcher(const Dataset& dataset) : dataset_(dataset), folder_(folder_of(dataset)) {
@@ -29,9 +35,7 @@ class Fetcher {
     const std::string address = (mirror_.empty() ? dataset_.home + "/" : mirror_) + name;
     AtomicFile file(folder_ / name);
     get(address, file.partial());
-    if (sha256_of_file(file.partial().path()) != checksum) {
-      refuse("{}: wrong checksum; it is damaged, or not the file that tolk knows", address);
-    }
+    check_sum(file.partial().path(), checksum, address);
     file.commit();
   }
 
@@ -50,6 +54,9 @@ class Fetcher {
     log::info("Fetching {}", address);
     AtomicFile archive(folder_ / name);  // never committed
     get(address, archive.partial());
+    if (const auto known = dataset_.archive_checksums.find(home); known != dataset_.archive_checksums.end()) {
+      check_sum(archive.partial().path(), known->second, address);
+    }
     unpack(archive.partial().path(), files_by_member, address);
   }
 
