@@ -18,7 +18,7 @@ Progress::~Progress() {
   if (log::is_terminal()) log::status("");
 }
 
-void Progress::update(int64_t done, int64_t total, std::string_view details) {
+void Progress::update(int64_t done, int64_t total, std::string_view details, double most_seconds) {
   const double now = clock_.seconds();
   const bool terminal = log::is_terminal();
   const double pause = terminal ? kSecondsBetweenBars : kSecondsBetweenLines;
@@ -27,7 +27,7 @@ void Progress::update(int64_t done, int64_t total, std::string_view details) {
 
   const double left = now * static_cast<double>(total - done) / static_cast<double>(done - first_);
   const std::string line =
-      fmt::format("{}/{}  {}  {} left", done, total, details, format_duration(left));
+      fmt::format("{}/{}  {}  {} left", done, total, details, format_duration(std::min(left, most_seconds)));
   if (terminal) {
     const std::string filled(kBarWidth * done / total, '#');
     log::status(fmt::format("[{:-<{}}] {}", filled, kBarWidth, line));

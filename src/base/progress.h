@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -15,7 +16,8 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void update(int64_t done, int64_t total, std::string_view details);
+  // The work ends within `most_seconds`, whatever its pace.
+  void update(int64_t done, int64_t total, std::string_view details, double most_seconds = HUGE_VAL);
 
  private:
   int64_t first_;

@@ -2,9 +2,14 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
+
 #include "cli/commands.h"
 #include "config/fields.h"
+#include "store/history.h"
 #include "store/model_folder.h"
+#include "store/run_files.h"
+#include "text/languages.h"
+
 namespace tolk::cli {
 namespace {
 
@@ -12,6 +17,26 @@ struct InfoArguments {
   std::string model;
   bool json = false;
 };
+
+// A run keeps the weights that did best, and only it knows how well.
+std::optional<double> validation_bleu(const ModelFolder& folder) {
+  const RunFiles run(fs::canonical(folder.path).parent_path());
+  if (run.model() != fs::canonical(folder.path)) return std::nullopt;
+  const Curve scores = read_curve(run.path(), "valid_bleu");
+  if (scores.empty()) return std::nullopt;
+  return std::ranges::max(scores, {}, &Curve::value_type::second).second;
+}
+
+std::string headline(const ModelFolder& folder, std::optional<double> bleu) {
+  const auto named = [](const std::string& code) {
+    if (code.empty()) return std::string("unknown");
+    return language_name(code) == code ? code : fmt::format("{} ({})", language_name(code), code);
+  };
+  return fmt::format("languages: {} to {}\nsize: {:.2f} million parameters, {:.1f} MB\nscore: {}\n\n",
+      named(folder.config.src_lang), named(folder.config.tgt_lang), static_cast<double>(folder.count_parameters()) / 1e6,
+      static_cast<double>(fs::file_size(folder.weights_file())) / 1e6,
+      bleu ? fmt::format("BLEU {:.2f} on the run's validation set", *bleu) : "unknown; `tolk evaluate` gives one");
+}
 
 void describe(const InfoArguments& arguments) {
   using Json = nlohmann::ordered_json;
@@ -31,7 +56,9 @@ void describe(const InfoArguments& arguments) {
     json[Json::json_pointer("/" + field.key)] =
         !field.is_text && Json::accept(value) ? Json::parse(value) : Json(value);
   }
-  fmt::print("{}", arguments.json ? json.dump() + '\n' : text);
+  const std::optional<double> bleu = validation_bleu(folder);
+  if (bleu) json["valid_bleu"] = *bleu;
+  fmt::print("{}", arguments.json ? json.dump() + '\n' : headline(folder, bleu) + text);
 }
 
 }  // namespace

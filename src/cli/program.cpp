@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "base/interrupt.h"
+#include "config/settings.h"
 
 namespace tolk::cli {
 namespace {
@@ -14,6 +15,19 @@ int report(std::string_view message, int status) {
   std::fprintf(stderr, "error: %.*s\n", static_cast<int>(message.size()), message.data());
   report_error_to_parent(message);
   return status;
+}
+
+// For a call that could not be parsed.
+void check_command_name(const CLI::App& app) {
+  const CLI::App* parent = &app;
+  while (!parent->get_subcommands().empty()) parent = parent->get_subcommands().front();
+  const auto commands = parent->get_subcommands([](const CLI::App* /*command*/) { return true; });
+  const std::vector<std::string> words = app.remaining(/*recurse=*/true);
+  if (commands.empty() || words.empty() || words.front().starts_with('-')) return;
+  const CLI::App* nearest = std::ranges::min(commands, {}, [&](const CLI::App* command) {
+    return command->get_name().starts_with(words.front()) ? 0 : edit_distance(words.front(), command->get_name());
+  });
+  refuse("unknown command '{}'; did you mean '{}'? --help lists them", words.front(), nearest->get_name());
 }
 
 }  // namespace
@@ -34,6 +48,9 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
       app.parse(argc, argv);
     } catch (const CLI::Success& help_or_version) {
       return app.exit(help_or_version);
+    } catch (const CLI::ParseError&) {
+      check_command_name(app);
+      throw;
     }
     if (app.get_subcommands().empty()) {
       fmt::print(stderr, "{}", app.help());

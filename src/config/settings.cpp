@@ -7,7 +7,6 @@
 #include "base/files.h"
 
 namespace tolk {
-namespace {
 
 size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
@@ -22,6 +21,8 @@ size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return row.back();
 }
+
+namespace {
 
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
 

@@ -31,6 +31,9 @@ Path resolve_path(const Setting& setting);
 // Where the last of these keys was set.
 std::string origin_of(const Settings& settings, const std::vector<std::string_view>& keys);
 
+// For suggesting what a misspelt name stands for.
+size_t edit_distance(std::string_view from, std::string_view to);
+
 // Refuses an unknown key, suggesting the nearest, and a value of the wrong type or range.
 void apply_settings(const Settings& settings, const std::vector<Field>& fields);
 

@@ -27,7 +27,15 @@ void add_train(CLI::App& app) {
   arguments->request.add_to(*command);
   add_shorthand(*command, "--time", "training.time", arguments->request.shorthands);
   add_runtime_options(*command, arguments->runtime);
-  command->footer([] { return "Keys, with their defaults:\n" + options_as_text(); });
+  const auto show_keys = [] {
+    fmt::print("Keys, with their defaults:\n{}", options_as_text());
+    throw CLI::Success();
+  };
+  command->add_flag_callback("--help-keys", show_keys, "List every key.path, with its default")->trigger_on_parse();
+  command->footer(R"(Examples:
+  tolk train --src corpus.en --tgt corpus.de --out run --time 30m
+  tolk train --corpus memory.tmx --langs en,de --init run --out adapted
+  tolk train quickstart --out quick training.seed=2)");
   command->get_formatter()->enable_footer_formatting(false);
   command->callback([arguments] {
     if (!train(arguments->request.request(), arguments->out, arguments->runtime)) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -10,6 +11,8 @@
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "text/lines.h"
+#include "base/environment.h"
+#include "text/unicode.h"
 
 namespace tolk::cli {
 namespace {
@@ -17,6 +20,7 @@ namespace {
 struct TranslateArguments {
   TranslatorArguments translator;
   std::string input = "-";
+  std::optional<std::string> text;
   std::string output = "-";
   std::string prefix;
   std::string prefix_file;
@@ -28,7 +32,7 @@ struct TranslateArguments {
 class Input {
  public:
   explicit Input(const TranslateArguments& arguments)
-      : lines_(arguments.input, arguments.translator.setup.encoding), prefix_(arguments.prefix) {
+      : lines_(arguments.text ? in_memory(*arguments.text) : arguments.input, arguments.translator.setup.encoding), prefix_(arguments.prefix) {
     if (!arguments.prefix_file.empty()) {
       prefixes_.emplace(arguments.prefix_file, arguments.translator.setup.encoding);
     }
@@ -60,21 +64,31 @@ class Input {
   int64_t lines_read() const { return lines_.lines_read(); }
 
  private:
+  // As a file, so that it is read like any other input.
+  std::string in_memory(const std::string& text) {
+    if (!is_valid_utf8(text)) refuse("--text is not valid UTF-8");
+    text_.emplace(File::temporary(temporary_folder())).write(text.ends_with('\n') ? text : text + '\n');
+    return fmt::format("/proc/self/fd/{}", text_->descriptor());
+  }
+
   std::string next_prefix() {
     if (!prefixes_) return prefix_;
     if (auto prefix = prefixes_->next()) return std::move(*prefix);
     refuse("{}: has {} lines, and the input has more", prefixes_->name(), prefixes_->lines_read());
   }
 
+  std::optional<File> text_;
   LineReader lines_;
   std::string prefix_;
   std::optional<LineReader> prefixes_;
 };
 
 nlohmann::ordered_json to_json(const Translation& translation) {
-  return {{"translation", translation.text},
+  nlohmann::ordered_json json{{"translation", translation.text},
           {"score", translation.score},
           {"alignment", translation.alignment}};
+  if (translation.is_capped) json["capped"] = true;
+  return json;
 }
 
 std::string format_result(const Segment& line, const SegmentResult& result,
@@ -95,15 +109,27 @@ std::string format_result(const Segment& line, const SegmentResult& result,
   return text;
 }
 
+void check_overrides(const std::vector<std::string>& words) {
+  const std::regex key(R"([a-z_]+(\.[a-z_]+)*)");
+  for (const std::string& word : words) {
+    const size_t equals = word.find('=');
+    if (equals < 64 && std::regex_match(word.substr(0, equals), key)) continue;
+    if (std::error_code absent; fs::exists(word, absent)) refuse("to translate that file, pass it as -i '{}'", word);
+    refuse("to translate text, pass it as --text '{:.60}', and a file as -i FILE", word);
+  }
+}
+
 void translate(const TranslateArguments& arguments) {
+  check_overrides(arguments.translator.overrides);
   Output output(arguments.output, {arguments.prefix_file, arguments.translator.setup.glossary});
   Input input(arguments);
   const TextTranslator translator = arguments.translator.load();
   const double loading_seconds = process_seconds();
-  if (arguments.input == "-" && isatty(STDIN_FILENO) != 0) {
+  if (!arguments.text && arguments.input == "-" && isatty(STDIN_FILENO) != 0) {
     log::info("Type a sentence and press Enter. Ctrl-D ends.");
   }
   int64_t steps = 0;
+  int64_t capped = 0;
   for (auto lines = input.take_ready(); !lines.empty(); lines = input.take_ready()) {
     const std::vector<SegmentResult> results = translator.translate(
         lines, {.count = std::max(arguments.n_best, 1), .alignment = arguments.json});
@@ -111,15 +137,19 @@ void translate(const TranslateArguments& arguments) {
     for (size_t i = 0; i < lines.size(); ++i) {
       text += format_result(lines[i], results[i], arguments);
       steps += results[i].steps;
+      if (results[i].translations.front().is_capped && capped++ == 0 && !arguments.statistics) {
+        warn_of_length_cap(fmt::format("the translation of line {}", lines[i].number), translator);
+      }
     }
     output.write(text);
   }
   output.commit();
+  if (capped > 1 && !arguments.statistics) log::warn("in all, {} lines reached the length cap", capped);
   if (arguments.statistics) {
     const nlohmann::ordered_json json{{"lines", input.lines_read()},
                                       {"loading_seconds", loading_seconds},
                                       {"seconds", process_seconds() - loading_seconds},
-                                      {"decoder_steps", steps}};
+                                      {"decoder_steps", steps}, {"capped_lines", capped}};
     log::info("{}", json.dump());
   }
 }
@@ -130,7 +160,8 @@ void add_translate(CLI::App& app) {
   CLI::App* command = app.add_subcommand(kTranslate.name, kTranslate.summary);
   const auto arguments = std::make_shared<TranslateArguments>();
   command->add_option("-i,--input", arguments->input,
-                      "Text to translate, by default standard input");
+                      "A file to translate, by default standard input");
+  command->add_option("--text", arguments->text, "Text to translate, in place of a file")->excludes("--input");
   command->add_option("-o,--output", arguments->output,
                       "Where to write, by default standard output");
   command->add_flag(

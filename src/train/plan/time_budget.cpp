@@ -100,6 +100,8 @@ int TimeBudget::affordable_steps(int step) const {
 
 bool TimeBudget::is_spent() const { return process_seconds() > deadline_; }
 
+double TimeBudget::seconds_left() const { return std::max(deadline_ - process_seconds(), 0.0); }
+
 std::optional<double> affordable_flops(const TrainingOptions& options, Hardware hardware) {
   if (options.time.empty()) return std::nullopt;
   // A GPU shows its rate only on a large matrix, and in the run's precision.

@@ -21,6 +21,7 @@ class TimeBudget {
   // than it was when the steps were planned: the schedule is then shortened, and not cut off.
   int affordable_steps(int step) const;
   bool is_spent() const;
+  double seconds_left() const;
 
  private:
   double deadline_ = std::numeric_limits<double>::infinity();
