@@ -46,6 +46,7 @@ class Transformer {
   Tensor logits(const Tensor& states) const { return layers_.output(states); }
 
   const ModelOptions& options() const { return options_; }
+  const Vocabularies& vocabularies() const { return vocabularies_; }
   const SpecialTokens& special_tokens() const { return vocabularies_.special; }
   const ops::Backend& backend() const { return *backend_; }
   at::Device device() const { return backend_->device(); }

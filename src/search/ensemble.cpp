@@ -67,7 +67,7 @@ double EnsembleScorer::bytes_for(size_t rows, size_t source_length, size_t targe
   for (const auto& model : ensemble_.models) {
     const ModelOptions& size = model->options();
     const size_t cached = static_cast<size_t>(size.decoder_layers) * size.heads * (size.key_width() + size.value_width());
-    floats += (source_length * (cached + size.d_ff)) + (rows * ((target_length * cached) + model->vocabularies().target));
+    floats += (source_length * (cached + size.d_ff)) + (rows * ((target_length * cached) + model->vocabularies().target_size));
   }
   return static_cast<double>(floats * sizeof(float));
 }

@@ -112,12 +112,14 @@ def test_every_kind_of_search_gives_the_cpus_text(trained, tmp_path):
     (tmp_path / "terms.tsv").write_text("dog\tKöter\n", encoding="utf-8")
     lines = sample_lines("test.en")[:50]
     for flags in (
-        ["--temperature", 0.8],
         ["--glossary", tmp_path / "terms.tsv", "--no-repeat-ngram", 2],
         ["--prefix", "Der"],
         ["--ensemble", trained],
     ):
         assert translate(trained, lines, *flags, *EXACT) == translate(trained, lines, *flags)
+    # A draw may fall within the logits' rounding of the border between two rare subwords.
+    samples = [translate(trained, lines, "--temperature", 0.8, *device) for device in (EXACT, [])]
+    assert sum(one != other for one, other in zip(*samples, strict=True)) <= 1
     flags = ("--json", "--n-best", 2)
     on_both = translate(trained, lines, *flags, *EXACT), translate(trained, lines, *flags)
     for found, expected in zip(*(map(json.loads, side) for side in on_both), strict=True):
