@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <catch2/generators/catch_generators.hpp>
 
 #include "base/clock.h"
@@ -5,6 +7,7 @@
 #include "base/sha256.h"
 #include "support/files.h"
 #include "support/refusal.h"
+#include "base/locked_folder.h"
 
 namespace tolk::test {
 
@@ -63,6 +66,29 @@ TEST_CASE("a container's limits bound the cores and the memory") {
   }
   CHECK(usable_cores(root.path()) == 1);
   CHECK(usable_memory(root.path()) == 1e6);
+}
+
+TEST_CASE("a replaced file keeps its mode, and a live writer its partial file") {
+  const Scratch scratch;
+  const fs::path file = scratch.write("file", "old");
+  const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(file, own);
+  const fs::path abandoned = scratch.write("other.1.tolk-partial", "");
+  AtomicFile writer(file);
+  remove_partial_files(scratch.path());
+  CHECK_FALSE(fs::exists(abandoned));
+  writer.write("new");
+  writer.commit();
+  CHECK(read_file(file) == "new");
+  CHECK(fs::status(file).permissions() == own);
+}
+
+TEST_CASE("a folder is held by a file that is open for writing, as NFS needs") {
+  const Scratch scratch;
+  const auto lock = [&] { return lock_folder(scratch / "run", scratch / "run/marker", {"trainer", "a run"}); };
+  const File held = lock();
+  CHECK((fcntl(held.descriptor(), F_GETFL) & O_ACCMODE) == O_RDWR);
+  CHECK_THAT(refusal(lock), has("another trainer"));
 }
 
 }  // namespace tolk::test

@@ -75,7 +75,7 @@ TEST_CASE_METHOD(TinyRun, "a model learns the sample, and translates from wherev
 
 TEST_CASE("a wrong call gets a short error and exit status 2") {
   CHECK_THAT(succeeds({"--help"}), has("train") && has("translate") && has("score"));
-  CHECK_THAT(succeeds({"train", "--help"}), has("model.d_model=512"));
+  CHECK_THAT(succeeds({"train", "--help-keys"}), has("model.d_model=512"));
   const Arguments call =
       GENERATE(Arguments{"frobnicate"}, Arguments{"translate"}, Arguments{"translate", "absent"},
                Arguments{"train", "absent.yaml", "--out", "absent"},

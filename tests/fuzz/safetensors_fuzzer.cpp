@@ -8,6 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace tolk;
   try {
     SafetensorsFile file(memory_file(data, size));
+    file.verify();
     for (const TensorEntry& entry : file.header.entries) {
       if (std::string(file.map(entry).bytes()).size() != entry.end - entry.begin) std::abort();
     }

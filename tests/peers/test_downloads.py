@@ -1,14 +1,18 @@
 """`tolk data fetch` against a local server, with archives that Python's tarfile made."""
 
 import gzip
+import hashlib
 import http.server
 import io
 import os
+import ssl
 import subprocess
 import tarfile
 import threading
+import time
 
 import pytest
+import yaml
 from conftest import BUILD, ROOT, SAMPLE
 
 TOLK = BUILD / "tolk"
@@ -52,14 +56,30 @@ class Mirror(http.server.ThreadingHTTPServer):
     def __init__(self, data):
         super().__init__(("127.0.0.1", 0), Handler)
         self.data = data
+        self.scheme = "http"
         self.files = {}
         self.fault = None
+        self.first_faults = []
+        self.requests = []
+        self.has_own_checksums = True
         self.stalled = threading.Event()
         self.released = threading.Event()
 
+    def write_manifest(self):
+        manifest = yaml.safe_load((ROOT / "data/datasets.yaml").read_text())
+        bodies = {path.rpartition("/")[2]: body for path, body in self.files.items()}
+        for address, published in manifest["checksums"].items():
+            digest = hashlib.md5 if len(published) == 32 else hashlib.sha256
+            manifest["checksums"][address] = digest(bodies.get(address.rpartition("/")[2], b"")).hexdigest()
+        file = self.data.with_name("datasets.yaml")
+        file.write_text(yaml.safe_dump(manifest))
+        return file
+
     def start(self, *arguments):
-        address = f"http://127.0.0.1:{self.server_port}"
+        address = f"{self.scheme}://127.0.0.1:{self.server_port}"
         variables = os.environ | {"TOLK_DATA_DIR": str(self.data), "TOLK_DATA_MIRROR": address}
+        if self.has_own_checksums:
+            variables["TOLK_DATASETS"] = str(self.write_manifest())
         pipe = subprocess.PIPE
         return subprocess.Popen(
             [TOLK, *arguments], env=variables, stdout=pipe, stderr=pipe, text=True
@@ -77,7 +97,17 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if body is None:
             self.send_error(404)
             return
-        self.send_response(200)
+        self.server.requests.append((time.monotonic(), self.headers))
+        if self.server.first_faults:
+            self.fail_once(self.server.first_faults.pop(0), body)
+            return
+        if self.headers["Range"] and not fault:
+            start = int(self.headers["Range"].removeprefix("bytes=").removesuffix("-"))
+            self.send_response(206)
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+            body = body[start:]
+        else:
+            self.send_response(200)
         if fault != "cut without a length":
             self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -88,6 +118,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if fault == "stall":
             self.server.stalled.set()
             self.server.released.wait()
+
+    def fail_once(self, status, body):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body) if status == 200 else 0))
+        self.send_header("Retry-After", "2" if status == 429 else "0")
+        self.end_headers()
+        if status == 200:
+            self.wfile.write(body[:100])
 
     def log_message(self, *_):
         pass
@@ -128,7 +166,7 @@ def test_an_interrupted_download_leaves_nothing_that_counts(served, fault):
         assert served.stalled.wait(60)
         process.kill()
     process.communicate(timeout=60)
-    assert process.returncode == (-9 if fault == "stall" else 1)
+    assert process.returncode == {"stall": -9, "cut": 1}.get(fault, 2)
     assert all(file.suffix == ".tolk-partial" for file in (served.data / "wmt14").iterdir())
 
     served.fault = None
@@ -153,3 +191,38 @@ def test_a_test_set_comes_from_its_sgml_or_from_a_mirrors_copy(served):
         b"R&D <1>\ntwo\n",
         b"one\ntwo\n",
     ]
+
+
+def test_a_download_is_tried_again_and_goes_on_where_it_broke_off(served):
+    served.files, served.first_faults = wmt14("de"), [429, 200, 503]
+    status, errors = served.run("data", "fetch", "wmt14-en-de")
+    assert status == 0, errors
+    times, headers = zip(*served.requests[:4], strict=True)
+    assert times[1] - times[0] >= 2
+    assert [one["Range"] for one in headers] == [None, None, "bytes=100-", "bytes=100-"]
+    assert headers[0]["User-Agent"].startswith("tolk/")
+
+
+def test_an_archive_that_is_not_the_published_one_is_refused(served):
+    served.files, served.has_own_checksums = wmt14("de"), False
+    status, errors = served.run("data", "fetch", "wmt14-en-de")
+    assert status == 2 and "wrong checksum" in errors
+    assert not list((served.data / "wmt14").iterdir())
+
+
+def test_a_server_is_trusted_by_ssl_cert_file(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=mirror"]
+    command += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(command, capture_output=True, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    monkeypatch.delenv("CURL_CA_BUNDLE", raising=False)
+    with Mirror(tmp_path / "data") as server:
+        server.socket, server.scheme = context.wrap_socket(server.socket, server_side=True), "https"
+        server.files = wmt14("de")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        assert server.run("data", "fetch", "wmt14-en-de")[0] == 1
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert server.run("data", "fetch", "wmt14-en-de")[0] == 0
+        server.shutdown()

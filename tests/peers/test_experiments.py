@@ -1,6 +1,7 @@
 """Sweeps, event files and reports."""
 
 import csv
+import fcntl
 import json
 import re
 import signal
@@ -179,3 +180,21 @@ def test_a_runs_report_is_on_its_validation_set(trained, page, tmp_path):
             "translate", trained, "--no-split", stdin=sample_lines("valid.en")[0]
         ).stdout.strip()
     )
+
+
+def test_a_killed_sweep_leaves_no_trainer_and_later_runs_take_its_precision(small_config, tmp_path):
+    (tmp_path / "sweep.yaml").write_text(
+        f'base: {{extends: "{small_config}"}}\nvariants: {{other: {{training.seed: 2}}}}\n'
+    )
+    command = ["experiment", tmp_path / "sweep.yaml", "--out", tmp_path / "out", "--threads=1"]
+    first = tmp_path / "out/runs/base/run"
+    with subprocess.Popen([BUILD / "tolk", *command, "training.precision=bf16"]) as process:
+        while not (first / "metrics.jsonl").exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    with (first / ".tolk-lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    assert "interrupted" in first.with_suffix(".log").read_text()
+    call(*command, "training.max_steps=20")
+    assert "in bf16 on cpu" in (tmp_path / "out/runs/other/run.log").read_text()

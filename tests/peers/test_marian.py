@@ -25,7 +25,7 @@ LONGEST = 24
 def build_marian(folder, steps=0, **changes):
     """Laid out as OPUS-MT's are. It is random, or trained for some steps on the sample."""
     folder.mkdir()
-    pieces = {">>de<<", ">>fr<<", ">>cmn_Hans<<"}
+    pieces = {">>de<<", ">>fr<<", ">>cmn_Hans<<", ">>pob<<", ">>por<<"}
     for side, file in {"source": "train.en", "target": "train.de"}.items():
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
@@ -170,7 +170,10 @@ def test_language_marks(imported):
     assert call("tokenize", imported, stdin=">>the dog<<").stdout.count("▁") >= 2
     assert ">>fr<<" in refusal("translate", imported, stdin=">>xx<< We eat.\n")
     with listening("serve", imported, *flags) as (address, _):
-        assert LibreTranslateAPI(address).languages()[0]["targets"] == ["de", "fr", "zh-Hans"]
+        assert LibreTranslateAPI(address).languages()[0]["targets"] == ["de", "fr", "pt", "pt-BR", "zh-Hans"]
+        for code, tag in (("pt-BR", ">>pob<<"), ("pt-PT", ">>por<<"), ("zh-CN", ">>cmn_Hans<<")):
+            served = LibreTranslateAPI(address).translate("We eat.", "auto", code)
+            assert [served] == translate(imported, [f"{tag} We eat."])
         assert LibreTranslateAPI(address).translate("We eat.", "en", "zh")
         assert LibreTranslateAPI(address).translate("We eat.", "en", "fr") == first
 

@@ -1,8 +1,11 @@
 """`tolk serve`, with LibreTranslate's client from PyPI and with plain HTTP."""
 
+import contextlib
 import http.client
 import json
+import select
 import signal
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
@@ -95,6 +98,7 @@ def test_lists_alternatives_and_line_ends(server, expected):
         ({"q": "Hi", "source": "de", "target": "en"}, 400, "translates en to de"),
         ({"q": "Hi", **PAIR, "format": "html"}, 400, "plain text"),
         ({"q": "Hi", **PAIR, "alternatives": -1}, 400, "alternatives"),
+        ({"q": "Hi", **PAIR, "glossary": {"a": "b"}}, 400, "'glossary'"),
         ('{"q": ', 400, "not valid JSON"),
         ("[" * 50, 400, "nested"),
         ("[]", 400, "object"),
@@ -166,3 +170,71 @@ def test_a_full_queue_gets_503_and_sigterm_finishes_what_was_accepted(trained):
         status, answer = accepted.result()
         assert status == 200 and len(answer["translatedText"]) == 60
         assert process.wait(30) == 0
+
+
+def connect(address, first_bytes):
+    connection = socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])))
+    connection.sendall(first_bytes)
+    return connection
+
+
+def test_requests_take_turns_and_a_client_that_leaves_frees_the_queue(trained):
+    body = json.dumps({"q": ["Hi."] * 4000, **PAIR}).encode()
+    head = b"POST /translate HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n" % len(body)
+    with listening("serve", trained, "--queue=4001", *SLOWLY) as (address, _):
+        with connect(address, head + body) as long:
+            time.sleep(0.5)
+            assert send(address, {"q": "Hi.", **PAIR})[0] == 200
+            assert send(address, {"q": ["Hi."] * 2000, **PAIR})[0] == 503
+            assert not select.select([long], [], [], 0)[0]
+        time.sleep(0.5)
+        with connect(address, head + body) as again:
+            assert not select.select([again], [], [], 1)[0], "it was turned away"
+            assert send(address, {"q": "Hi.", **PAIR})[0] == 200
+
+
+def test_stalled_clients_hold_up_neither_others_nor_a_shutdown(trained):
+    start = b"POST /translate HTTP/1.1\r\nHost: a\r\nContent-Length: 9999\r\n\r\n"
+    with listening("serve", trained, "--timeout=3600") as (address, process):
+        slow = [connect(address, start) for _ in range(300)]
+        with ThreadPoolExecutor(1) as client:
+            health = client.submit(send, address, path="/health")
+            dribble(slow, until=health.done)
+        assert health.result()[0] == 200
+        process.send_signal(signal.SIGTERM)
+        dribble(slow, until=lambda: process.poll() is not None)
+        assert process.returncode == 0
+    with listening("serve", trained, "--timeout=1") as (address, _):
+        slow = [connect(address, start)]
+        dribble(slow, until=lambda: select.select(slow, [], [], 0)[0])
+
+
+def dribble(connections, until):
+    for _ in range(300):
+        if until():
+            return
+        for connection in connections:
+            with contextlib.suppress(OSError):
+                connection.send(b" ")
+        time.sleep(0.1)
+    pytest.fail("the server waits for ever")
+
+
+def test_a_shutdown_ends_work_at_its_deadline(trained):
+    with (
+        listening("serve", trained, "--timeout=1", *SLOWLY) as (address, process),
+        ThreadPoolExecutor(1) as client,
+    ):
+        answer = client.submit(send, address, {"q": ["Hi."] * 4000, **PAIR})
+        time.sleep(1)
+        process.send_signal(signal.SIGTERM)
+        assert answer.result() == (503, {"error": "the server is shutting down"})
+        assert process.wait(30) == 0
+
+
+def test_long_codes_are_listed_short_and_mul_takes_any_source(trained, expected):
+    with listening("serve", trained, "--langs=eng,zho") as (address, _):
+        assert [one["code"] for one in LibreTranslateAPI(address).languages()] == ["en", "zh"]
+        assert LibreTranslateAPI(address).translate(LINES[0], "eng", "zh-Hans") == expected[0]
+    with listening("serve", trained, "--langs=mul,de") as (address, _):
+        assert LibreTranslateAPI(address).translate(LINES[0], "yo", "de") == expected[0]

@@ -94,6 +94,13 @@ TEST_CASE_METHOD(SavedModel, "a damaged or mismatched model is refused, naming t
       CHECK_THAT(why_refused(), has("model.safetensors: not a whole"));
     }
   }
+  SECTION("weights of the right size, half zeros") {
+    const fs::path file = scratch / "model/model.safetensors";
+    const uintmax_t size = fs::file_size(file);
+    fs::resize_file(file, size / 2);
+    fs::resize_file(file, size);
+    CHECK_THAT(why_refused(), has("model.safetensors") && has("checksum"));
+  }
   SECTION("another model's tokenizer, of the same size") {
     const TokenizerFile other = learn_model(sample_lines("valid.en"), {.vocab_size = 400});
     REQUIRE(LearnedTokenizer(other).size() == sample_tokenizer().size());

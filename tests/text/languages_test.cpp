@@ -45,4 +45,17 @@ TEST_CASE("a word that is also the code of a rare language is no language") {
   for (const char* word : {"to", "zu", "cat", "the", "man"}) CHECK_FALSE(is_common_language(word));
 }
 
+TEST_CASE("a file's extension is its language, unless it is a kind of file") {
+  CHECK(language_in_name("train.hch") == "hch");
+  CHECK(language_in_name("train.pt-BR.txt.xz") == "pt-BR");
+  CHECK(language_in_name("dev.bzd_Latn.gz") == "bzd_Latn");
+  for (const char* name : {"train.src", "train.tgt.gz", "train.en.bpe", "train.txt", "train"})
+    CHECK(language_in_name(name).empty());
+}
+
+TEST_CASE("a variety is told by its script") {
+  CHECK(are_written_alike("zh-TW", "cmn_Hant"));
+  CHECK_FALSE(are_written_alike("zh-TW", "cmn_Hans"));
+}
+
 }  // namespace tolk::test

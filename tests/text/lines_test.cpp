@@ -162,4 +162,33 @@ TEST_CASE("files of different lengths are refused, unless the extra lines are bl
   CHECK(read_aligned({two, scratch.write("padded", "1\n2\n\n \n")}).back() == Lines{"1", "2"});
 }
 
+TEST_CASE("the advice for another encoding gives every character") {
+  const std::string western = "dog\x92s \x80" "5 \x96 hei\xDF\n";
+  CHECK_THAT(refusal([&] { lines_of(western); }), has("--encoding windows-1252"));
+  CHECK(lines_of(western, GENERATE("windows-1252", "latin-1", "ISO-8859-1")) == Lines{"dog’s €5 – heiß"});
+  CHECK(lines_of("\x81\xFC", "latin-1") == Lines{"\u0081ü"});
+  CHECK(lines_of("Vi\xEA\xF2t Nam", "cp1258") == Lines{"Việt Nam"});
+  for (const std::string text : {"one two\n", "мир и труд\n", "好的一天\n"}) {
+    for (const std::string order : {"le", "be"}) {
+      const std::string bytes = utf16(text, order == "be");
+      CHECK_THAT(refusal([&] { lines_of(bytes, "latin-1"); }), has("--encoding utf-16" + order));
+      CHECK(lines_of(bytes, "utf-16" + order).front() + '\n' == text);
+    }
+  }
+}
+
+TEST_CASE("a file that is not text is refused by its format, under any encoding") {
+  const auto [bytes, format] = GENERATE(table<std::string, std::string>({
+      {"PAR1\x15\x04\x15", "Parquet"},
+      {gzipped("%PDF-1.7\n"), "PDF"},
+      {"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS"},
+      {"a.txt" + std::string(252, '\0') + "ustar\0"s + std::string(249, '\0'), "tar"},
+      {"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\1\0"s, "binary"},
+  }));
+  for (const char* encoding : {"", "latin-1", "koi8-r"}) {
+    CHECK_THAT(refusal([&] { lines_of(bytes, encoding); }), has(format) && !has("--encoding"));
+  }
+  CHECK(lines_of("PAR1 is a gene\nBZh\n") == Lines{"PAR1 is a gene", "BZh"});
+}
+
 }  // namespace tolk::test

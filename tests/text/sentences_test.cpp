@@ -17,6 +17,12 @@ TEST_CASE("a line is split at the ends of sentences, and nowhere else") {
       {"de-CH", "Der 2. Mann kam. |Er blieb."},
       {"zh", "狗在跑。|猫坐着！|我们吃饭。"},
       {"hi", "कुत्ता दौड़ता है। |बिल्ली बैठी है।"},
+      {"en", "\"Where is the dog?\" she asks. |“Here.” |He waves."},
+      {"ru", "Мы живём на ул. Садовой. |Там тихо."},
+      {"rus", "Это проф. Иванов. |Он дома."},
+      {"en", "See https://example.com/a?B=1&c?d now. |Really?|Yes."},
+      {"el", "Πού είσαι; |Είμαι εδώ."},
+      {"en", "One; Two."},
       {"en", "?! Really? !!! |Yes. :-)"},
   }));
   std::string line = marked;

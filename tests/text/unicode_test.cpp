@@ -27,4 +27,20 @@ TEST_CASE("normalising keeps, for every word and space, where it was") {
   CHECK(normalize_with_offsets(" a\u0308 \t b").origin({2, 3}) == ByteRange{4, 7});
 }
 
+TEST_CASE("invisible characters are dropped, but for those that are spelling") {
+  const std::string text = "chil\u00ADdren\u200E \u200B \u2066a\u2069\u200Fb";
+  CHECK(normalize(text) == "children ab");
+  CHECK(normalize_with_offsets(text).text == "children ab");
+  CHECK(normalize(text, Invisibles::keep) == text);
+  CHECK(normalize("a\u200Cb\u200Dc") == "a\u200Cb\u200Dc");
+}
+
+TEST_CASE("a letter's marks are ordered in parts, which bounds the work for each") {
+  std::string text = "x";
+  for (int i = 0; i < 75'000; ++i) text += "\u0301\u0323";
+  const std::string normal = normalize(text);
+  CHECK(normal.size() == text.size());
+  CHECK(normal.find("\u0301") == 1 + (128 * 2));
+}
+
 }  // namespace tolk::test

@@ -60,4 +60,17 @@ TEST_CASE("a failure reaches its caller, and neither it nor a refusal keeps any 
   CHECK(best_of(scheduler, some_queries(8, 0)).size() == 8);
 }
 
+TEST_CASE("a short call does not wait for a long one, whose work is dropped when its caller leaves") {
+  const DecodingOptions slow{.min_output_tokens = 30, .max_output_tokens = 30, .batch_size = 4};
+  Scheduler scheduler(random_model(12, 1), slow, {.threads = 1, .capacity = 200'001});
+  const Query query{{3, 4}};
+  const std::vector<const Query*> many(200'000, &query);  // far more than the test has time for
+  const auto answer_another_and_leave = [&] {
+    CHECK(best_of(scheduler, {query}).front().size() == 30);
+    throw std::range_error("left");
+  };
+  CHECK_THROWS_AS(scheduler.search(many, answer_another_and_leave), std::range_error);
+  CHECK(best_of(scheduler, some_queries(9, 0)).size() == 9);
+}
+
 }  // namespace tolk::test

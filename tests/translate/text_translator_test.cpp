@@ -121,4 +121,26 @@ TEST_CASE("a line longer than the model can read is translated in parts, with no
   CHECK(translate(stuck_on("▁", 8), "好好好好好") == "好好 好好 好");
 }
 
+TEST_CASE("white space before, between and after sentences is kept") {
+  const TextTranslator echo = stuck_on("▁");
+  for (const char* line : {"    Der Hund.", "Name: ", "Der Hund.\tWer liest?", "\tEins.  Zwei. \u00A0"})
+    CHECK(translate(echo, line) == line);
+  CHECK(translate(echo, "\uFEFFEins.\u2028Zwei.\r") == "Eins. Zwei.");
+}
+
+TEST_CASE("a number, a URL or an address on its own is copied") {
+  const TextTranslator translator = stuck_on("<0x41>");
+  for (const char* line : {"2031", " 3.5 %", "https://example.org/a?b=Ü", "www.example.org", "<a.b@example.org>"})
+    CHECK(translate(translator, line) == line);
+  for (const char* line : {"2031 Hunde", "www", "@home", "https://example.org是网站"})
+    CHECK(translate(translator, line).starts_with("A"));
+}
+
+TEST_CASE("a translation that the length cap ended says so") {
+  const std::vector<Segment> lines{{"der Hund"}, {"2031"}};
+  const auto results = stuck_on("<0x41>").translate(lines, {});
+  CHECK(results[0].translations.front().is_capped);
+  CHECK_FALSE(results[1].translations.front().is_capped);
+}
+
 }  // namespace tolk::test
