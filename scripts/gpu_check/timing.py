@@ -22,7 +22,9 @@ def spread(values: list[float], form: str) -> str:
     return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
-def paper_recipe(size: Size, batch_tokens: int, steps: int, log_steps: int = 1) -> dict[str, object]:
+def paper_recipe(
+    size: Size, batch_tokens: int, steps: int, log_steps: int = 1
+) -> dict[str, object]:
     return {
         "model.d_model": size.d_model,
         "model.d_ff": size.d_ff,

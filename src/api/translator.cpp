@@ -3,11 +3,11 @@
 #include <ATen/Parallel.h>
 
 #include "base/error.h"
+#include "corpus/readers/terms.h"
 #include "ops/runtime.h"
 #include "text/lines.h"
 #include "text/unicode.h"
 #include "translate/load.h"
-#include "corpus/readers/terms.h"
 
 namespace tolk {
 namespace {

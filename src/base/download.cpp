@@ -42,7 +42,8 @@ size_t receive(char* bytes, size_t /*one*/, size_t count, void* state) {
     curl_off_t total = 0;
     curl_easy_getinfo(transfer.curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
     if (total >> 24 > 0) {
-      transfer.progress.update(transfer.received >> 20, (transfer.resumed_at + total) >> 20, "MiB of " + transfer.name);
+      transfer.progress.update(transfer.received >> 20, (transfer.resumed_at + total) >> 20,
+                               "MiB of " + transfer.name);
     }
     return count;
   } catch (...) {
@@ -52,9 +53,12 @@ size_t receive(char* bytes, size_t /*one*/, size_t count, void* state) {
 }
 
 bool may_pass(CURLcode status, long answer) {
-  if (status == CURLE_HTTP_RETURNED_ERROR) return answer == 408 || answer == 429 || answer == 500 || (answer >= 502 && answer <= 504);
-  constexpr std::array kBreaks{CURLE_PARTIAL_FILE, CURLE_GOT_NOTHING, CURLE_RECV_ERROR, CURLE_SEND_ERROR, CURLE_HTTP2_STREAM,
-                               CURLE_OPERATION_TIMEDOUT, CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST};
+  if (status == CURLE_HTTP_RETURNED_ERROR)
+    return answer == 408 || answer == 429 || answer == 500 || (answer >= 502 && answer <= 504);
+  constexpr std::array kBreaks{CURLE_PARTIAL_FILE,    CURLE_GOT_NOTHING,
+                               CURLE_RECV_ERROR,      CURLE_SEND_ERROR,
+                               CURLE_HTTP2_STREAM,    CURLE_OPERATION_TIMEDOUT,
+                               CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST};
   return std::ranges::count(kBreaks, status) > 0;
 }
 
@@ -95,8 +99,10 @@ bool transfer_whole(Transfer& transfer, const std::string& url) {
     was_reached |= connected_at > 0;
     if (transfer.received > furthest) failures = 0;
     furthest = std::max(furthest, transfer.received);
-    const std::string cause = answer >= 400 ? fmt::format("HTTP status {}", answer) : curl_easy_strerror(status);
-    if (!was_reached || !may_pass(status, answer) || failures == kMostFailures || asked_pause > kLongestPause) {
+    const std::string cause =
+        answer >= 400 ? fmt::format("HTTP status {}", answer) : curl_easy_strerror(status);
+    if (!was_reached || !may_pass(status, answer) || failures == kMostFailures ||
+        asked_pause > kLongestPause) {
       fail("cannot download {}: {}", url, cause);
     }
     const double seconds = std::max(static_cast<double>(asked_pause), 0.5 * (1 << failures++));

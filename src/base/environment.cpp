@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "base/files.h"
 #include "base/error.h"
+#include "base/files.h"
 
 namespace tolk {
 
@@ -23,7 +23,9 @@ fs::path data_folder() {
 std::filesystem::path temporary_folder() {
   std::error_code error;
   std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-  if (error) refuse("TMPDIR={}: {}; make that folder, or unset TMPDIR", environment("TMPDIR"), error.message());
+  if (error)
+    refuse("TMPDIR={}: {}; make that folder, or unset TMPDIR", environment("TMPDIR"),
+           error.message());
   return folder;
 }
 

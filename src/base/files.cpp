@@ -110,7 +110,8 @@ void File::write(std::string_view bytes) {
 }
 
 void File::seek(size_t offset) {
-  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail("{}: {}", path_, last_error());
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0)
+    fail("{}: {}", path_, last_error());
 }
 
 void File::truncate(size_t size) {
@@ -139,7 +140,8 @@ size_t File::size() const {
   return status.st_size;
 }
 
-AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), unfinished_(partial_name(path_)), partial_(open_partial(path_)) {}
+AtomicFile::AtomicFile(fs::path path)
+    : path_(std::move(path)), unfinished_(partial_name(path_)), partial_(open_partial(path_)) {}
 
 AtomicFile::~AtomicFile() {
   std::error_code ignored;

@@ -26,8 +26,8 @@ void Progress::update(int64_t done, int64_t total, std::string_view details, dou
   shown_at_ = now;
 
   const double left = now * static_cast<double>(total - done) / static_cast<double>(done - first_);
-  const std::string line =
-      fmt::format("{}/{}  {}  {} left", done, total, details, format_duration(std::min(left, most_seconds)));
+  const std::string line = fmt::format("{}/{}  {}  {} left", done, total, details,
+                                       format_duration(std::min(left, most_seconds)));
   if (terminal) {
     const std::string filled(kBarWidth * done / total, '#');
     log::status(fmt::format("[{:-<{}}] {}", filled, kBarWidth, line));

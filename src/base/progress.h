@@ -17,7 +17,8 @@ class Progress {
   ~Progress();
 
   // The work ends within `most_seconds`, whatever its pace.
-  void update(int64_t done, int64_t total, std::string_view details, double most_seconds = HUGE_VAL);
+  void update(int64_t done, int64_t total, std::string_view details,
+              double most_seconds = HUGE_VAL);
 
  private:
   int64_t first_;

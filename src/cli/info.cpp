@@ -32,10 +32,13 @@ std::string headline(const ModelFolder& folder, std::optional<double> bleu) {
     if (code.empty()) return std::string("unknown");
     return language_name(code) == code ? code : fmt::format("{} ({})", language_name(code), code);
   };
-  return fmt::format("languages: {} to {}\nsize: {:.2f} million parameters, {:.1f} MB\nscore: {}\n\n",
-      named(folder.config.src_lang), named(folder.config.tgt_lang), static_cast<double>(folder.count_parameters()) / 1e6,
+  return fmt::format(
+      "languages: {} to {}\nsize: {:.2f} million parameters, {:.1f} MB\nscore: {}\n\n",
+      named(folder.config.src_lang), named(folder.config.tgt_lang),
+      static_cast<double>(folder.count_parameters()) / 1e6,
       static_cast<double>(fs::file_size(folder.weights_file())) / 1e6,
-      bleu ? fmt::format("BLEU {:.2f} on the run's validation set", *bleu) : "unknown; `tolk evaluate` gives one");
+      bleu ? fmt::format("BLEU {:.2f} on the run's validation set", *bleu)
+           : "unknown; `tolk evaluate` gives one");
 }
 
 void describe(const InfoArguments& arguments) {

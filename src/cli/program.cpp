@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/process.h"
 #include "base/interrupt.h"
+#include "base/process.h"
 #include "config/settings.h"
 
 namespace tolk::cli {
@@ -25,9 +25,12 @@ void check_command_name(const CLI::App& app) {
   const std::vector<std::string> words = app.remaining(/*recurse=*/true);
   if (commands.empty() || words.empty() || words.front().starts_with('-')) return;
   const CLI::App* nearest = std::ranges::min(commands, {}, [&](const CLI::App* command) {
-    return command->get_name().starts_with(words.front()) ? 0 : edit_distance(words.front(), command->get_name());
+    return command->get_name().starts_with(words.front())
+               ? 0
+               : edit_distance(words.front(), command->get_name());
   });
-  refuse("unknown command '{}'; did you mean '{}'? --help lists them", words.front(), nearest->get_name());
+  refuse("unknown command '{}'; did you mean '{}'? --help lists them", words.front(),
+         nearest->get_name());
 }
 
 }  // namespace

@@ -42,8 +42,11 @@ BleuTokenizer choose_tokenizer(const ScoreInput& input, const ScoreOptions& opti
     } else if (!options.tokenizer && !options.quiet) {
       log::info("The target is {}, so BLEU uses -tok {}", language, name_of(chosen));
     }
-  } else if (chosen != BleuTokenizer::character && lacks_word_spaces(options.target_language, input.references)) {
-    log::warn("the target has no spaces between words, so BLEU by -tok {} says little; try -tok char", name_of(chosen));
+  } else if (chosen != BleuTokenizer::character &&
+             lacks_word_spaces(options.target_language, input.references)) {
+    log::warn(
+        "the target has no spaces between words, so BLEU by -tok {} says little; try -tok char",
+        name_of(chosen));
   } else if (options.target_language == "ko" && !options.tokenizer) {
     log::warn("BLEU uses -tok 13a for Korean, and so differs from sacreBLEU's with ko-mecab");
   }

@@ -10,9 +10,9 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/locked_folder.h"
 #include "base/log.h"
 #include "base/sha256.h"
-#include "base/locked_folder.h"
 
 namespace tolk {
 namespace {

@@ -7,17 +7,18 @@
 #include "base/download.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/locked_folder.h"
 #include "base/log.h"
 #include "base/sha256.h"
 #include "corpus/unpack.h"
-#include "base/locked_folder.h"
 
 namespace tolk {
 namespace {
 
 void check_sum(const Path& file, const std::string& checksum, const std::string& address) {
   constexpr size_t kMd5Digits = 32;
-  if ((checksum.size() == kMd5Digits ? md5_of_file(file) : sha256_of_file(file)) == checksum) return;
+  if ((checksum.size() == kMd5Digits ? md5_of_file(file) : sha256_of_file(file)) == checksum)
+    return;
   refuse("{}: wrong checksum; it is damaged, or not the file that tolk knows", address);
 }
 
@@ -54,7 +55,8 @@ class Fetcher {
     log::info("Fetching {}", address);
     AtomicFile archive(folder_ / name);  // never committed
     get(address, archive.partial());
-    if (const auto known = dataset_.archive_checksums.find(home); known != dataset_.archive_checksums.end()) {
+    if (const auto known = dataset_.archive_checksums.find(home);
+        known != dataset_.archive_checksums.end()) {
       check_sum(archive.partial().path(), known->second, address);
     }
     unpack(archive.partial().path(), files_by_member, address);

@@ -52,7 +52,8 @@ size_t copy_corpus(const DataOptions& data, int index, BufferedWriter& records, 
     }
     const std::string source = normalize(pair.source, invisibles);
     const std::string target = normalize(pair.target, invisibles);
-    if (source.empty() || target.empty()) return drops.count(kEmptySide, {pair.source, pair.target, index, pair.line});
+    if (source.empty() || target.empty())
+      return drops.count(kEmptySide, {pair.source, pair.target, index, pair.line});
     records.write_value(RecordHead{pair.line, index, static_cast<uint32_t>(source.size()),
                                    static_cast<uint32_t>(target.size())});
     records.write(source);

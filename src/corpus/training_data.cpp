@@ -23,13 +23,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, pairs, size, source_checksum, target_
 namespace {
 
 std::string reading_key(const DataOptions& data, int seed) {
-  std::string key =
-      fmt::format("{}", std::tuple(data.src_lang, data.tgt_lang, data.encoding, data.max_tokens,
-                                   data.drop_duplicates, data.drop_untranslated, data.reader_version));
+  std::string key = fmt::format(
+      "{}", std::tuple(data.src_lang, data.tgt_lang, data.encoding, data.max_tokens,
+                       data.drop_duplicates, data.drop_untranslated, data.reader_version));
   if (data.hold_out > 0) key += fmt::format("{} {}", data.hold_out, seed);
   for (const CorpusOptions& corpus : data.training_corpora()) {
-    key += fmt::format("{}", std::tuple(corpus.file.empty(), static_cast<int>(corpus.format),
-                                        corpus.columns, corpus.delimiter, corpus.skip_lines, static_cast<int>(corpus.quotes)));
+    key += fmt::format(
+        "{}", std::tuple(corpus.file.empty(), static_cast<int>(corpus.format), corpus.columns,
+                         corpus.delimiter, corpus.skip_lines, static_cast<int>(corpus.quotes)));
   }
   return key;
 }

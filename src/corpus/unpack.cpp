@@ -55,7 +55,8 @@ std::string gzip(std::string text) {
 void unpack(const fs::path& archive, const std::map<std::string, fs::path>& files_by_member,
             const std::string& origin) try {
   ByteStream bytes(archive);
-  ArchiveReader tar(ArchiveReader::Format::tar, [&](std::string& into) { return bytes.read(into); }, origin);
+  ArchiveReader tar(
+      ArchiveReader::Format::tar, [&](std::string& into) { return bytes.read(into); }, origin);
   auto missing = files_by_member;
   std::list<AtomicFile> files;
   while (const auto member = tar.next_member()) {

@@ -3,8 +3,8 @@
 #include <array>
 #include <mutex>
 
-#include "text/unicode.h"
 #include "base/log.h"
+#include "text/unicode.h"
 
 namespace tolk::metrics {
 namespace {
@@ -12,12 +12,14 @@ namespace {
 constexpr auto kHan = std::to_array<CharacterRange>(
     {{0x3400, 0x4DBF}, {0x4E00, 0x9FFF}, {0xF900, 0xFAFF}, {0x20000, 0x323AF}});
 constexpr auto kKana = std::to_array<CharacterRange>({{0x3041, 0x30FA}, {0xFF66, 0xFF9D}});
-constexpr auto kSoutheastAsian = std::to_array<CharacterRange>({{0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF}});
+constexpr auto kSoutheastAsian =
+    std::to_array<CharacterRange>({{0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF}});
 
 Text sample_of(const Lines& lines) {
   constexpr size_t kSampledLines = 200;
   Text sample;
-  for (size_t i = 0; i < lines.size(); i += 1 + (lines.size() / kSampledLines)) sample += to_code_points(lines[i]);
+  for (size_t i = 0; i < lines.size(); i += 1 + (lines.size() / kSampledLines))
+    sample += to_code_points(lines[i]);
   return sample;
 }
 
@@ -30,13 +32,13 @@ BleuTokenizer tokenizer_for_script(const Lines& lines) {
   size_t kana = 0;
   size_t other_letters = 0;
   for (const char32_t c : sample_of(lines)) {
-      if (is_in(kHan, c)) {
-        ++han;
-      } else if (is_in(kKana, c)) {
-        ++kana;
-      } else if (general_category(c) == 'L') {
-        ++other_letters;
-      }
+    if (is_in(kHan, c)) {
+      ++han;
+    } else if (is_in(kKana, c)) {
+      ++kana;
+    } else if (general_category(c) == 'L') {
+      ++other_letters;
+    }
   }
   // One such character says as much as several letters, and names are often left in Latin script.
   if (2 * (han + kana) <= other_letters) return BleuTokenizer::mteval_13a;
@@ -63,7 +65,8 @@ BleuTokenizer default_tokenizer(std::string_view language, std::span<const Lines
 }
 
 bool lacks_word_spaces(std::string_view language, std::span<const Lines> references) {
-  constexpr std::array<std::u32string_view, 8> kCodes{U"th", U"tha", U"km", U"khm", U"lo", U"lao", U"my", U"mya"};
+  constexpr std::array<std::u32string_view, 8> kCodes{U"th", U"tha", U"km", U"khm",
+                                                      U"lo", U"lao", U"my", U"mya"};
   if (std::ranges::count(kCodes, bare_code(language)) > 0) return true;
   int64_t lead = 0;
   for (const char32_t c : sample_of(references.front())) {
@@ -75,7 +78,8 @@ bool lacks_word_spaces(std::string_view language, std::span<const Lines> referen
 BleuTokenizer fitting_tokenizer(std::string_view language, std::span<const Lines> references) {
   if (!lacks_word_spaces(language, references)) return default_tokenizer(language, references);
   static std::once_flag said;
-  std::call_once(said, [] { log::info("The target has no spaces between words, so BLEU uses -tok char"); });
+  std::call_once(
+      said, [] { log::info("The target has no spaces between words, so BLEU uses -tok char"); });
   return BleuTokenizer::character;
 }
 

@@ -56,7 +56,9 @@ std::tuple<double, std::string, std::optional<double>> measure(
 NB_MODULE(_metrics, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = TOLK_VERSION;
   module.def("measure", measure);
-  module.def("lacks_word_spaces", [](const std::string& language, const References& references) { return lacks_word_spaces(language, references); });
+  module.def("lacks_word_spaces", [](const std::string& language, const References& references) {
+    return lacks_word_spaces(language, references);
+  });
   module.def("leftover_preprocessing", leftover_preprocessing);
 }
 

@@ -68,7 +68,8 @@ class BeamSearch final : public Search {
   int top_count() const override { return ranks_for(asks_again() ? kPlacesAtFirst : beam_); }
 
   // From `ranks` of the row's best, where `best(rank)` gives each.
-  void add_candidates(int beam, const StepScores& scores, int64_t ranks, const auto& best, std::vector<Candidate>& all) const {
+  void add_candidates(int beam, const StepScores& scores, int64_t ranks, const auto& best,
+                      std::vector<Candidate>& all) const {
     const Row& row = rows_[beam];
     const NextTokens& allowed = row.next;
     const auto add = [&](ScoredToken next) {
@@ -78,7 +79,9 @@ class BeamSearch final : public Search {
     for (const Token token : allowed.given) add(row.scored(token, scores));
     for (int64_t rank = 0; rank < ranks && !allowed.is_forced; ++rank) {
       const ScoredToken next = best(rank);
-      if (std::ranges::count(allowed.given, next.token) + std::ranges::count(allowed.banned, next.token) == 0)
+      if (std::ranges::count(allowed.given, next.token) +
+              std::ranges::count(allowed.banned, next.token) ==
+          0)
         add(next);
     }
   }
@@ -98,11 +101,15 @@ class BeamSearch final : public Search {
   void complete(const StepScores& scores, int64_t ranks, std::vector<Candidate>& all) const {
     std::vector<double> last(live_.size());
     for (size_t beam = 0; beam < last.size(); ++beam) {
-      last[beam] = rows_[beam].next.is_forced ? -HUGE_VAL : live_[beam].log_prob + scores.top(rows_[beam].index, ranks - 1).log_prob;
+      last[beam] = rows_[beam].next.is_forced
+                       ? -HUGE_VAL
+                       : live_[beam].log_prob + scores.top(rows_[beam].index, ranks - 1).log_prob;
     }
     for (const int64_t most = ranks_for(beam_);;) {
       const double least = least_for_a_place(all);
-      const auto may_have_more = [&](int beam) { return std::isfinite(last[beam]) && last[beam] >= least; };
+      const auto may_have_more = [&](int beam) {
+        return std::isfinite(last[beam]) && last[beam] >= least;
+      };
       std::erase_if(all, [&](const Candidate& one) {
         return one.log_prob < least || (ranks < most && may_have_more(one.beam));
       });
@@ -111,7 +118,8 @@ class BeamSearch final : public Search {
       for (int beam = 0; beam < std::ssize(live_); ++beam) {
         if (!may_have_more(beam)) continue;
         const std::vector<ScoredToken> best = scores.more_top(rows_[beam].index, ranks);
-        add_candidates(beam, scores, std::ssize(best), [&](int64_t rank) { return best[rank]; }, all);
+        add_candidates(
+            beam, scores, std::ssize(best), [&](int64_t rank) { return best[rank]; }, all);
         last[beam] = live_[beam].log_prob + best.back().log_prob;
       }
     }
@@ -123,7 +131,9 @@ class BeamSearch final : public Search {
     std::vector<Candidate> all;
     all.reserve(live_.size() * ranks);
     for (int beam = 0; beam < std::ssize(live_); ++beam) {
-      add_candidates(beam, scores, ranks, [&](int64_t rank) { return scores.top(rows_[beam].index, rank); }, all);
+      add_candidates(
+          beam, scores, ranks, [&](int64_t rank) { return scores.top(rows_[beam].index, rank); },
+          all);
     }
     if (asks_again()) complete(scores, ranks, all);
     std::ranges::stable_sort(all, std::greater(), &Candidate::log_prob);

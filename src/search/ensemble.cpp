@@ -66,8 +66,10 @@ double EnsembleScorer::bytes_for(size_t rows, size_t source_length, size_t targe
   size_t floats = 0;
   for (const auto& model : ensemble_.models) {
     const ModelOptions& size = model->options();
-    const size_t cached = static_cast<size_t>(size.decoder_layers) * size.heads * (size.key_width() + size.value_width());
-    floats += (source_length * (cached + size.d_ff)) + (rows * ((target_length * cached) + model->vocabularies().target_size));
+    const size_t cached = static_cast<size_t>(size.decoder_layers) * size.heads *
+                          (size.key_width() + size.value_width());
+    floats += (source_length * (cached + size.d_ff)) +
+              (rows * ((target_length * cached) + model->vocabularies().target_size));
   }
   return static_cast<double>(floats * sizeof(float));
 }

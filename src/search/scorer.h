@@ -16,7 +16,10 @@ class Scorer {
   // The most tokens that a translation can have.
   virtual int max_length() const = 0;
   // About the most memory that a sentence's search takes.
-  virtual double bytes_for(size_t /*rows*/, size_t /*source_length*/, size_t /*target_length*/) const { return 0; }
+  virtual double bytes_for(size_t /*rows*/, size_t /*source_length*/,
+                           size_t /*target_length*/) const {
+    return 0;
+  }
 };
 
 }  // namespace tolk

@@ -13,7 +13,8 @@ bool SearchBatch::has_spare_room() const {
   return beams_ < size_t{2} * options_.batch_size && bytes_ < 2 * most_bytes_;
 }
 
-void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done, const std::atomic<bool>* is_cancelled) {
+void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done,
+                      const std::atomic<bool>* is_cancelled) {
   Constraints constraints(query, options_, scorer_.max_length(), scorer_.special_tokens());
   const size_t beams =
       (constraints.term_tokens() + 1) * ((query.count + options_.beam - 1) / options_.beam);

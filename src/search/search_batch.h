@@ -10,7 +10,7 @@ namespace tolk {
 
 struct SearchResult {
   std::vector<Hypothesis> hypotheses;
-  int steps = 0;  // of the decoder
+  int steps = 0;                 // of the decoder
   size_t length_cap = SIZE_MAX;  // none if the length was given
 };
 
@@ -26,7 +26,8 @@ class SearchBatch {
   // Up to twice the batch's size, for a sentence that should not wait for others to finish.
   bool has_spare_room() const;
   // `done` is called from the step() that finishes it, or from the next once it `is_cancelled`.
-  void add(const Query& query, std::function<void(SearchResult)> done, const std::atomic<bool>* is_cancelled = nullptr);
+  void add(const Query& query, std::function<void(SearchResult)> done,
+           const std::atomic<bool>* is_cancelled = nullptr);
   void step();
 
  private:

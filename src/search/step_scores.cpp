@@ -47,10 +47,12 @@ std::optional<ScoredToken> StepScores::sample(const StepRequest::Draw& draw) con
 }
 
 std::vector<ScoredToken> StepScores::more_top(int row, int64_t count) const {
-  const ops::TokenScores scores = backend_.score_tokens(logits_.narrow(0, row, 1), {.top = std::min(count, logits_.size(1))});
+  const ops::TokenScores scores =
+      backend_.score_tokens(logits_.narrow(0, row, 1), {.top = std::min(count, logits_.size(1))});
   std::vector<ScoredToken> best;
   best.reserve(scores.columns.size());
-  for (size_t i = 0; i < scores.columns.size(); ++i) best.push_back({token_at(row, scores.columns[i]), scores.log_probs[i]});
+  for (size_t i = 0; i < scores.columns.size(); ++i)
+    best.push_back({token_at(row, scores.columns[i]), scores.log_probs[i]});
   return best;
 }
 

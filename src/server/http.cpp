@@ -13,8 +13,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/log.h"
-#include "text/unicode.h"
 #include "server/connections.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -74,11 +74,14 @@ nlohmann::json fields_of_request(const httplib::Request& request) {
   return fields;
 }
 
-httplib::Server::Handler answer_with(const HttpServer::Handler& handler, const std::atomic<bool>& is_out_of_time) {
+httplib::Server::Handler answer_with(const HttpServer::Handler& handler,
+                                     const std::atomic<bool>& is_out_of_time) {
   return [handler, &is_out_of_time](const httplib::Request& request, httplib::Response& response) {
     const auto check_wanted = [&] {
-      if (is_out_of_time) throw HttpError(httplib::ServiceUnavailable_503, "the server is shutting down");
-      if (request.is_connection_closed()) throw HttpError(httplib::BadRequest_400, "the client has closed the connection");
+      if (is_out_of_time)
+        throw HttpError(httplib::ServiceUnavailable_503, "the server is shutting down");
+      if (request.is_connection_closed())
+        throw HttpError(httplib::BadRequest_400, "the client has closed the connection");
     };
     Connections::Open::of_this_thread().work();
     try {
@@ -147,8 +150,9 @@ class HttpServer::Listener final : public httplib::Server {
         open.wait();
         return goes_on;
       };
-      httplib::detail::process_server_socket(svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_,
-          read_timeout_sec_, read_timeout_usec_, write_timeout_sec_, write_timeout_usec_, serve_one);
+      httplib::detail::process_server_socket(
+          svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_, read_timeout_sec_,
+          read_timeout_usec_, write_timeout_sec_, write_timeout_usec_, serve_one);
     }
     httplib::detail::shutdown_socket(socket);
     return httplib::detail::close_socket(socket) == 0;
@@ -162,7 +166,8 @@ HttpServer::HttpServer(HttpOptions options)
     : options_(std::move(options)), server_(std::make_unique<Listener>()) {
   // The usual limit of 1,024 descriptors is below the connections that may wait.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8 * kConnectionThreads));
+    files.rlim_cur =
+        std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8 * kConnectionThreads));
     setrlimit(RLIMIT_NOFILE, &files);
   }
   server_->set_tcp_nodelay(true);
@@ -208,12 +213,15 @@ void HttpServer::page(const std::string& path, const std::string& html) {
 void HttpServer::run() {
   const InterruptGuard guard;
   const auto listener = std::async(std::launch::async, [this] { server_->listen_after_bind(); });
-  const auto is_listening = [&] { return listener.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready; };
+  const auto is_listening = [&] {
+    return listener.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready;
+  };
   server_->wait_until_ready();
   const bool is_ipv6 = options_.host.find(':') != std::string::npos;
   log::info("Listening on http://{}:{}", is_ipv6 ? "[" + options_.host + "]" : options_.host,
             options_.port);
-  while (!InterruptGuard::interrupted() && is_listening()) server_->shut_stalled(options_.timeout_seconds);
+  while (!InterruptGuard::interrupted() && is_listening())
+    server_->shut_stalled(options_.timeout_seconds);
   server_->stop();
   constexpr double kSecondsAtShutdown = 1;
   for (const Stopwatch stopping; is_listening();) {

@@ -27,7 +27,8 @@ class HttpServer {
   // Throws once nobody will get the answer. Long work calls it now and then.
   using CheckWanted = std::function<void()>;
   // The request's fields, from a JSON object, a form or the query. One given twice is a list.
-  using Handler = std::function<nlohmann::ordered_json(const nlohmann::json& fields, const CheckWanted&)>;
+  using Handler =
+      std::function<nlohmann::ordered_json(const nlohmann::json& fields, const CheckWanted&)>;
 
   // Takes the port, or refuses.
   explicit HttpServer(HttpOptions options);

@@ -21,14 +21,17 @@ std::string short_code(const std::string& code) {
 }
 
 bool serves(const std::string& own, const std::string& asked) {
-  return own == kUndetermined || own == "mul" || any_language_match(own, asked) > 0 || are_written_alike(own, asked);
+  return own == kUndetermined || own == "mul" || any_language_match(own, asked) > 0 ||
+         are_written_alike(own, asked);
 }
 
 void check_field_names(const nlohmann::json& fields) {
   // LibreTranslate's own page sends a secret, which only guards its server.
-  constexpr std::array<std::string_view, 7> kKnown{"q", "source", "target", "format", "alternatives", "api_key", "secret"};
+  constexpr std::array<std::string_view, 7> kKnown{
+      "q", "source", "target", "format", "alternatives", "api_key", "secret"};
   for (const auto& [name, value] : fields.items()) {
-    const bool is_unset = value.empty() || (value.is_string() && value.get_ref<const std::string&>().empty());
+    const bool is_unset =
+        value.empty() || (value.is_string() && value.get_ref<const std::string&>().empty());
     if (is_unset || std::ranges::count(kKnown, name) > 0) continue;
     refuse("tolk does not apply the field '{:.40}'; leave it out", name);
   }
@@ -97,7 +100,9 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
 }
 
 void LibreTranslate::add_routes(HttpServer& server) {
-  server.post("/translate", [this](const auto& fields, const auto& check_wanted) { return translate(fields, check_wanted); });
+  server.post("/translate", [this](const auto& fields, const auto& check_wanted) {
+    return translate(fields, check_wanted);
+  });
   const auto list = [this](const auto&... /*request*/) { return languages(); };
   server.get("/languages", list);
   server.post("/languages", list);
@@ -129,7 +134,8 @@ nlohmann::ordered_json LibreTranslate::languages() const {
   return list;
 }
 
-nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields, const BetweenSteps& check_wanted) {
+nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields,
+                                                 const BetweenSteps& check_wanted) {
   check_key(fields);
   check_field_names(fields);
   const std::vector<std::string> texts = texts_of(fields);
@@ -183,7 +189,8 @@ std::string LibreTranslate::tag_for(const std::string& source, const std::string
 }
 
 std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
-    const std::vector<std::string>& texts, const std::string& tag, int count, const BetweenSteps& check_wanted) try {
+    const std::vector<std::string>& texts, const std::string& tag, int count,
+    const BetweenSteps& check_wanted) try {
   const Lines lines(texts, tag, options_.workers.capacity);
   const std::vector<SegmentResult> translated =
       translator_.translate(lines.segments, {.count = count}, check_wanted);

@@ -27,7 +27,8 @@ class LibreTranslate {
   std::string tag_for(const std::string& source, const std::string& target) const;
   // For each text, `count` translations or fewer.
   std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
-                                                        const std::string& tag, int count, const BetweenSteps& check_wanted);
+                                                        const std::string& tag, int count,
+                                                        const BetweenSteps& check_wanted);
 
   TextTranslator translator_;
   ServiceOptions options_;

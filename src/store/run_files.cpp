@@ -10,7 +10,8 @@ namespace tolk {
 
 Settings RunFiles::stored_settings() const {
   Settings settings = read_settings(config_file());
-  if (!is_set(settings, kReaderVersion)) settings.push_back({kReaderVersion, "1", config_file(), {}});
+  if (!is_set(settings, kReaderVersion))
+    settings.push_back({kReaderVersion, "1", config_file(), {}});
   return settings;
 }
 

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/locked_folder.h"
 #include "config/config.h"
-#include "store/tokenizer_files.h"
 #include "store/history.h"
+#include "store/tokenizer_files.h"
 
 namespace tolk {
 
@@ -33,7 +33,8 @@ void RunFolder::create(const std::vector<Field>& request, const Config& config,
 
 bool RunFolder::has_lost_checkpoints() const {
   using Kind = CheckpointFiles::Kind;
-  if (!checkpoints().steps(Kind::step).empty() || !fs::exists(model()) || fs::exists(unsaved_marker())) {
+  if (!checkpoints().steps(Kind::step).empty() || !fs::exists(model()) ||
+      fs::exists(unsaved_marker())) {
     return false;
   }
   // Older runs have no marker.

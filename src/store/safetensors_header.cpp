@@ -131,7 +131,8 @@ void SafetensorsFile::verify() const {
   const auto stated = header.metadata.find(kChecksumKey);
   if (stated == header.metadata.end()) return;
   uint32_t checksum = 0;
-  for (const TensorEntry& entry : header.entries) checksum = add_to_checksum(checksum, map(entry).bytes());
+  for (const TensorEntry& entry : header.entries)
+    checksum = add_to_checksum(checksum, map(entry).bytes());
   if (as_text(checksum) != stated->second) refuse_file(path, "its checksum is wrong");
 }
 

@@ -48,8 +48,8 @@ struct SafetensorsFile {
   size_t first_byte;  // of the tensors
 };
 
-// Writes the tensors' bytes in the order of the header, whose metadata gets their checksum. The file
-// is replaced only once the new one is whole.
+// Writes the tensors' bytes in the order of the header, whose metadata gets their checksum. The
+// file is replaced only once the new one is whole.
 class SafetensorsWriter {
  public:
   SafetensorsWriter(const fs::path& path, SafetensorsHeader header);

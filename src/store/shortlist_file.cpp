@@ -54,7 +54,8 @@ void write_shortlist(const Shortlist& shortlist, const ModelFolder& folder) {
   const uint64_t middle = bytes_of(frequent).size();
   fs::create_directories(folder.path);
   const std::vector<int64_t> shape{std::ssize(translations) / width, width};
-  SafetensorsWriter file(shortlist_file(folder),
+  SafetensorsWriter file(
+      shortlist_file(folder),
       {{{"frequent", "I32", {std::ssize(frequent)}, 0, middle},
         {"translations", "I32", shape, middle, middle + bytes_of(translations).size()}},
        {{kTokenizerKey, folder.tokenizers.files().sha256()}}});

@@ -8,8 +8,8 @@
 #include "metrics/chrf.h"
 #include "metrics/diagnosis.h"
 #include "metrics/significance.h"
-#include "store/model_folder.h"
 #include "store/history.h"
+#include "store/model_folder.h"
 #include "text/unicode.h"
 
 namespace tolk {

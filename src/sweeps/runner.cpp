@@ -17,9 +17,9 @@
 #include "corpus/datasets.h"
 #include "corpus/training_data.h"
 #include "store/model_folder.h"
+#include "store/run_files.h"
 #include "sweeps/results.h"
 #include "text/lines.h"
-#include "store/run_files.h"
 
 namespace tolk {
 namespace {
@@ -107,7 +107,8 @@ void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
 
 TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs, int reader_version) {
   Config base = resolve(sweep.variants.front().settings);
-  if (!is_set(sweep.variants.front().settings, kReaderVersion)) base.data.reader_version = reader_version;
+  if (!is_set(sweep.variants.front().settings, kReaderVersion))
+    base.data.reader_version = reader_version;
   const DataOptions data = locate_data(base.data);
   TestSet test;
   if (sweep.test_source.empty()) {
@@ -162,11 +163,16 @@ std::vector<Job> list_jobs(const Sweep& sweep, const Path& folder) {
 // the first got, whatever the machine and the release. Returns that reader.
 int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
   const auto stored = [](const Job& job) {
-    return RunFiles(job.run).has_trained() ? std::optional(RunFiles(job.run).stored_config()) : std::nullopt;
+    return RunFiles(job.run).has_trained() ? std::optional(RunFiles(job.run).stored_config())
+                                           : std::nullopt;
   };
-  const auto leaves_open = [](const Job& job) { return !is_set(job.settings, "training.precision"); };
-  const auto first = std::ranges::find_if(jobs, [&](const Job& job) { return leaves_open(job) && stored(job); });
-  const auto any = std::ranges::find_if(jobs, [&](const Job& job) { return stored(job).has_value(); });
+  const auto leaves_open = [](const Job& job) {
+    return !is_set(job.settings, "training.precision");
+  };
+  const auto first =
+      std::ranges::find_if(jobs, [&](const Job& job) { return leaves_open(job) && stored(job); });
+  const auto any =
+      std::ranges::find_if(jobs, [&](const Job& job) { return stored(job).has_value(); });
   if (any == jobs.end()) return DataOptions().reader_version;
   const Config model = stored(first == jobs.end() ? *any : *first).value();
   for (Job& job : jobs) {
@@ -175,7 +181,8 @@ int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
       job.inherited.push_back(fmt::format("{}={}", kReaderVersion, own.data.reader_version));
     }
     Precision precision = own.training.precision;
-    if (precision == Precision::automatic && on_cpu) precision = Precision::fp32;  // as it then meant
+    if (precision == Precision::automatic && on_cpu)
+      precision = Precision::fp32;  // as it then meant
     if (leaves_open(job) && first != jobs.end()) {
       job.inherited.push_back(fmt::format("training.precision={}", name_of(precision)));
     }

@@ -13,7 +13,9 @@ constexpr size_t kArchiveBlock = 1 << 16;
 }  // namespace
 
 ArchiveReader::ArchiveReader(Format format, Source source, fs::path name)
-    : source_(std::move(source)), name_(std::move(name)), archive_(archive_read_new(), archive_read_free) {
+    : source_(std::move(source)),
+      name_(std::move(name)),
+      archive_(archive_read_new(), archive_read_free) {
   if (format == Format::tar) {
     archive_read_support_format_tar(archive_.get());
   } else {
@@ -37,13 +39,15 @@ ArchiveReader::ArchiveReader(Format format, Source source, fs::path name)
     *buffer = reader.chunk_.data();
     return std::ssize(reader.chunk_);
   };
-  if (archive_read_open(archive_.get(), this, nullptr, feed, nullptr) != ARCHIVE_OK) refuse_damaged();
+  if (archive_read_open(archive_.get(), this, nullptr, feed, nullptr) != ARCHIVE_OK)
+    refuse_damaged();
 }
 
 ArchiveReader::ArchiveReader(const fs::path& zip)
     : name_(zip), archive_(archive_read_new(), archive_read_free) {
   archive_read_support_format_zip_seekable(archive_.get());
-  if (archive_read_open_filename(archive_.get(), zip.c_str(), kArchiveBlock) != ARCHIVE_OK) refuse_damaged();
+  if (archive_read_open_filename(archive_.get(), zip.c_str(), kArchiveBlock) != ARCHIVE_OK)
+    refuse_damaged();
 }
 
 ArchiveReader::~ArchiveReader() = default;

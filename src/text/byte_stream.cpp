@@ -31,7 +31,8 @@ bool fits_magic(std::string_view bytes, std::string_view magic) {
 }  // namespace
 
 ByteStream::ByteStream(InputFile input)
-    : file_(input.path == "-" ? File::standard_input() : File(input.path, O_RDONLY)), name_(file_.path()) {
+    : file_(input.path == "-" ? File::standard_input() : File(input.path, O_RDONLY)),
+      name_(file_.path()) {
   if (is_zip(input.path)) open_zip(std::move(input));
 }
 
@@ -39,7 +40,8 @@ void ByteStream::open_zip(InputFile input) {
   if (input.member.empty()) {
     const std::vector<std::string> members = zip_members(input.path);
     if (members.size() != 1) {
-      refuse("{}: a zip archive of {} files; unpack it, or give a corpus to --corpus", name_, members.size());
+      refuse("{}: a zip archive of {} files; unpack it, or give a corpus to --corpus", name_,
+             members.size());
     }
     input.member = members.front();
   }

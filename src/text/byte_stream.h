@@ -12,7 +12,8 @@ namespace tolk {
 // A file to read: a path, "-" for standard input, or a member of a zip.
 struct InputFile {
   // NOLINTNEXTLINE(google-explicit-constructor)
-  InputFile(fs::path file, std::string member_of_zip = "") : path(std::move(file)), member(std::move(member_of_zip)) {}
+  InputFile(fs::path file, std::string member_of_zip = "")
+      : path(std::move(file)), member(std::move(member_of_zip)) {}
 
   fs::path name() const { return member.empty() ? path : path / member; }
 

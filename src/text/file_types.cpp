@@ -77,8 +77,8 @@ void check_is_narrow_text(std::string_view start, const fs::path& file) {
     const size_t big = count_separators(start, unit, true);
     const size_t most = std::max(little, big);
     if (most <= 4 * std::min(little, big) || most < start.size() / 1000) continue;
-    refuse("{}:1: not UTF-8 text. If it is UTF-{}, pass --encoding utf-{}{}", file, 8 * unit, 8 * unit,
-           little > big ? "le" : "be");
+    refuse("{}:1: not UTF-8 text. If it is UTF-{}, pass --encoding utf-{}{}", file, 8 * unit,
+           8 * unit, little > big ? "le" : "be");
   }
   refuse("{}: binary data, and not text", file);
 }
@@ -102,8 +102,10 @@ std::vector<std::string> zip_members(const fs::path& zip) {
 }
 
 fs::path without_compression(const fs::path& file) {
-  constexpr std::array<std::string_view, 6> kSuffixes{".gz", ".xz", ".bz2", ".zst", ".zstd", ".zip"};
-  return std::ranges::count(kSuffixes, fold_case(file.extension().string())) > 0 ? file.stem() : file;
+  constexpr std::array<std::string_view, 6> kSuffixes{".gz",  ".xz",   ".bz2",
+                                                      ".zst", ".zstd", ".zip"};
+  return std::ranges::count(kSuffixes, fold_case(file.extension().string())) > 0 ? file.stem()
+                                                                                 : file;
 }
 
 }  // namespace tolk

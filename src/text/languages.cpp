@@ -9,8 +9,8 @@
 #include <regex>
 
 #include "config/fields.h"
-#include "text/unicode.h"
 #include "text/file_types.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -155,7 +155,8 @@ std::string language_in_name(const std::filesystem::path& file) {
   const std::string extension = name.extension();
   std::smatch parts;
   if (!std::regex_match(extension, parts, form)) return "";
-  return kNoLanguages.find(' ' + parts.str(1) + ' ') == std::string::npos ? extension.substr(1) : "";
+  return kNoLanguages.find(' ' + parts.str(1) + ' ') == std::string::npos ? extension.substr(1)
+                                                                          : "";
 }
 
 }  // namespace tolk

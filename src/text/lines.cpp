@@ -61,7 +61,8 @@ void refuse_encoding(const fs::path& file, int64_t line) {
 }
 
 AlignedReader::AlignedReader(const std::vector<InputFile>& files, const Encoding& encoding) {
-  if (std::ranges::count(files, "-", &InputFile::path) > 1) refuse("only one file can come from standard input");
+  if (std::ranges::count(files, "-", &InputFile::path) > 1)
+    refuse("only one file can come from standard input");
   for (const InputFile& file : files) {
     readers_.push_back(std::make_unique<LineReader>(std::make_unique<TextStream>(file, encoding)));
   }

@@ -34,13 +34,17 @@ bool is_listed(std::string_view list, std::string_view word) {
 // ICU itself would take any word that ends like one of these for it.
 std::set<std::string, std::less<>> listed_abbreviations(const icu::Locale& locale) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUResourceBundlePointer rules(ures_openDirect("ICUDATA-brkitr", locale.getLanguage(), &status));
-  const icu::LocalUResourceBundlePointer exceptions(ures_getByKey(rules.getAlias(), "exceptions", nullptr, &status));
-  const icu::LocalUResourceBundlePointer list(ures_getByKey(exceptions.getAlias(), "SentenceBreak", nullptr, &status));
+  const icu::LocalUResourceBundlePointer rules(
+      ures_openDirect("ICUDATA-brkitr", locale.getLanguage(), &status));
+  const icu::LocalUResourceBundlePointer exceptions(
+      ures_getByKey(rules.getAlias(), "exceptions", nullptr, &status));
+  const icu::LocalUResourceBundlePointer list(
+      ures_getByKey(exceptions.getAlias(), "SentenceBreak", nullptr, &status));
   std::set<std::string, std::less<>> words;
   while (U_SUCCESS(status) != 0 && ures_hasNext(list.getAlias()) != 0) {
     std::string word;
-    words.insert(icu::ures_getNextUnicodeString(list.getAlias(), nullptr, &status).toUTF8String(word));
+    words.insert(
+        icu::ures_getNextUnicodeString(list.getAlias(), nullptr, &status).toUTF8String(word));
   }
   return words;
 }
@@ -84,7 +88,8 @@ const SentenceRules& rules_for(const std::string& language) {
 bool is_quoted_within(std::string_view piece, std::string_view next) {
   constexpr size_t kLongestCharacter = 4;
   if (piece.empty() || next.empty()) return false;
-  const char32_t last = to_code_points(piece.substr(piece.size() - std::min(piece.size(), kLongestCharacter))).back();
+  const char32_t last =
+      to_code_points(piece.substr(piece.size() - std::min(piece.size(), kLongestCharacter))).back();
   const char32_t first = to_code_points(next.substr(0, kLongestCharacter)).front();
   return u_getIntPropertyValue(static_cast<UChar32>(last), UCHAR_SENTENCE_BREAK) == U_SB_CLOSE &&
          u_islower(static_cast<UChar32>(first)) != 0;
@@ -92,7 +97,8 @@ bool is_quoted_within(std::string_view piece, std::string_view next) {
 
 // For a piece that no space follows.
 bool ends_inside_url(std::string_view piece) {
-  if (piece.empty() || std::string_view("?!.").find(piece.back()) == std::string_view::npos) return false;
+  if (piece.empty() || std::string_view("?!.").find(piece.back()) == std::string_view::npos)
+    return false;
   piece.remove_suffix(1);
   return piece.substr(piece.rfind(' ') + 1).find_first_of("/.=&") != std::string_view::npos;
 }
@@ -122,7 +128,8 @@ std::vector<std::string_view> split_sentences(std::string_view line, const std::
       sentences.push_back(piece);
     }
     has_any_words |= piece_has_words;
-    is_open = !has_any_words || rules.ends_in_abbreviation(piece) || is_quoted_within(piece, line.substr(end)) || (!is_spaced && ends_inside_url(piece));
+    is_open = !has_any_words || rules.ends_in_abbreviation(piece) ||
+              is_quoted_within(piece, line.substr(end)) || (!is_spaced && ends_inside_url(piece));
   }
   return sentences;
 }

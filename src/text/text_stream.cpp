@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "text/unicode.h"
 #include "text/file_types.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -92,7 +92,8 @@ TextStream::Converter TextStream::open_converter(std::string encoding) {
     iconv_t handle = iconv_open("UTF-8", name.c_str());
     if (reinterpret_cast<intptr_t>(handle) != -1) return {handle, close};
   }
-  refuse("unknown encoding '{}'; use a name like windows-1252, koi8-r, utf-16le or gb18030", encoding);
+  refuse("unknown encoding '{}'; use a name like windows-1252, koi8-r, utf-16le or gb18030",
+         encoding);
 }
 
 bool TextStream::read(std::string& into) {

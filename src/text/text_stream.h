@@ -10,7 +10,8 @@ namespace tolk {
 struct Encoding {
   Encoding() = default;
   // NOLINTNEXTLINE(google-explicit-constructor)
-  Encoding(std::string text, bool literally = false) : name(std::move(text)), is_literal(literally) {}
+  Encoding(std::string text, bool literally = false)
+      : name(std::move(text)), is_literal(literally) {}
   Encoding(const char* text) : name(text) {}  // NOLINT(google-explicit-constructor)
 
   std::string name;         // one that iconv knows, or empty for UTF-8

@@ -40,10 +40,12 @@ bool separates_words(char32_t code_point) {
 }
 
 bool is_invisible(char32_t code_point) {
-  const auto is_in = [&](char32_t first, char32_t last) { return code_point >= first && code_point <= last; };
-  return code_point >= 0xAD &&
-         (code_point == 0xAD || code_point == 0x61C || code_point == 0x200B || is_in(0x200E, 0x200F) ||
-          is_in(0x202A, 0x202E) || is_in(0x2060, 0x2064) || is_in(0x2066, 0x2069));
+  const auto is_in = [&](char32_t first, char32_t last) {
+    return code_point >= first && code_point <= last;
+  };
+  return code_point >= 0xAD && (code_point == 0xAD || code_point == 0x61C || code_point == 0x200B ||
+                                is_in(0x200E, 0x200F) || is_in(0x202A, 0x202E) ||
+                                is_in(0x2060, 0x2064) || is_in(0x2066, 0x2069));
 }
 
 char category_of(char32_t code_point) {
@@ -149,18 +151,20 @@ void append_utf8(std::string& text, char32_t code_point) {
 std::string normalize(std::string_view text, Invisibles invisibles) {
   std::string line;
   line.reserve(text.size());
-  const bool may_compose = clean(
-      text, invisibles, [&](char32_t code_point, ByteRange /*origin*/) { append_utf8(line, code_point); });
+  const bool may_compose = clean(text, invisibles, [&](char32_t code_point, ByteRange /*origin*/) {
+    append_utf8(line, code_point);
+  });
   return may_compose ? compose(line) : line;
 }
 
 NormalizedText normalize_with_offsets(std::string_view text) {
   NormalizedText line;
   line.origins.reserve(text.size());
-  const bool may_compose = clean(text, Invisibles::drop, [&](char32_t code_point, ByteRange origin) {
-    append_utf8(line.text, code_point);
-    line.origins.resize(line.text.size(), origin);
-  });
+  const bool may_compose =
+      clean(text, Invisibles::drop, [&](char32_t code_point, ByteRange origin) {
+        append_utf8(line.text, code_point);
+        line.origins.resize(line.text.size(), origin);
+      });
   return may_compose && compose(line.text) != line.text ? compose_with_offsets(line) : line;
 }
 

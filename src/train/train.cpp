@@ -76,8 +76,10 @@ void settle_precision(TrainingOptions& options, const TrainingOptions& stored, H
 
 void leave_without_checkpoints(const RunFolder& folder, const TrainingOptions& options) {
   const std::string advice = fmt::format(
-      "Its checkpoints are gone; to train its model on, choose another --out and add --init {}", folder.path());
-  if (folder.last_logged_step() < options.max_steps) refuse("{} cannot be resumed. {}", folder.path(), advice);
+      "Its checkpoints are gone; to train its model on, choose another --out and add --init {}",
+      folder.path());
+  if (folder.last_logged_step() < options.max_steps)
+    refuse("{} cannot be resumed. {}", folder.path(), advice);
   log::info("{} has already finished. {}", folder.path(), advice);
 }
 

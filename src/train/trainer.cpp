@@ -77,7 +77,8 @@ bool Trainer::run(TimeBudget budget) {
     const double speed = static_cast<double>(state_.target_tokens - start.target_tokens) /
                          (state_.train_seconds - start.train_seconds);
     progress.update(state_.step, options.max_steps,
-                    fmt::format("loss {:.2f}  {:.0f} tokens/s", latest_.loss, speed), budget_.seconds_left());
+                    fmt::format("loss {:.2f}  {:.0f} tokens/s", latest_.loss, speed),
+                    budget_.seconds_left());
     running = do_what_is_due();
   }
   state_.finished = running && finish();

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "base/log.h"
 #include "metrics/summary.h"
 #include "ops/runtime.h"
 #include "translate/pair_scores.h"
 #include "translate/text_translator.h"
-#include "base/log.h"
 
 namespace tolk {
 

@@ -1,10 +1,10 @@
 #include "translate/load.h"
 
 #include "base/error.h"
+#include "corpus/readers/terms.h"
 #include "ops/runtime.h"
 #include "store/shortlist_file.h"
 #include "store/stored_model.h"
-#include "corpus/readers/terms.h"
 
 namespace tolk {
 namespace {
@@ -51,8 +51,9 @@ TextTranslator load_translator(const TranslatorSetup& setup) {
   }
   override_decoding(setup.overrides, first.config);
   const Languages languages{first.config.src_lang, first.config.tgt_lang};
-  Glossary glossary =
-      setup.glossary.empty() ? Glossary() : read_glossary(setup.glossary, {languages, setup.encoding});
+  Glossary glossary = setup.glossary.empty()
+                          ? Glossary()
+                          : read_glossary(setup.glossary, {languages, setup.encoding});
   return TextTranslator(load_ensemble(setup, first, device), first.tokenizers, first.config)
       .with_glossary(std::move(glossary));
 }

@@ -43,7 +43,8 @@ double cross_entropy(std::span<const PairScore> scores) {
 }
 
 std::optional<double> perplexity(std::span<const PairScore> scores) {
-  if (std::ranges::all_of(scores, [](const PairScore& score) { return score.tokens == 0; })) return std::nullopt;
+  if (std::ranges::all_of(scores, [](const PairScore& score) { return score.tokens == 0; }))
+    return std::nullopt;
   return std::exp(cross_entropy(scores));
 }
 

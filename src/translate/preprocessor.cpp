@@ -176,7 +176,8 @@ size_t start_of_body(const Segment& segment, const TaggedLine& line) {
 
 SplitSegment with_spaces(std::vector<Sentence> sentences, std::string_view text, size_t start) {
   for (Sentence& sentence : sentences) {
-    if (sentence.bytes.begin > start) sentence.space_before = only_spaces(ByteRange{start, sentence.bytes.begin}.of(text));
+    if (sentence.bytes.begin > start)
+      sentence.space_before = only_spaces(ByteRange{start, sentence.bytes.begin}.of(text));
     start = sentence.bytes.end;
   }
   return {std::move(sentences), only_spaces(text.substr(start))};
@@ -187,7 +188,8 @@ SplitSegment with_spaces(std::vector<Sentence> sentences, std::string_view text,
 SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   const TaggedLine line(segment, tokenizers.source());
   const size_t start = start_of_body(segment, line);
-  if (is_copied(segment, line, *this)) return {{}, line.body.empty() ? "" : segment.text.substr(start)};
+  if (is_copied(segment, line, *this))
+    return {{}, line.body.empty() ? "" : segment.text.substr(start)};
   // There is no telling how many sentences a prefix stands for.
   const bool splits = config.decoding.split_sentences && segment.prefix.empty();
   std::vector<Sentence> sentences = find_sentences(line, splits, *this);

@@ -6,9 +6,9 @@
 #include <future>
 #include <list>
 
-#include "ops/runtime.h"
 #include "base/error.h"
 #include "base/machine.h"
+#include "ops/runtime.h"
 
 namespace tolk {
 namespace {
@@ -122,10 +122,14 @@ class Scheduler::Queue {
       // No more than its share, or the other threads would stand idle.
       const bool is_due = batch.has_room() && batch.size() * threads < unfinished_;
       // A batch of another call's long sentences may have no room for hundreds of steps.
-      const bool goes_ahead = !batch.has_room() && batch.has_spare_room() && call.running < kFewSentences &&
-                              std::ranges::any_of(running, [&](const Ticket& one) {
-                                return one.call != &call && one.call->running + one.call->waiting.size() > kFewSentences;
-                              });
+      const bool goes_ahead =
+          !batch.has_room() && batch.has_spare_room() && call.running < kFewSentences &&
+          std::ranges::any_of(
+              running,
+              [&](const Ticket& one) {
+                return one.call != &call &&
+                       one.call->running + one.call->waiting.size() > kFewSentences;
+              });
       if (!is_due && !goes_ahead) break;
       const auto ticket = call.waiting.begin();
       running.splice(running.end(), call.waiting, ticket);
@@ -182,8 +186,8 @@ class Scheduler::Queue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Call*> waiting_;  // with sentences that have not begun
-  size_t reserved_ = 0;    // of the capacity
-  size_t unfinished_ = 0;  // sentences
+  size_t reserved_ = 0;       // of the capacity
+  size_t unfinished_ = 0;     // sentences
   bool is_closed_ = false;
 };
 
@@ -215,7 +219,8 @@ std::vector<SearchResult> Scheduler::search(std::span<const Query* const> querie
     constexpr std::chrono::milliseconds kBetweenChecks(50);
     auto next_check = std::chrono::steady_clock::now() + kBetweenChecks;
     for (const auto& future : futures) {
-      for (; between_steps && future.wait_until(next_check) != std::future_status::ready; next_check += kBetweenChecks) {
+      for (; between_steps && future.wait_until(next_check) != std::future_status::ready;
+           next_check += kBetweenChecks) {
         between_steps();
       }
     }
@@ -251,7 +256,8 @@ void Scheduler::work(Queue& queue, size_t threads, bool is_first_worker) const {
     Queue::Tickets running;
     try {
       EnsembleScorer scorer(ensemble_);
-      SearchBatch batch(scorer, options_, memory_for_batches(ensemble_.device()) / static_cast<double>(threads));
+      SearchBatch batch(scorer, options_,
+                        memory_for_batches(ensemble_.device()) / static_cast<double>(threads));
       while (queue.fill(batch, threads, is_first_worker, running)) {
         if (is_first_worker)
           set_own_threads(queue.has_only(batch.size()) ? static_cast<int>(threads) : 1);

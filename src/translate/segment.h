@@ -33,7 +33,7 @@ struct Sentence {
 
 struct SplitSegment {
   std::vector<Sentence> sentences;  // none if there is nothing to translate
-  std::string rest{};  // copied after them: white space, or else the whole segment
+  std::string rest{};               // copied after them: white space, or else the whole segment
 };
 
 }  // namespace tolk

@@ -3,11 +3,11 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "base/clock.h"
+#include "base/locked_folder.h"
 #include "base/machine.h"
 #include "base/sha256.h"
 #include "support/files.h"
 #include "support/refusal.h"
-#include "base/locked_folder.h"
 
 namespace tolk::test {
 
@@ -85,7 +85,9 @@ TEST_CASE("a replaced file keeps its mode, and a live writer its partial file") 
 
 TEST_CASE("a folder is held by a file that is open for writing, as NFS needs") {
   const Scratch scratch;
-  const auto lock = [&] { return lock_folder(scratch / "run", scratch / "run/marker", {"trainer", "a run"}); };
+  const auto lock = [&] {
+    return lock_folder(scratch / "run", scratch / "run/marker", {"trainer", "a run"});
+  };
   const File held = lock();
   CHECK((fcntl(held.descriptor(), F_GETFL) & O_ACCMODE) == O_RDWR);
   CHECK_THAT(refusal(lock), has("another trainer"));

@@ -26,7 +26,8 @@ TEST_CASE_METHOD(TinyRun, "a run whose checkpoints are damaged or deleted keeps 
   const std::string model = weights("run");
   const auto lines = metrics("run", "step");
   zero_second_half(scratch / "run/checkpoints/step-00000020.safetensors");
-  CHECK_THAT(refuses(train("run", {"training.max_steps=30"})), has("step-00000020") && has("checksum"));
+  CHECK_THAT(refuses(train("run", {"training.max_steps=30"})),
+             has("step-00000020") && has("checksum"));
   fs::remove_all(scratch / "run/checkpoints");
   const Outcome repeated = tolk(train("run"));
   CHECK(repeated.status == 0);
@@ -65,7 +66,8 @@ TEST_CASE_METHOD(TinyRun, "no command replaces what it reads, or leaves half a f
   const auto files = names_in(scratch.path());
   for (const Arguments& command :
        {Arguments{"translate", run, "-o", scratch / "out"},
-        Arguments{"prune", run, "--src", sample("train.en"), "--ref", sample("train.de"), "--share", "0.5", "--out", scratch / "out"}}) {
+        Arguments{"prune", run, "--src", sample("train.en"), "--ref", sample("train.de"), "--share",
+                  "0.5", "--out", scratch / "out"}}) {
     Program program(command, {"env", "--default-signal=INT"});
     wait_until([&] { return names_in(scratch.path()) != files; });
     program.signal(SIGINT);
@@ -84,13 +86,20 @@ TEST_CASE_METHOD(TinyRun, "what would fail at the end is found before the work")
   CHECK_THAT(refuses(train("tiny.yaml/run")), has("cannot make this folder") && !has("Learning"));
   const std::string temporary = "TMPDIR=" + (scratch / "absent").string();
   CHECK_THAT(refusal_under({temporary}), has("TMPDIR") && has("make that folder"));
-  CHECK_THAT(refusal_under({"SLURM_STEP_NUM_TASKS=2"}), has("--mpi=pmi2") && has("SLURM_STEP_NUM_TASKS=1"));
+  CHECK_THAT(refusal_under({"SLURM_STEP_NUM_TASKS=2"}),
+             has("--mpi=pmi2") && has("SLURM_STEP_NUM_TASKS=1"));
   fs::create_directory(scratch / "absent");
-  REQUIRE(Program(train("run"), {"env", temporary, "SLURM_STEP_NUM_TASKS=1", "SLURM_NTASKS=2", "PMIX_RANK=0"}).finish().status == 0);
+  REQUIRE(Program(train("run"),
+                  {"env", temporary, "SLURM_STEP_NUM_TASKS=1", "SLURM_NTASKS=2", "PMIX_RANK=0"})
+              .finish()
+              .status == 0);
 
   fs::rename(scratch / "train.de", scratch / "moved.de");
-  const Arguments prune{"prune", scratch / "run", "--src", scratch / "valid.en", "--ref", scratch / "valid.de", "--share", "0.2", "--out", scratch / "pruned"};
-  CHECK_THAT(refuses(prune + Arguments{"--fine-tune", "2"}), has("train.de: missing") && has("leave out --fine-tune"));
+  const Arguments prune{"prune", scratch / "run",      "--src",   scratch / "valid.en",
+                        "--ref", scratch / "valid.de", "--share", "0.2",
+                        "--out", scratch / "pruned"};
+  CHECK_THAT(refuses(prune + Arguments{"--fine-tune", "2"}),
+             has("train.de: missing") && has("leave out --fine-tune"));
   succeeds(prune);
 }
 
@@ -98,9 +107,9 @@ TEST_CASE_METHOD(TinyRun, "a fine-tuned model has the languages of its own corpu
   succeeds(train("run"));
   const auto languages = [&](const std::string& source, const std::string& target) {
     const std::string out = "to " + target;
-    succeeds(train(out, {"--init", scratch / "run", "training.max_steps=1",
-                         "--src", scratch.write("new." + source, read_file(scratch / "train.en")),
-                         "--tgt", scratch.write("new." + target, read_file(scratch / "train.de"))}));
+    succeeds(train(out, {"--init", scratch / "run", "training.max_steps=1", "--src",
+                         scratch.write("new." + source, read_file(scratch / "train.en")), "--tgt",
+                         scratch.write("new." + target, read_file(scratch / "train.de"))}));
     return split_lines(succeeds({"info", scratch / out})).front();
   };
   CHECK(languages("es", "bzd") == "languages: Spanish (es) to bzd");
@@ -133,15 +142,19 @@ TEST_CASE_METHOD(TinyRun, "a newcomer's slips get advice that works") {
   const std::string file = scratch.write("page.txt", "A dog runs.\n");
   CHECK_THAT(refuses({"translate", run, "A dog runs."}), has("--text 'A dog runs.'"));
   CHECK_THAT(refuses({"translate", run, file}), has("-i '" + file + "'"));
-  CHECK(succeeds({"translate", run, "--text", "A dog runs."}) == succeeds({"translate", run, "-i", file}));
+  CHECK(succeeds({"translate", run, "--text", "A dog runs."}) ==
+        succeeds({"translate", run, "-i", file}));
 
   const double bleu = metrics("run", "valid_bleu").back()["valid_bleu"];
   const auto info = split_lines(succeeds({"info", run}));
   CHECK_THAT(info[1], has("size: 0.0") && has("million parameters"));
   CHECK_THAT(info[2], has(fmt::format("score: BLEU {:.2f}", bleu)));
 
-  const Arguments short_cap{"translate", run, "-i", file, "decoding.max_length_ratio=0", "decoding.max_extra_tokens=2", "--prefix", "Der"};
-  CHECK_THAT(tolk(short_cap + Arguments{"--length-penalty", "10"}).err, has("line 1 reached the length cap") && has("decoding.max_extra_tokens=102"));
+  const Arguments short_cap{
+      "translate", run,  "-i", file, "decoding.max_length_ratio=0", "decoding.max_extra_tokens=2",
+      "--prefix",  "Der"};
+  CHECK_THAT(tolk(short_cap + Arguments{"--length-penalty", "10"}).err,
+             has("line 1 reached the length cap") && has("decoding.max_extra_tokens=102"));
 }
 
 TEST_CASE_METHOD(TinyRun, "scores say when they would mean nothing") {
@@ -151,8 +164,12 @@ TEST_CASE_METHOD(TinyRun, "scores say when they would mean nothing") {
   CHECK_THAT(scored.err, has("try -tok char"));
   CHECK(succeeds({"score", thai, "-i", thai, "-tok", "char", "-b"}) == "100.0\n");
 
-  CHECK_THAT(tolk(train("run", {"data.valid.src=" + thai, "data.valid.tgt=" + thai, "model.max_positions=30"})).err, has("-tok char"));
-  const Outcome evaluated = tolk({"evaluate", scratch / "run", "--src", thai, "--ref", thai, "--perplexity"});
+  CHECK_THAT(tolk(train("run", {"data.valid.src=" + thai, "data.valid.tgt=" + thai,
+                                "model.max_positions=30"}))
+                 .err,
+             has("-tok char"));
+  const Outcome evaluated =
+      tolk({"evaluate", scratch / "run", "--src", thai, "--ref", thai, "--perplexity"});
   CHECK_THAT(evaluated.out, has("tok:char") && !has("perplexity"));
   CHECK_THAT(evaluated.err, has("-tok char") && has("2 of the 2 pairs"));
 }
@@ -160,7 +177,10 @@ TEST_CASE_METHOD(TinyRun, "scores say when they would mean nothing") {
 TEST_CASE("a stored run goes on with the corpus as it read it, and in fp32") {
   const Scratch scratch;
   fs::copy(source_file("tests/stored/format-3"), scratch.path(), fs::copy_options::recursive);
-  CHECK_THAT(tolk({"train", scratch / "tiny.yaml", "--out", scratch / "run", "training.max_steps=301"}).err, has("in fp32 on cpu") && has("Finished"));
+  CHECK_THAT(
+      tolk({"train", scratch / "tiny.yaml", "--out", scratch / "run", "training.max_steps=301"})
+          .err,
+      has("in fp32 on cpu") && has("Finished"));
   CHECK_THAT(read_file(scratch / "run/config.yaml"), has("reader_version: 1"));
 }
 

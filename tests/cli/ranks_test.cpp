@@ -32,7 +32,8 @@ struct RankedRun : TinyRun {
 
 TEST_CASE_METHOD(RankedRun, "ranks take the steps of one process, and resume as more or fewer") {
   // With 3 batches in an epoch, the last a remainder; and with batches of one pair for all ranks.
-  const Arguments recipe{"model.dropout=0", "training.log_steps=1", "training.learning_rate=0.002", "training.precision=fp32",
+  const Arguments recipe{"model.dropout=0", "training.log_steps=1", "training.learning_rate=0.002",
+                         "training.precision=fp32",
                          GENERATE("training.batch_tokens=2000", "training.batch_tokens=1")};
   succeeds(train("alone", recipe));
   CHECK_THAT(on_ranks(2, "ranks", recipe + Arguments{"training.max_steps=7"}).err,
@@ -48,7 +49,8 @@ TEST_CASE_METHOD(RankedRun,
   // Wide enough for several buckets on each rank.
   const Arguments recipe{"model.d_ff=6000",        "training.optimizer=muon",
                          "training.log_steps=1",   "training.learning_rate=0.002",
-                         "training.clip_norm=0.5", "training.max_steps=6", "training.precision=fp32"};
+                         "training.clip_norm=0.5", "training.max_steps=6",
+                         "training.precision=fp32"};
   succeeds(train("alone", recipe));
   const Arguments in_groups = Arguments{"train",
                                         config,

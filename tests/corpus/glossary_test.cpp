@@ -28,7 +28,8 @@ TEST_CASE("a glossary finds whole words in any case, and the longest of overlapp
 TEST_CASE("a glossary's heading orders its columns, and a spreadsheet's quotes are not text") {
   const Scratch scratch;
   const Glossary glossary = read_glossary(
-      scratch.write("terms.tsv", "\"German\"\t\"English\"\n\"5\"\" Nagel\"\t\"a\" or \"b\"\n"), {{"en", "de"}});
+      scratch.write("terms.tsv", "\"German\"\t\"English\"\n\"5\"\" Nagel\"\t\"a\" or \"b\"\n"),
+      {{"en", "de"}});
   REQUIRE(glossary.entries().size() == 1);
   CHECK(glossary.entries()[0].source == "\"a\" or \"b\"");
   CHECK(glossary.entries()[0].target == "5\" Nagel");
@@ -66,7 +67,8 @@ TEST_CASE("a glossary is read with headings, titles and notes, and from CSV or T
   const Scratch scratch;
   const Glossary glossary = read_glossary(scratch.write(name, bytes), {{"en", "de"}});
   std::string terms;
-  for (const auto& [source, target, line] : glossary.entries()) terms += fmt::format("{}={} ", source, target);
+  for (const auto& [source, target, line] : glossary.entries())
+    terms += fmt::format("{}={} ", source, target);
   CHECK(terms == "dog=Hund hot dog=Wurst ");
 }
 

@@ -247,7 +247,8 @@ TEST_CASE("input past the limits on length and nesting is refused") {
 }
 
 TEST_CASE("a spreadsheet's TSV is read without its quotes, wherever the first one comes") {
-  const std::string cells = "\"Say \"\"hi\"\", you\"\tHallo\r\n\"two\nlines\"\t\"zwei\nZeilen\"\r\n\"Yes, you\"\tJa\r\n";
+  const std::string cells =
+      "\"Say \"\"hi\"\", you\"\tHallo\r\n\"two\nlines\"\t\"zwei\nZeilen\"\r\n\"Yes, you\"\tJa\r\n";
   const Lines expected{"Say \"hi\", you|Hallo", "two lines|zwei Zeilen", "Yes, you|Ja"};
   CHECK(read("a.txt", utf16("\uFEFFen\tde\r\n" + cells)) == expected);
   std::string plain;
@@ -257,20 +258,23 @@ TEST_CASE("a spreadsheet's TSV is read without its quotes, wherever the first on
   CHECK(read("a.tsv", "id\ten\tde\n1\t\"a\nb\"\tc\n") == Lines{"a b|c"});
 }
 
-TEST_CASE("quotes that no spreadsheet wrote are text, and each reading of the others has its flag") {
+TEST_CASE(
+    "quotes that no spreadsheet wrote are text, and each reading of the others has its flag") {
   CHECK(read("a.tsv", "\"Stop!\"\t\"Halt!\"\nGo\tLos\n") == Lines{"\"Stop!\"|\"Halt!\"", "Go|Los"});
   CHECK(read("a.tsv", "a\t\"Hallo\nb\"\tc\n") == Lines{"a|\"Hallo", "b\"|c"});
   CHECK(read("a.tsv", "\"a\tb\nc\td\"\n") == Lines{"\"a|b", "c|d\""});
   CHECK(read("a.tsv", "\"a\tb\"\n") == Lines{"\"a|b\""});
   const std::string either = "Go\tLos\n\"Yes, you\"\t\"Ja, du\"\n";
-  CHECK_THAT(why_not("a.tsv", either), has("a.tsv:2") && has("--quotes cells") && has("--quotes text"));
+  CHECK_THAT(why_not("a.tsv", either),
+             has("a.tsv:2") && has("--quotes cells") && has("--quotes text"));
   CHECK(read("a.tsv", either, {.quotes = Quotes::cells}).back() == "Yes, you|Ja, du");
   CHECK(read("a.tsv", either, {.format = CorpusFormat::csv}).back() == "Yes, you|Ja, du");
   CHECK(read("a.tsv", either, {.quotes = Quotes::text}).back() == "\"Yes, you\"|\"Ja, du\"");
 }
 
 TEST_CASE("a header is found by the name or code of any language, and is never a pair") {
-  const std::string header = GENERATE("Yoruba\tIgbo\n", "yor\tibo\n", "Èdè Yorùbá\tIgbo (Nigeria)\n");
+  const std::string header =
+      GENERATE("Yoruba\tIgbo\n", "yor\tibo\n", "Èdè Yorùbá\tIgbo (Nigeria)\n");
   CHECK(read("a.tsv", header + "Omi\tMmiri\n", {}, {"ig", "yo"}) == Lines{"Mmiri|Omi"});
   const std::string named = "Yoruba\tIgbo\nOmi\tMmiri\n";
   CHECK(read("a.tsv", named, {}, {}) == Lines{"Omi|Mmiri"});
@@ -284,17 +288,20 @@ TEST_CASE("in a memory, control characters are spaces and OmegaT's tags are no t
   const std::string tmx = memory({variant("en", "a\vb&#xB;c&#11;d&#233;") +
                                   variant("de", "&lt;f0>a&lt;/f0> b&lt;x1/>c &lt;h1> 1&lt;2")});
   CHECK(read("a.tmx", tmx) == Lines{"a b c dé|a b c <h1> 1<2"});
-  CHECK(read("a.tmx", replaced(tmx, "<header", "<header creationtool='OmegaT'")) == Lines{"a b c dé|a b c 1<2"});
+  CHECK(read("a.tmx", replaced(tmx, "<header", "<header creationtool='OmegaT'")) ==
+        Lines{"a b c dé|a b c 1<2"});
   std::string references;  // of which chunks end inside some
   for (int i = 0; i < 100'000; ++i) references += "&#x1F;";
-  CHECK(read("a.tmx", memory({variant("en", "a" + references + "b") + variant("de", "c")})) == Lines{"a b|c"});
+  CHECK(read("a.tmx", memory({variant("en", "a" + references + "b") + variant("de", "c")})) ==
+        Lines{"a b|c"});
 }
 
 TEST_CASE("the first version of the readers gives the pairs that stored runs began with") {
   const Scratch scratch;
   const auto pairs_of = [&](const std::string& name, const std::string& bytes) {
     std::string all;
-    read_pairs({.file = scratch.write(name, bytes)}, {{"ig", "yo"}, "latin-1", /*is_first_version=*/true},
+    read_pairs({.file = scratch.write(name, bytes)},
+               {{"ig", "yo"}, "latin-1", /*is_first_version=*/true},
                [&](const RawPair& pair) { all += pair.source + "|" + pair.target + " "; });
     return all;
   };

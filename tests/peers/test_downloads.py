@@ -70,7 +70,9 @@ class Mirror(http.server.ThreadingHTTPServer):
         bodies = {path.rpartition("/")[2]: body for path, body in self.files.items()}
         for address, published in manifest["checksums"].items():
             digest = hashlib.md5 if len(published) == 32 else hashlib.sha256
-            manifest["checksums"][address] = digest(bodies.get(address.rpartition("/")[2], b"")).hexdigest()
+            manifest["checksums"][address] = digest(
+                bodies.get(address.rpartition("/")[2], b"")
+            ).hexdigest()
         file = self.data.with_name("datasets.yaml")
         file.write_text(yaml.safe_dump(manifest))
         return file

@@ -52,7 +52,9 @@ def test_compressed_text_is_read_whole_or_refused(tmp_path, pack):
 
 def test_a_zip_holds_one_table_or_two_languages(tmp_path, clean):
     expected = report(clean, "--langs", "en,de")
-    sides = {f"Small.de-en.{code}": (SAMPLE / f"valid.{code}").read_bytes() for code in ("de", "en")}
+    sides = {
+        f"Small.de-en.{code}": (SAMPLE / f"valid.{code}").read_bytes() for code in ("de", "en")
+    }
     opus = zipped(tmp_path / "opus.zip", {"README": "x", "Small.de-en.xml": "<a/>", **sides})
     assert "--langs" in refusal("data", "check", "--corpus", opus)
     assert report(opus, "--langs", "en,de") == expected
@@ -85,7 +87,9 @@ def test_a_tab_separated_export_is_its_csv(tmp_path, quoting):
 
 def test_a_real_export_is_read_as_a_spreadsheets(mirror):
     file = mirror / "menyo/dev.tsv.gz"
-    assert report(file, "--langs", "yo,en") == report(file, "--columns", "2,1", "--format", "csv", "--langs", "yo,en")
+    assert report(file, "--langs", "yo,en") == report(
+        file, "--columns", "2,1", "--format", "csv", "--langs", "yo,en"
+    )
 
 
 def test_advice_on_a_validation_set_names_its_own_keys(tmp_path, clean):

@@ -170,7 +170,13 @@ def test_language_marks(imported):
     assert call("tokenize", imported, stdin=">>the dog<<").stdout.count("▁") >= 2
     assert ">>fr<<" in refusal("translate", imported, stdin=">>xx<< We eat.\n")
     with listening("serve", imported, *flags) as (address, _):
-        assert LibreTranslateAPI(address).languages()[0]["targets"] == ["de", "fr", "pt", "pt-BR", "zh-Hans"]
+        assert LibreTranslateAPI(address).languages()[0]["targets"] == [
+            "de",
+            "fr",
+            "pt",
+            "pt-BR",
+            "zh-Hans",
+        ]
         for code, tag in (("pt-BR", ">>pob<<"), ("pt-PT", ">>por<<"), ("zh-CN", ">>cmn_Hans<<")):
             served = LibreTranslateAPI(address).translate("We eat.", "auto", code)
             assert [served] == translate(imported, [f"{tag} We eat."])

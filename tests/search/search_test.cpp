@@ -203,7 +203,8 @@ TEST_CASE("a translation is never empty or endless, and has no special tokens in
   CHECK(best_by_rule(likes_bos, {.beam = beam}) == Tokens{kA});
 }
 
-TEST_CASE("a wide beam keeps what plain beam search keeps, though it asks for few tokens at first") {
+TEST_CASE(
+    "a wide beam keeps what plain beam search keeps, though it asks for few tokens at first") {
   constexpr int kVocabulary = 300;
   constexpr int kBeam = 200;
   const Ensemble model = random_model(kVocabulary, GENERATE(1, 2));
@@ -213,7 +214,8 @@ TEST_CASE("a wide beam keeps what plain beam search keeps, though it asks for fe
     std::vector<Hypothesis> next;
     for (const Hypothesis& one : live) {
       const Tensor row = log_probs_along(model, source, one.tokens)[-1].contiguous();
-      for (Token token = length < 2 ? kEos + 1 : kEos; token < (length < 2 ? kVocabulary : kEos + 1); ++token) {
+      for (Token token = length < 2 ? kEos + 1 : kEos;
+           token < (length < 2 ? kVocabulary : kEos + 1); ++token) {
         next.push_back({one.tokens, one.score + row.const_data_ptr<float>()[token]});
         if (token != kEos) next.back().tokens.push_back(token);
       }
@@ -221,8 +223,9 @@ TEST_CASE("a wide beam keeps what plain beam search keeps, though it asks for fe
     std::ranges::partial_sort(next, next.begin() + kBeam, std::greater(), &Hypothesis::score);
     live.assign(next.begin(), next.begin() + kBeam);
   }
-  const auto found = search_one(model, {.source = source, .count = kBeam},
-                                {.length_penalty = 0, .min_output_tokens = 2, .max_output_tokens = 2});
+  const auto found =
+      search_one(model, {.source = source, .count = kBeam},
+                 {.length_penalty = 0, .min_output_tokens = 2, .max_output_tokens = 2});
   REQUIRE(found.size() == kBeam);
   for (int i = 0; i < kBeam; ++i) CHECK(std::abs(found[i].score - live[i].score) < 1e-3);
 }

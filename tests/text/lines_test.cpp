@@ -163,9 +163,12 @@ TEST_CASE("files of different lengths are refused, unless the extra lines are bl
 }
 
 TEST_CASE("the advice for another encoding gives every character") {
-  const std::string western = "dog\x92s \x80" "5 \x96 hei\xDF\n";
+  const std::string western =
+      "dog\x92s \x80"
+      "5 \x96 hei\xDF\n";
   CHECK_THAT(refusal([&] { lines_of(western); }), has("--encoding windows-1252"));
-  CHECK(lines_of(western, GENERATE("windows-1252", "latin-1", "ISO-8859-1")) == Lines{"dog’s €5 – heiß"});
+  CHECK(lines_of(western, GENERATE("windows-1252", "latin-1", "ISO-8859-1")) ==
+        Lines{"dog’s €5 – heiß"});
   CHECK(lines_of("\x81\xFC", "latin-1") == Lines{"\u0081ü"});
   CHECK(lines_of("Vi\xEA\xF2t Nam", "cp1258") == Lines{"Việt Nam"});
   for (const std::string text : {"one two\n", "мир и труд\n", "好的一天\n"}) {

@@ -60,7 +60,8 @@ TEST_CASE("a failure reaches its caller, and neither it nor a refusal keeps any 
   CHECK(best_of(scheduler, some_queries(8, 0)).size() == 8);
 }
 
-TEST_CASE("a short call does not wait for a long one, whose work is dropped when its caller leaves") {
+TEST_CASE(
+    "a short call does not wait for a long one, whose work is dropped when its caller leaves") {
   const DecodingOptions slow{.min_output_tokens = 30, .max_output_tokens = 30, .batch_size = 4};
   Scheduler scheduler(random_model(12, 1), slow, {.threads = 1, .capacity = 200'001});
   const Query query{{3, 4}};

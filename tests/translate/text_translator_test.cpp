@@ -123,14 +123,16 @@ TEST_CASE("a line longer than the model can read is translated in parts, with no
 
 TEST_CASE("white space before, between and after sentences is kept") {
   const TextTranslator echo = stuck_on("▁");
-  for (const char* line : {"    Der Hund.", "Name: ", "Der Hund.\tWer liest?", "\tEins.  Zwei. \u00A0"})
+  for (const char* line :
+       {"    Der Hund.", "Name: ", "Der Hund.\tWer liest?", "\tEins.  Zwei. \u00A0"})
     CHECK(translate(echo, line) == line);
   CHECK(translate(echo, "\uFEFFEins.\u2028Zwei.\r") == "Eins. Zwei.");
 }
 
 TEST_CASE("a number, a URL or an address on its own is copied") {
   const TextTranslator translator = stuck_on("<0x41>");
-  for (const char* line : {"2031", " 3.5 %", "https://example.org/a?b=Ü", "www.example.org", "<a.b@example.org>"})
+  for (const char* line :
+       {"2031", " 3.5 %", "https://example.org/a?b=Ü", "www.example.org", "<a.b@example.org>"})
     CHECK(translate(translator, line) == line);
   for (const char* line : {"2031 Hunde", "www", "@home", "https://example.org是网站"})
     CHECK(translate(translator, line).starts_with("A"));

@@ -1,10 +1,10 @@
 #include "cli/engine/arguments.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "cli/engine/request_arguments.h"
 #include "cli/program.h"
 #include "text/lines.h"
-#include "base/log.h"
 
 namespace tolk::cli {
 
@@ -42,8 +42,9 @@ void TranslatorArguments::add_all(CLI::App& command) {
   add_model(command);
   add_search(command);
   add_engine(command);
-  command.add_option("--glossary", setup.glossary,
-                     "A TSV, CSV or TBX file of source terms and the target terms that must then appear");
+  command.add_option(
+      "--glossary", setup.glossary,
+      "A TSV, CSV or TBX file of source terms and the target terms that must then appear");
 }
 
 TextTranslator TranslatorArguments::load() const {
@@ -81,7 +82,9 @@ void warn_of_length_cap(const std::string& which, const TextTranslator& translat
   if (options.max_output_tokens > 0) {
     return log::warn("{} reached the length cap, decoding.max_output_tokens", which);
   }
-  log::warn("{} reached the length cap, and may be cut short; decoding.max_extra_tokens={} raises it", which, options.max_extra_tokens + 100);
+  log::warn(
+      "{} reached the length cap, and may be cut short; decoding.max_extra_tokens={} raises it",
+      which, options.max_extra_tokens + 100);
 }
 
 CLI::Option* add_port_option(CLI::App& command, int& port) {

@@ -1,13 +1,13 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "base/log.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "metrics/summary.h"
 #include "store/run_files.h"
 #include "translate/pair_scores.h"
-#include "base/log.h"
 
 namespace tolk::cli {
 namespace {
@@ -20,15 +20,18 @@ struct EvaluateArguments {
   bool perplexity = false;
 };
 
-std::optional<double> perplexity_of(const TextTranslator& model, const std::vector<std::vector<std::string>>& files) {
+std::optional<double> perplexity_of(const TextTranslator& model,
+                                    const std::vector<std::vector<std::string>>& files) {
   const auto scores = score_pairs(model.ensemble(), model.tokenizers(), files[0], files[1]);
   if (const auto unscored = std::ranges::count(scores, 0, &PairScore::tokens); unscored > 0) {
-    log::warn("{} of the {} pairs have a side of more than {} subwords, and so no perplexity", unscored, scores.size(), model.ensemble().max_length());
+    log::warn("{} of the {} pairs have a side of more than {} subwords, and so no perplexity",
+              unscored, scores.size(), model.ensemble().max_length());
   }
   return perplexity(scores);
 }
 
-std::vector<std::string> translate_test_set(const TextTranslator& translator, const std::vector<std::string>& sources) {
+std::vector<std::string> translate_test_set(const TextTranslator& translator,
+                                            const std::vector<std::string>& sources) {
   std::vector<Segment> segments;
   segments.reserve(sources.size());
   for (const std::string& line : sources) segments.push_back({line, std::ssize(segments) + 1});
@@ -38,14 +41,18 @@ std::vector<std::string> translate_test_set(const TextTranslator& translator, co
     capped += result.translations.front().is_capped ? 1 : 0;
     hypotheses.push_back(std::move(result.translations.front().text));
   }
-  if (capped > 0) warn_of_length_cap(fmt::format("{} of the {} translations", capped, sources.size()), translator);
+  if (capped > 0)
+    warn_of_length_cap(fmt::format("{} of the {} translations", capped, sources.size()),
+                       translator);
   return hypotheses;
 }
 
 void evaluate(const EvaluateArguments& arguments) {
   std::optional<Output> output;
   if (!arguments.output.empty()) {
-    output.emplace(arguments.output, std::vector<Path>{arguments.test_set.source, arguments.test_set.reference, arguments.translator.setup.glossary});
+    output.emplace(arguments.output,
+                   std::vector<Path>{arguments.test_set.source, arguments.test_set.reference,
+                                     arguments.translator.setup.glossary});
   }
   const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
   const TextTranslator translator = arguments.translator.load_for_test_set();

@@ -33,8 +33,9 @@ void show_attention(const InspectArguments& arguments) {
   std::optional<HttpServer> server;
   if (arguments.live) server.emplace(arguments.http);
   if (!arguments.live) {
- output.emplace(arguments.output, std::vector<Path>{arguments.test_set.source, arguments.test_set.reference});
-}
+    output.emplace(arguments.output,
+                   std::vector<Path>{arguments.test_set.source, arguments.test_set.reference});
+  }
 
   const TextTranslator translator = arguments.translator.load_for_test_set();
   const auto view =

@@ -36,7 +36,9 @@ void RequestArguments::add_to(CLI::App& command) {
                      "sizes the model to the corpus and the time");
   CLI::Option* source = add_shorthand(command, "--src", "data.train.src", shorthands);
   CLI::Option* target = add_shorthand(command, "--tgt", "data.train.tgt", shorthands);
-  command.add_option("--corpus", corpora, "A TSV, CSV, TMX or JSON Lines file, or a zip of two text files; may be repeated")
+  command
+      .add_option("--corpus", corpora,
+                  "A TSV, CSV, TMX or JSON Lines file, or a zip of two text files; may be repeated")
       ->allow_extra_args(false)
       ->excludes(source, target);
   command.add_option("--langs", languages, "Source and target language, as in en,de");

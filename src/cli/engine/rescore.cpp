@@ -47,7 +47,8 @@ std::string format_score(const PairScore& score, const RescoreArguments& argumen
 
 void rescore(const RescoreArguments& arguments) {
   Output output(arguments.output, {arguments.source, arguments.target});
-  AlignedReader input({Path(arguments.source), Path(arguments.target)}, arguments.translator.setup.encoding);
+  AlignedReader input({Path(arguments.source), Path(arguments.target)},
+                      arguments.translator.setup.encoding);
   auto sides = read_some_pairs(input);
   const TextTranslator model = arguments.translator.load();
   int64_t too_long = 0;

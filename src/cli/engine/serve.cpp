@@ -55,7 +55,9 @@ void add_serve(CLI::App& app) {
                    "Sentences waiting or under way; more get 503")
       ->check(CLI::Range(1, 1 << 24))
       ->capture_default_str();
-  command->add_option("--timeout", arguments->http.timeout_seconds, "Seconds for a request to arrive, and for the last answers at a shutdown")
+  command
+      ->add_option("--timeout", arguments->http.timeout_seconds,
+                   "Seconds for a request to arrive, and for the last answers at a shutdown")
       ->check(CLI::Range(1, 86'400))
       ->capture_default_str();
   command->callback([arguments] { serve(*arguments); });

@@ -31,7 +31,8 @@ void add_train(CLI::App& app) {
     fmt::print("Keys, with their defaults:\n{}", options_as_text());
     throw CLI::Success();
   };
-  command->add_flag_callback("--help-keys", show_keys, "List every key.path, with its default")->trigger_on_parse();
+  command->add_flag_callback("--help-keys", show_keys, "List every key.path, with its default")
+      ->trigger_on_parse();
   command->footer(R"(Examples:
   tolk train --src corpus.en --tgt corpus.de --out run --time 30m
   tolk train --corpus memory.tmx --langs en,de --init run --out adapted

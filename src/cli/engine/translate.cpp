@@ -5,13 +5,13 @@
 #include <regex>
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "text/lines.h"
-#include "base/environment.h"
 #include "text/unicode.h"
 
 namespace tolk::cli {
@@ -32,7 +32,9 @@ struct TranslateArguments {
 class Input {
  public:
   explicit Input(const TranslateArguments& arguments)
-      : lines_(arguments.text ? in_memory(*arguments.text) : arguments.input, arguments.translator.setup.encoding), prefix_(arguments.prefix) {
+      : lines_(arguments.text ? in_memory(*arguments.text) : arguments.input,
+               arguments.translator.setup.encoding),
+        prefix_(arguments.prefix) {
     if (!arguments.prefix_file.empty()) {
       prefixes_.emplace(arguments.prefix_file, arguments.translator.setup.encoding);
     }
@@ -67,7 +69,8 @@ class Input {
   // As a file, so that it is read like any other input.
   std::string in_memory(const std::string& text) {
     if (!is_valid_utf8(text)) refuse("--text is not valid UTF-8");
-    text_.emplace(File::temporary(temporary_folder())).write(text.ends_with('\n') ? text : text + '\n');
+    text_.emplace(File::temporary(temporary_folder()))
+        .write(text.ends_with('\n') ? text : text + '\n');
     return fmt::format("/proc/self/fd/{}", text_->descriptor());
   }
 
@@ -85,8 +88,8 @@ class Input {
 
 nlohmann::ordered_json to_json(const Translation& translation) {
   nlohmann::ordered_json json{{"translation", translation.text},
-          {"score", translation.score},
-          {"alignment", translation.alignment}};
+                              {"score", translation.score},
+                              {"alignment", translation.alignment}};
   if (translation.is_capped) json["capped"] = true;
   return json;
 }
@@ -114,7 +117,8 @@ void check_overrides(const std::vector<std::string>& words) {
   for (const std::string& word : words) {
     const size_t equals = word.find('=');
     if (equals < 64 && std::regex_match(word.substr(0, equals), key)) continue;
-    if (std::error_code absent; fs::exists(word, absent)) refuse("to translate that file, pass it as -i '{}'", word);
+    if (std::error_code absent; fs::exists(word, absent))
+      refuse("to translate that file, pass it as -i '{}'", word);
     refuse("to translate text, pass it as --text '{:.60}', and a file as -i FILE", word);
   }
 }
@@ -144,12 +148,14 @@ void translate(const TranslateArguments& arguments) {
     output.write(text);
   }
   output.commit();
-  if (capped > 1 && !arguments.statistics) log::warn("in all, {} lines reached the length cap", capped);
+  if (capped > 1 && !arguments.statistics)
+    log::warn("in all, {} lines reached the length cap", capped);
   if (arguments.statistics) {
     const nlohmann::ordered_json json{{"lines", input.lines_read()},
                                       {"loading_seconds", loading_seconds},
                                       {"seconds", process_seconds() - loading_seconds},
-                                      {"decoder_steps", steps}, {"capped_lines", capped}};
+                                      {"decoder_steps", steps},
+                                      {"capped_lines", capped}};
     log::info("{}", json.dump());
   }
 }
@@ -161,7 +167,8 @@ void add_translate(CLI::App& app) {
   const auto arguments = std::make_shared<TranslateArguments>();
   command->add_option("-i,--input", arguments->input,
                       "A file to translate, by default standard input");
-  command->add_option("--text", arguments->text, "Text to translate, in place of a file")->excludes("--input");
+  command->add_option("--text", arguments->text, "Text to translate, in place of a file")
+      ->excludes("--input");
   command->add_option("-o,--output", arguments->output,
                       "Where to write, by default standard output");
   command->add_flag(

@@ -28,8 +28,8 @@ class CellSplitter {
   }
 
   std::vector<std::string> cells;
-  bool in_quotes = false;    // the row goes on in the next line
-  bool stray_quote = false;  // a cell of several lines has text after its closing quote
+  bool in_quotes = false;      // the row goes on in the next line
+  bool stray_quote = false;    // a cell of several lines has text after its closing quote
   std::vector<size_t> quoted;  // which of the cells
 
  private:

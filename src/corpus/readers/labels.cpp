@@ -33,7 +33,8 @@ std::string without_filler(const std::string& label) {
 }
 
 // `fit` rates a label for a side; 0 is no fit.
-std::optional<Sides> best_fits(const Labels& labels, const Reading& reading, const std::string& place, const auto& fit) {
+std::optional<Sides> best_fits(const Labels& labels, const Reading& reading,
+                               const std::string& place, const auto& fit) {
   Sides sides{};
   std::optional<Sides> rivals;
   for (const int side : {0, 1}) {
@@ -49,7 +50,8 @@ std::optional<Sides> best_fits(const Labels& labels, const Reading& reading, con
   if (sides[0] == sides[1]) return std::nullopt;
   if (rivals) {
     refuse("{}: '{}' and '{}' fit equally well; choose with {}A,B", place,
-           normalize(labels[rivals->front()]), normalize(labels[rivals->back()]), reading.option("columns"));
+           normalize(labels[rivals->front()]), normalize(labels[rivals->back()]),
+           reading.option("columns"));
   }
   return sides;
 }
@@ -69,8 +71,8 @@ Labels named_columns(const CorpusOptions& corpus) {
   return named;
 }
 
-std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
-                                const Reading& reading, const std::string& place) {
+std::optional<Sides> find_sides(const Labels& labels, const Labels& named, const Reading& reading,
+                                const std::string& place) {
   if (!named.empty()) {
     return best_fits(labels, reading, place,
                      [&](const auto& label, int side) { return folded(label) == named[side]; });
@@ -79,7 +81,9 @@ std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
     return reading.fit(without_filler(label), side);
   };
   if (const auto by_language = best_fits(labels, reading, place, language_fit)) return by_language;
-  const auto by_role = best_fits(labels, reading, place, [](const auto& label, int side) { return side_named_by(label) == side; });
+  const auto by_role = best_fits(labels, reading, place, [](const auto& label, int side) {
+    return side_named_by(label) == side;
+  });
   if (!by_role) return std::nullopt;
   // In "English, Translation, Source" the last is where the pair was found.
   for (const std::string& label : labels) {

@@ -17,8 +17,8 @@ Labels named_columns(const CorpusOptions& corpus);
 
 // By `named` if there are any; else by language, or by words such as "source" and "target".
 // Refuses, naming `place`, if two labels fit one side equally well.
-std::optional<Sides> find_sides(const Labels& labels, const Labels& named,
-                                const Reading& reading, const std::string& place);
+std::optional<Sides> find_sides(const Labels& labels, const Labels& named, const Reading& reading,
+                                const std::string& place);
 
 // "English | Englisch" names one language twice, and is an entry of a glossary.
 bool names_two_languages(const Labels& labels, bool of_any_language);

@@ -1,10 +1,10 @@
 #include "corpus/readers/pairs.h"
 
 #include "base/error.h"
-#include "corpus/readers/readers.h"
-#include "text/unicode.h"
 #include "corpus/readers/labels.h"
+#include "corpus/readers/readers.h"
 #include "text/file_types.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -35,22 +35,25 @@ std::vector<InputFile> two_files(const CorpusOptions& corpus, const Reading& rea
   for (const size_t side : {0, 1}) {
     std::vector<int> fits;
     fits.reserve(members.size());
-    for (const std::string& member : members) fits.push_back(reading.fit(language_in_name(member), side));
+    for (const std::string& member : members)
+      fits.push_back(reading.fit(language_in_name(member), side));
     const auto best = std::ranges::max_element(fits);
     if (best == fits.end() || *best == 0) break;
     if (std::ranges::count(fits, *best) > 1) {
-      refuse("{}: has several files of one language ({}); unpack it", corpus.file, list_labels(members));
+      refuse("{}: has several files of one language ({}); unpack it", corpus.file,
+             list_labels(members));
     }
     files.emplace_back(corpus.file, members[best - fits.begin()]);
   }
   if (files.size() < 2 || files[0].member == files[1].member) {
-    refuse("{}: choose two of its files ({}) by their extensions with --langs, or unpack it", corpus.file,
-           list_labels(members));
+    refuse("{}: choose two of its files ({}) by their extensions with --langs, or unpack it",
+           corpus.file, list_labels(members));
   }
   return files;
 }
 
-void read_two_files(const std::vector<InputFile>& files, const Encoding& encoding, const PairSink& sink) {
+void read_two_files(const std::vector<InputFile>& files, const Encoding& encoding,
+                    const PairSink& sink) {
   AlignedReader reader(files, encoding);
   while (auto lines = reader.next_unchecked()) {
     sink({std::move(lines->front()), std::move(lines->back()), reader.file(0).lines_read()});
@@ -70,7 +73,8 @@ void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairS
     sink(std::move(pair));
   };
   const Encoding encoding = reading.text_encoding();
-  if (const auto files = two_files(corpus, reading); !files.empty()) return read_two_files(files, encoding, checked);
+  if (const auto files = two_files(corpus, reading); !files.empty())
+    return read_two_files(files, encoding, checked);
 
   auto stream = std::make_unique<TextStream>(corpus.file, encoding);
   const CorpusFormat format =
@@ -79,12 +83,14 @@ void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairS
   LineReader lines(std::move(stream));
   if (format == CorpusFormat::jsonl) return read_json_lines(lines, corpus, reading, checked);
   CorpusOptions table = corpus;
-  if (reading.is_first_version && format == CorpusFormat::tsv && table.quotes == Quotes::automatic) {
+  if (reading.is_first_version && format == CorpusFormat::tsv &&
+      table.quotes == Quotes::automatic) {
     table.quotes = Quotes::text;
   }
   RowReader rows(lines, format, table, [&](int64_t line) -> Quotes {
     refuse(
-        "{0}:{1}: cannot tell whether these quotes are text. If a spreadsheet added them, pass {2}cells "
+        "{0}:{1}: cannot tell whether these quotes are text. If a spreadsheet added them, pass "
+        "{2}cells "
         "(or {3}csv), and else {2}text",
         lines.name(), line, reading.option("quotes"), reading.option("format"));
   });

@@ -18,7 +18,9 @@ struct QuoteSigns {
   void add(const CellSplitter& row) {
     for (size_t i = 0; i < row.cells.size(); ++i) {
       const std::string& cell = row.cells[i];
-      const auto has = [&](const char* signs) { return cell.find_first_of(signs) != std::string::npos; };
+      const auto has = [&](const char* signs) {
+        return cell.find_first_of(signs) != std::string::npos;
+      };
       if (std::ranges::count(row.quoted, i) == 0) {
         of_text += has("\"") ? 1 : 0;
         leaves_comma |= has(",");

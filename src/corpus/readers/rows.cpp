@@ -4,9 +4,9 @@
 #include <map>
 
 #include "base/error.h"
-#include "text/unicode.h"
 #include "corpus/readers/cell_splitter.h"
 #include "corpus/readers/quotes.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -33,7 +33,8 @@ char guess_delimiter(const std::deque<std::string>& lines) {
 
 }  // namespace
 
-RowReader::RowReader(LineReader& lines, CorpusFormat format, const CorpusOptions& corpus, InDoubt in_doubt)
+RowReader::RowReader(LineReader& lines, CorpusFormat format, const CorpusOptions& corpus,
+                     InDoubt in_doubt)
     : lines_(lines), quotes_(corpus.quotes), in_doubt_(std::move(in_doubt)) {
   constexpr size_t kLinesToGuessFrom = 100;
   for (int skipped = 0; skipped < corpus.skip_lines && lines_.next_unchecked();) ++skipped;

@@ -61,7 +61,8 @@ std::optional<Sides> sides_by_elimination(const Row& row, const Reading& reading
     if (other.empty() || language_name(other) != other) continue;
     for (const size_t column : {0, 1}) {
       const std::string& beside = row.cells[1 - column];
-      const bool is_name = !language_named(row.cells[column]).empty() || is_common_language(row.cells[column]);
+      const bool is_name =
+          !language_named(row.cells[column]).empty() || is_common_language(row.cells[column]);
       if (!is_name || reading.fit(row.cells[column], side) == 0) continue;
       if (is_common_language(beside) || !language_named(beside).empty()) continue;
       return column == side ? Sides{0, 1} : Sides{1, 0};
@@ -80,7 +81,8 @@ void check_cells(const std::vector<Row>& rows, const Path& file, const Reading& 
   }
   const std::string place = fmt::format("{}:{}", file, rows.front().line);
   if (find_sides(unquoted, {}, reading, place)) {
-    refuse("{}: the header is quoted, but quotes are text here; pass {}cells", place, reading.option("quotes"));
+    refuse("{}: the header is quoted, but quotes are text here; pass {}cells", place,
+           reading.option("quotes"));
   }
   if (std::ranges::all_of(rows, [](const Row& row) { return row.full_width < 2; })) {
     refuse("{}: the rows have one cell each; check the format and the delimiter", place);
@@ -89,11 +91,13 @@ void check_cells(const std::vector<Row>& rows, const Path& file, const Reading& 
 
 // For a table's first full row, if that has no labels for the wanted sides. Refuses a header that
 // leaves them in doubt.
-std::optional<Sides> other_header(const Row& row, const Reading& reading, const std::string& place) {
+std::optional<Sides> other_header(const Row& row, const Reading& reading,
+                                  const std::string& place) {
   if (const auto sides = sides_by_elimination(row, reading)) return sides;
   const bool is_header = names_two_languages(row.cells, !reading.is_first_version);
   const bool is_in_order = row.cells.size() == 2 && reading.languages.source.empty() &&
-                           reading.languages.target.empty() && !names_two_languages(row.cells, false);
+                           reading.languages.target.empty() &&
+                           !names_two_languages(row.cells, false);
   if (is_header && is_in_order) return Sides{0, 1};
   if (!is_header && !has_language_on_wrong_side(row, reading)) return std::nullopt;
   refuse("{}: choose two of the columns ({}) with --langs or {}A,B", place, list_labels(row.cells),
@@ -117,7 +121,8 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
     if (numbered) {
       if (std::ranges::max(*numbered) >= labels.size()) continue;
       const Row chosen{{labels[numbered->front()], labels[numbered->back()]}};
-      if ((is_below_titles && (names_two_languages(chosen.cells, of_any_language) || sides_by_elimination(chosen, reading))) ||
+      if ((is_below_titles && (names_two_languages(chosen.cells, of_any_language) ||
+                               sides_by_elimination(chosen, reading))) ||
           find_sides(chosen.cells, {}, reading, place)) {
         return {*numbered, rows[index].full_width, index + 1};
       }
@@ -130,7 +135,8 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
       }
       return {*sides, rows[index].full_width, index + 1};
     } else if (is_below_titles) {
-      if (const auto other = named.empty() ? other_header(rows[index], reading, place) : std::nullopt) {
+      if (const auto other =
+              named.empty() ? other_header(rows[index], reading, place) : std::nullopt) {
         return {*other, rows[index].full_width, index + 1};
       }
     }

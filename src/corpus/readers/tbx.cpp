@@ -21,9 +21,11 @@ class TbxReader final : XmlReader {
     if (languages_.empty()) refuse("{}: has no terms; is it a TBX file?", name());
     if (entries_.empty()) {
       refuse("{}: no entry has both '{}' and '{}', the model's languages; it has {}", name(),
-             reading_.languages.source, reading_.languages.target, list_labels({languages_.begin(), languages_.end()}));
+             reading_.languages.source, reading_.languages.target,
+             list_labels({languages_.begin(), languages_.end()}));
     }
-    if (homonyms_ > 0) log::warn("{}: {} terms are in several entries, and the first counts", name(), homonyms_);
+    if (homonyms_ > 0)
+      log::warn("{}: {} terms are in several entries, and the first counts", name(), homonyms_);
     return std::move(entries_);
   }
 
@@ -40,7 +42,8 @@ class TbxReader final : XmlReader {
       const std::string_view label = attributes.language();
       languages_.emplace(label);
       fits_ = {reading_.fit(label, 0), reading_.fit(label, 1)};
-    } else if (text_depth_ == 0 && (element == "term" || element == "termNote" || element == "administrativeStatus")) {
+    } else if (text_depth_ == 0 &&
+               (element == "term" || element == "termNote" || element == "administrativeStatus")) {
       text_depth_ = depth();
       text_.clear();
     }
@@ -61,7 +64,8 @@ class TbxReader final : XmlReader {
       terms_.push_back({text, line(), text.empty() ? std::array<int, 2>{} : fits_});
     } else if (!terms_.empty()) {
       if (text.starts_with("preferred")) terms_.back().standing = 2;
-      if (text.starts_with("deprecated") || text.starts_with("superseded")) terms_.back().standing = 0;
+      if (text.starts_with("deprecated") || text.starts_with("superseded"))
+        terms_.back().standing = 0;
     }
   }
 

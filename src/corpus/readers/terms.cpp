@@ -15,7 +15,8 @@ namespace {
 // Such words would be pairs in a corpus, but head a glossary.
 constexpr std::array<std::string_view, 2> kTermHeadings{
     "|term|terms|source|src|source term|source text|original|word|begriff|terme|término|termine|",
-    "|translation|translations|target|tgt|target term|target text|übersetzung|traduction|traducción|"
+    "|translation|translations|target|tgt|target term|target "
+    "text|übersetzung|traduction|traducción|"
     "traduzione|"};
 
 // A spreadsheet may put a cell in quotes, and then doubles those inside it.
@@ -38,10 +39,13 @@ int heading_fit(const std::string& cell, size_t side, const Reading& reading) {
 }
 
 // Nothing if the row is no heading.
-std::optional<Sides> sides_in_heading(const Row& row, bool is_first, const Reading& reading, const Path& file) {
+std::optional<Sides> sides_in_heading(const Row& row, bool is_first, const Reading& reading,
+                                      const Path& file) {
   const auto refuse_columns = [&] {
-    refuse("{}:{}: cannot choose among the columns ({}); head two of them 'source' and 'target', and "
-           "no other by a language", file, row.line, list_labels(row.cells));
+    refuse(
+        "{}:{}: cannot choose among the columns ({}); head two of them 'source' and 'target', and "
+        "no other by a language",
+        file, row.line, list_labels(row.cells));
   };
   Sides sides{};
   bool has_rival = false;
@@ -78,7 +82,8 @@ std::vector<Row> read_term_rows(std::unique_ptr<TextStream> stream, CorpusFormat
   return rows;
 }
 
-std::vector<Glossary::Entry> terms_in(const std::vector<Row>& rows, const Reading& reading, const Path& file) {
+std::vector<Glossary::Entry> terms_in(const std::vector<Row>& rows, const Reading& reading,
+                                      const Path& file) {
   constexpr size_t kRowsAboveTerms = 10;
   const auto is_title = [](const Row& row) { return row.cells.size() == 1; };
   size_t first = std::ranges::find_if_not(rows, is_title) - rows.begin();
@@ -91,11 +96,14 @@ std::vector<Glossary::Entry> terms_in(const std::vector<Row>& rows, const Readin
   const auto [source, target] = sides.value_or(Sides{0, 1});
   std::vector<Glossary::Entry> entries;
   for (const auto& [cells, line, width] : std::span(rows).subspan(first)) {
-    if (std::max(source, target) >= cells.size() || cells[source].empty() || cells[target].empty()) {
-      refuse("{}:{}: expected a source term, a tab and a target term; name a CSV file .csv", file, line);
+    if (std::max(source, target) >= cells.size() || cells[source].empty() ||
+        cells[target].empty()) {
+      refuse("{}:{}: expected a source term, a tab and a target term; name a CSV file .csv", file,
+             line);
     }
     if (!sides && cells.size() > 2 && !has_letters(cells[source])) {
-      refuse("{}:{}: the first column is no term; head the columns 'source' and 'target'", file, line);
+      refuse("{}:{}: the first column is no term; head the columns 'source' and 'target'", file,
+             line);
     }
     entries.push_back({cells[source], cells[target], line});
   }

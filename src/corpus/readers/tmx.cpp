@@ -89,7 +89,8 @@ class TmxReader final : XmlReader {
       Choice& chosen = chosen_.at(side);
       if (fits_.at(side) > chosen.fit) {
         chosen = {.fit = fits_.at(side), .label = label_, .has_rival = false};
-        (side == 0 ? pair_.source : pair_.target) = reading_.is_first_version ? segment_ : without_omegat_tags(segment_, is_from_omegat_);
+        (side == 0 ? pair_.source : pair_.target) =
+            reading_.is_first_version ? segment_ : without_omegat_tags(segment_, is_from_omegat_);
       } else if (fits_.at(side) == 1 && chosen.fit == 1) {
         chosen.has_rival |= language_tag(label_) != language_tag(chosen.label);
       }
@@ -100,7 +101,8 @@ class TmxReader final : XmlReader {
 
   void end_unit() {
     // A rival is zh-TW beside zh-CN, when zh is wanted.
-    if (!reading_.languages.are_known() || chosen_[0].has_rival || chosen_[1].has_rival) refuse_languages();
+    if (!reading_.languages.are_known() || chosen_[0].has_rival || chosen_[1].has_rival)
+      refuse_languages();
     const bool is_complete = chosen_[0].fit > 0 && chosen_[1].fit > 0;
     if (!is_complete) pair_.flaw = Flaw::incomplete;
     has_units_ = true;

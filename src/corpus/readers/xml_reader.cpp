@@ -13,7 +13,9 @@ namespace {
 
 constexpr size_t kLongestReference = 12;
 
-bool is_forbidden_in_xml(unsigned code) { return code < ' ' && code != '\t' && code != '\n' && code != '\r'; }
+bool is_forbidden_in_xml(unsigned code) {
+  return code < ' ' && code != '\t' && code != '\n' && code != '\r';
+}
 
 void replace_control_characters(std::string& text) {
   for (char& byte : text) {
@@ -23,7 +25,8 @@ void replace_control_characters(std::string& text) {
     const bool is_hex = text[at + 2] == 'x';
     const char* const digits = text.data() + at + (is_hex ? 3 : 2);
     unsigned code = 0;
-    const auto [end, error] = std::from_chars(digits, text.data() + text.size(), code, is_hex ? 16 : 10);
+    const auto [end, error] =
+        std::from_chars(digits, text.data() + text.size(), code, is_hex ? 16 : 10);
     if (error == std::errc() && *end == ';' && is_forbidden_in_xml(code)) {
       text.replace(at, end + 1 - (text.data() + at), " ");
     }
@@ -57,13 +60,15 @@ void XmlReader::handle(void* self, const auto& action) {
   }
 }
 
-XmlReader::XmlReader(TextStream& stream) : stream_(stream), parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
+XmlReader::XmlReader(TextStream& stream)
+    : stream_(stream), parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
   XML_Parser parser = parser_.get();
   if (parser == nullptr) fail("cannot start the XML parser");
   XML_SetUserData(parser, this);
   XML_SetStartElementHandler(parser, [](void* self, const char* element, const char** attributes) {
     handle(self, [&](XmlReader& reader) {
-      if (++reader.depth_ > kMaxNesting) reader.refuse_here(fmt::format("nested over {} deep", kMaxNesting));
+      if (++reader.depth_ > kMaxNesting)
+        reader.refuse_here(fmt::format("nested over {} deep", kMaxNesting));
       reader.open(element, {attributes});
     });
   });
@@ -78,7 +83,8 @@ XmlReader::XmlReader(TextStream& stream) : stream_(stream), parser_(XML_ParserCr
   });
   XML_SetSkippedEntityHandler(parser, [](void* self, const char* entity, int is_parameter) {
     handle(self, [&](const XmlReader& reader) {
-      if (is_parameter == 0) reader.refuse_here(fmt::format("the entity &{}; is not declared here", entity));
+      if (is_parameter == 0)
+        reader.refuse_here(fmt::format("the entity &{}; is not declared here", entity));
     });
   });
   // Expat itself opens no file. Without this it would leave such an entity out in silence.
@@ -94,7 +100,8 @@ void XmlReader::parse() {
     const size_t tail = text.size() - std::min(text.size(), kLongestReference);
     const size_t size = more ? std::min(text.find('&', tail), text.size()) : text.size();
     unparsed_bytes_ += size;
-    const auto status = XML_Parse(parser_.get(), text.data(), static_cast<int>(size), more ? XML_FALSE : XML_TRUE);
+    const auto status =
+        XML_Parse(parser_.get(), text.data(), static_cast<int>(size), more ? XML_FALSE : XML_TRUE);
     if (error_) std::rethrow_exception(error_);
     if (status != XML_STATUS_OK) refuse_xml(text);
     if (unparsed_bytes_ > 4 * kMaxLineBytes) refuse_here("a tag or comment is over 4 MiB long");
@@ -102,20 +109,22 @@ void XmlReader::parse() {
   }
 }
 
-int64_t XmlReader::line() const { return static_cast<int64_t>(XML_GetCurrentLineNumber(parser_.get())); }
+int64_t XmlReader::line() const {
+  return static_cast<int64_t>(XML_GetCurrentLineNumber(parser_.get()));
+}
 
 void XmlReader::refuse_here(std::string_view cause) const {
   refuse("{}:{}: {}; export the file again", name(), line(), cause);
 }
 
-  void XmlReader::refuse_xml(std::string_view text) const {
-    const XML_Error code = XML_GetErrorCode(parser_.get());
-    if (code == XML_ERROR_EXTERNAL_ENTITY_HANDLING) refuse_here("external entities are never read");
-    // The ends of the text may be parts of characters.
-    const size_t first = std::min(text.find('<'), text.size());
-    const bool is_utf8 = is_valid_utf8(text.substr(first, text.rfind('<') - first));
-    if (code == XML_ERROR_INVALID_TOKEN && !is_utf8) refuse_encoding(stream_.name(), line());
-    refuse_here(fmt::format("not valid XML ({})", XML_ErrorString(code)));
-  }
+void XmlReader::refuse_xml(std::string_view text) const {
+  const XML_Error code = XML_GetErrorCode(parser_.get());
+  if (code == XML_ERROR_EXTERNAL_ENTITY_HANDLING) refuse_here("external entities are never read");
+  // The ends of the text may be parts of characters.
+  const size_t first = std::min(text.find('<'), text.size());
+  const bool is_utf8 = is_valid_utf8(text.substr(first, text.rfind('<') - first));
+  if (code == XML_ERROR_INVALID_TOKEN && !is_utf8) refuse_encoding(stream_.name(), line());
+  refuse_here(fmt::format("not valid XML ({})", XML_ErrorString(code)));
+}
 
 }  // namespace tolk

@@ -145,7 +145,9 @@ class Translator:
             "" if glossary is None or isinstance(glossary, Mapping) else os.fspath(glossary),
             _prefixes(prefix, len(lines)),
         )
-        results = [[Translation(r.text, r.score, r.alignment, r.capped) for r in best] for best in found]
+        results = [
+            [Translation(r.text, r.score, r.alignment, r.capped) for r in best] for best in found
+        ]
         return results[0] if isinstance(text, str) else results
 
 

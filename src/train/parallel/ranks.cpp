@@ -21,7 +21,8 @@ namespace {
 bool was_launched_as_rank() {
   if (environment("PMI_SIZE") == "1" || environment("OMPI_COMM_WORLD_SIZE") == "1") return false;
   // mpirun inside a step of one task sets a size of its own.
-  const bool has_own_size = !(environment("PMI_SIZE") + environment("OMPI_COMM_WORLD_SIZE")).empty();
+  const bool has_own_size =
+      !(environment("PMI_SIZE") + environment("OMPI_COMM_WORLD_SIZE")).empty();
   if (!has_own_size && environment("SLURM_STEP_NUM_TASKS") == "1") return false;
   return !(environment("PMI_RANK") + environment("PMI_ID") + environment("PMIX_RANK")).empty();
 }

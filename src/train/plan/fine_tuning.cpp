@@ -24,7 +24,8 @@ Config adopt_model(Config config, const Settings& settings, const ModelFolder& m
     return own.empty() || any_language_match(own, of_model) > 0;
   };
   DataOptions& data = adopted.data;
-  if (may_be(data.src_lang, model.config.src_lang) && may_be(data.tgt_lang, model.config.tgt_lang)) {
+  if (may_be(data.src_lang, model.config.src_lang) &&
+      may_be(data.tgt_lang, model.config.tgt_lang)) {
     if (data.src_lang.empty()) data.src_lang = model.config.src_lang;
     if (data.tgt_lang.empty()) data.tgt_lang = model.config.tgt_lang;
   }
@@ -62,7 +63,8 @@ Settings further_training(const Path& run, int steps) {
   files.insert(files.end(), {config.data.valid.name(), config.data.valid.tgt});
   for (const Path& file : files) {
     if (file.empty() || fs::exists(file)) continue;
-    refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file, run);
+    refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file,
+           run);
   }
   std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
   const auto set = [&](const char* key, const auto& value) {

@@ -2,11 +2,11 @@
 
 #include "base/log.h"
 #include "corpus/datasets.h"
+#include "text/unicode.h"
 #include "train/plan/automatic.h"
 #include "train/plan/fine_tuning.h"
 #include "train/plan/length_cap.h"
 #include "train/plan/model_size.h"
-#include "text/unicode.h"
 
 namespace tolk {
 namespace {
