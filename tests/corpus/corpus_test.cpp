@@ -1,6 +1,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <set>
 
+#include "base/locked_folder.h"
 #include "corpus/batch_stream.h"
 #include "support/refusal.h"
 #include "support/sample.h"
@@ -132,6 +133,7 @@ TEST_CASE_METHOD(Corpus, "the cache is used until the corpus changes, or it is d
   fs::last_write_time(options.train.tgt, time);  // neither size nor time tells
   CHECK(entry("x") == "3");
   const Path folder = *fs::directory_iterator(options.cache);
+  REQUIRE(fs::remove(folder / kLockFile));
   REQUIRE(std::distance(fs::directory_iterator(folder), {}) == 1);
   const Path file = *fs::directory_iterator(folder);
   write_file(file, "9" + read_file(file).substr(1));

@@ -305,7 +305,7 @@ TEST_CASE("the first version of the readers gives the pairs that stored runs beg
                [&](const RawPair& pair) { all += pair.source + "|" + pair.target + " "; });
     return all;
   };
-  CHECK(pairs_of("a.tsv", "Yoruba\tIgbo\n\"a\"\"\"\t\x92\n") == "Yoruba|Igbo \"a\"\"\"|\u0092 ");
+  CHECK(pairs_of("a.tsv", "Yoruba\tIgbo\n\"a\"\"\"\tb\x92\n") == "Yoruba|Igbo \"a\"\"\"|b\u0092 ");
   CHECK(pairs_of("a.tmx", memory({variant("ig", "&lt;f0>") + variant("yo", "b")})) == "<f0>|b ");
 }
 

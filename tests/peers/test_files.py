@@ -21,7 +21,11 @@ def zstd(data):
 
 
 def report(corpus, *flags):
-    return json.loads(call("data", "check", "--corpus", corpus, "--json", *flags).stdout)
+    """What `data check` finds, but for the places where it finds it."""
+    return json.loads(
+        call("data", "check", "--corpus", corpus, "--json", *flags).stdout,
+        object_hook=lambda fields: {k: v for k, v in fields.items() if k not in ("file", "line")},
+    )
 
 
 def zipped(file, members):

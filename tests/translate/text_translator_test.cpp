@@ -117,7 +117,7 @@ TEST_CASE("a line longer than the model can read is translated in parts, with no
   CHECK(std::ranges::count(text, ' ') > 3);
 
   // A model that writes only spaces hands back each part, which shows where it is split.
-  CHECK(translate(stuck_on("▁", 40), line) == normalize(line));
+  CHECK(translate(stuck_on("▁", 40), line) == line);
   CHECK(translate(stuck_on("▁", 8), "好好好好好") == "好好 好好 好");
 }
 
