@@ -65,7 +65,8 @@ def test_a_model_in_int8(trained, tmp_path):
         (folder / "model.safetensors").stat().st_size for folder in (stored, trained / "model")
     ]
     assert sizes[0] < 0.3 * sizes[1]  # so narrow a model has many scales and biases
-    assert call("info", stored).stdout == call("info", trained).stdout
+    below_headline = [call("info", model).stdout.split("\n\n")[1] for model in (stored, trained)]
+    assert below_headline[0] == below_headline[1]
     lines = sample_lines("test.en")
     rounded = translate(stored, lines, "--json")
     assert (

@@ -197,4 +197,4 @@ def test_a_killed_sweep_leaves_no_trainer_and_later_runs_take_its_precision(smal
         fcntl.flock(lock, fcntl.LOCK_EX)
     assert "interrupted" in first.with_suffix(".log").read_text()
     call(*command, "training.max_steps=20")
-    assert "in bf16 on cpu" in (tmp_path / "out/runs/other/run.log").read_text()
+    assert "in bf16 on cpu" in (tmp_path / "out/runs/other/run/train.log").read_text()

@@ -13,7 +13,7 @@ from conftest import ROOT
         ("text/lines.h", '#include "corpus/batches.h"'),
         ("train/plan/plan.h", '#include "heads/study.h"'),
         ("corpus/readers/rows.h", "#include <ATen/ATen.h>"),
-        ("store/history.cpp", 'const auto file = run / "metrics.jsonl";'),
+        ("sweeps/report.cpp", 'const auto file = run / "metrics.jsonl";'),
         ("unlisted/new.h", "#pragma once"),
     ],
 )

@@ -179,7 +179,7 @@ def test_language_marks(imported):
         ]
         for code, tag in (("pt-BR", ">>pob<<"), ("pt-PT", ">>por<<"), ("zh-CN", ">>cmn_Hans<<")):
             served = LibreTranslateAPI(address).translate("We eat.", "auto", code)
-            assert [served] == translate(imported, [f"{tag} We eat."])
+            assert [served] == translate(imported, [f"{tag} We eat."], *flags)
         assert LibreTranslateAPI(address).translate("We eat.", "en", "zh")
         assert LibreTranslateAPI(address).translate("We eat.", "en", "fr") == first
 
