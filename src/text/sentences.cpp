@@ -31,6 +31,15 @@ bool is_listed(std::string_view list, std::string_view word) {
   return list.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
+// ICU lists "OK.", "Joe." and "mar." too. To miss a sentence's end may lose the next sentence.
+bool may_be_word(std::string_view abbreviation) {
+  const auto has_any = [&](std::string_view letters) {
+    return abbreviation.find_first_of(letters) != std::string_view::npos;
+  };
+  return has_any("aeiouyAEIOUY") ||
+         (has_any("BCDFGHJKLMNPQRSTVWXZ") && !has_any("bcdfghjklmnpqrstvwxz"));
+}
+
 // ICU itself would take any word that ends like one of these for it.
 std::set<std::string, std::less<>> listed_abbreviations(const icu::Locale& locale) {
   UErrorCode status = U_ZERO_ERROR;
@@ -61,10 +70,11 @@ struct SentenceRules {
   }
 
   // J., z.B., a title, or an ordinal's dot.
-  bool ends_in_abbreviation(std::string_view sentence) const {
+  bool ends_in_abbreviation(std::string_view sentence, std::string_view next) const {
     if (!sentence.ends_with('.')) return false;
     std::string_view word = sentence.substr(sentence.find_last_of(" (\"") + 1);
-    if (abbreviations.contains(word)) return true;
+    const bool is_before_digit = !next.empty() && next[0] >= '0' && next[0] <= '9';
+    if (abbreviations.contains(word) && (is_before_digit || !may_be_word(word))) return true;
     word.remove_suffix(1);
     const std::u32string last = to_code_points(word.substr(word.rfind('.') + 1));
     if (last.size() == 1 && u_hasBinaryProperty(static_cast<UChar32>(last[0]), UCHAR_CASED) != 0)
@@ -128,7 +138,7 @@ std::vector<std::string_view> split_sentences(std::string_view line, const std::
       sentences.push_back(piece);
     }
     has_any_words |= piece_has_words;
-    is_open = !has_any_words || rules.ends_in_abbreviation(piece) ||
+    is_open = !has_any_words || rules.ends_in_abbreviation(piece, line.substr(end)) ||
               is_quoted_within(piece, line.substr(end)) || (!is_spaced && ends_inside_url(piece));
   }
   return sentences;

@@ -23,6 +23,9 @@ TEST_CASE("a line is split at the ends of sentences, and nowhere else") {
       {"en", "See https://example.com/a?B=1&c?d now. |Really?|Yes."},
       {"el", "Πού είσαι; |Είμαι εδώ."},
       {"en", "One; Two."},
+      {"en", "Click OK. |Ask Joe. |Use a PC. |Go on Mar. 3 now."},
+      {"de", "Das ist Max. |Er kommt."},
+      {"es", "Vamos al mar. |Hace sol."},
       {"en", "?! Really? !!! |Yes. :-)"},
   }));
   std::string line = marked;
