@@ -46,6 +46,16 @@ TEST_CASE("a glossary that could be misread is refused, with the line") {
   CHECK_THAT(why("dog\tHund\ndog\tHund\ndog\tKöter\n"), has("terms.tsv:3") && has("line 1"));
   CHECK_THAT(why("1\tdog\tHund\n"), has("terms.tsv:1") && has("'source' and 'target'"));
   CHECK_THAT(why("French\tYoruba\tIgbo\na\tb\tc\n"), has("'source' and 'target'"));
+  CHECK_THAT(why("Term\tPart of speech\tKöter\na\tb\tc\n"), has("'source' and 'target'"));
+
+  const std::string late_heading = "dog\tHund\nterm\tÜbersetzung\n";
+  CHECK_THAT(why(late_heading), has("terms.tsv:2") && has("begin the file with a heading"));
+  CHECK(read_glossary(scratch.write("a.tsv", "source\ttarget\n" + late_heading), {})
+            .entries()
+            .size() == 2);
+  const Path french = scratch.write("a.tsv", "en\tfr\ndog\tchien\n");
+  CHECK_THAT(refusal([&] { return read_glossary(french, {{"en", "de"}}); }), has("(en, fr)"));
+  CHECK(read_glossary(french, {{"en", "mul"}}).entries().size() == 1);
 }
 
 TEST_CASE("a glossary is read with headings, titles and notes, and from CSV or TBX") {
@@ -55,6 +65,8 @@ TEST_CASE("a glossary is read with headings, titles and notes, and from CSV or T
       {"a.tsv", "Our terms\ndog\tHund\t\"a \"\"pet\"\",\nor not\"\nhot dog\tWurst\tfood\n"},
       {"a.tsv", "id\tDeutsch\tFrench\tEnglish\n1\tHund\tchien\tdog\n2\tWurst\t\thot dog\n"},
       {"a.tsv", "id\tsource\ttarget\n1\tdog\tHund\n2\thot dog\tWurst\n"},
+      {"a.tsv", "German term\tEnglish term\nHund\tdog\nWurst\thot dog\n"},
+      {"a.tsv", "Term\tPart of speech\tDE term\ndog\tnoun\tHund\nhot dog\tnoun\tWurst\n"},
       {"a.csv", "\uFEFFTerm;German\r\ndog;Hund\r\n\"hot dog\";Wurst\r\n"},
       {"a.tbx", R"(<martif><text><body><termEntry><langSet xml:lang="de-DE">
          <tig><term>Köter</term><termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></tig>

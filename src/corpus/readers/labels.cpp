@@ -23,15 +23,6 @@ int side_named_by(const std::string& label) {
   return found == sides.end() ? -1 : found->second;
 }
 
-// "de" for text_de, and "german" for "German sentence".
-std::string without_filler(const std::string& label) {
-  constexpr size_t kLongestHeading = 64;
-  if (label.size() > kLongestHeading) return label;
-  static const std::regex filler(
-      "^(text|sentence|segment|source|target)[-_ ]|[-_ ](text|sentence|segment|source|target)$");
-  return std::regex_replace(folded(label), filler, "");
-}
-
 // `fit` rates a label for a side; 0 is no fit.
 std::optional<Sides> best_fits(const Labels& labels, const Reading& reading,
                                const std::string& place, const auto& fit) {
@@ -58,6 +49,18 @@ std::optional<Sides> best_fits(const Labels& labels, const Reading& reading,
 
 }  // namespace
 
+std::string without_filler(const std::string& label, const Reading& reading) {
+  constexpr size_t kLongestHeading = 64;
+  if (label.size() > kLongestHeading) return label;
+  const auto at_an_end = [](const std::string& words) {
+    return std::regex(fmt::format("^({0})[-_ ]|[-_ ]({0})$", words));
+  };
+  static const std::string first_words = "text|sentence|segment|source|target";
+  static const std::regex first_filler = at_an_end(first_words);
+  static const std::regex filler = at_an_end(first_words + "|term|translation|original");
+  return std::regex_replace(folded(label), reading.is_first_version ? first_filler : filler, "");
+}
+
 Labels named_columns(const CorpusOptions& corpus) {
   const std::string& columns = corpus.columns;
   if (columns.empty()) return {};
@@ -78,7 +81,7 @@ std::optional<Sides> find_sides(const Labels& labels, const Labels& named, const
                      [&](const auto& label, int side) { return folded(label) == named[side]; });
   }
   const auto language_fit = [&](const std::string& label, int side) {
-    return reading.fit(without_filler(label), side);
+    return reading.fit(without_filler(label, reading), side);
   };
   if (const auto by_language = best_fits(labels, reading, place, language_fit)) return by_language;
   const auto by_role = best_fits(labels, reading, place, [](const auto& label, int side) {

@@ -12,6 +12,9 @@ namespace tolk {
 using Labels = std::vector<std::string>;
 using Sides = std::array<size_t, 2>;  // where the source and the target are
 
+// "de" for text_de, and "german" for "German sentence".
+std::string without_filler(const std::string& label, const Reading& reading);
+
 // The two parts of CorpusOptions::columns, or none.
 Labels named_columns(const CorpusOptions& corpus);
 
