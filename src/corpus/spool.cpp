@@ -36,13 +36,21 @@ const char* reason_to_drop(const RawPair& pair, const DataOptions& data) {
   return bytes > kMaxBytesPerPiece * data.max_tokens ? kTooLong : nullptr;
 }
 
+// See Reading::section.
+std::string section_of(const DataOptions& data, int index) {
+  if (data.corpora.empty()) return "";
+  if (data.train.is_given() && index-- == 0) return "data.train";
+  return "data.corpora." + std::next(data.corpora.begin(), index)->first;
+}
+
 size_t copy_corpus(const DataOptions& data, int index, BufferedWriter& records, Drops& drops) {
   const CorpusOptions corpus = data.training_corpora()[index];
   size_t read = 0;
   size_t kept = 0;
   size_t broken = 0;
   RawPair first_broken;
-  const Reading reading = Reading::of(data);
+  Reading reading = Reading::of(data);
+  reading.section = section_of(data, index);
   const Invisibles invisibles = reading.is_first_version ? Invisibles::keep : Invisibles::drop;
   read_pairs(corpus, reading, [&](const RawPair& pair) {
     ++read;

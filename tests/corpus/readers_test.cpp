@@ -281,6 +281,12 @@ TEST_CASE("a header is found by the name or code of any language, and is never a
   CHECK_THAT(why_not("a.tsv", named), has("(Yoruba, Igbo)") && has("--columns"));
   CHECK(read("a.tsv", named, {.columns = "2,1"}) == Lines{"Mmiri|Omi"});
   CHECK(read("a.tsv", "Bribri\tSpanish\ndi'\tagua\n", {}, {"es", "bzd"}) == Lines{"agua|di'"});
+  CHECK(read("a.tsv", "English\tFarsi\na\tb\n", {}, {"en", "fa"}) == Lines{"a|b"});
+  CHECK(read("a.tsv", "German translation\tEnglish original\nb\ta\n") == Lines{"a|b"});
+  const std::string other_name = "Aymara\tCastellano\numa\tagua\n";
+  CHECK_THAT(why_not("a.tsv", other_name, {}, {"es", "aym"}), has("with --columns A,B"));
+  for (const char* columns : {"2,1", "Castellano,Aymara"})
+    CHECK(read("a.tsv", other_name, {.columns = columns}, {"es", "aym"}) == Lines{"agua|uma"});
   CHECK(read("a.tsv", "to\tzu\ncat\tKatze\n") == Lines{"to|zu", "cat|Katze"});
 }
 

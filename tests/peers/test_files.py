@@ -101,3 +101,18 @@ def test_advice_on_a_validation_set_names_its_own_keys(tmp_path, clean):
     flags = [f"data.valid.file={tmp_path / 'valid.tsv'}"]
     assert "data.valid.quotes=cells" in refusal("data", "check", "--corpus", clean, *flags)
     call("data", "check", "--corpus", clean, *flags, "data.valid.quotes=cells")
+
+
+def test_advice_on_one_of_several_corpora_names_its_own_keys(tmp_path, clean):
+    (tmp_path / "other.tsv").write_text('"Yes, you"\t"Ja, du"\n')
+    flags = ["--corpus", tmp_path / "other.tsv"]
+    assert "data.corpora.2.quotes=cells" in refusal("data", "check", "--corpus", clean, *flags)
+    assert report(clean, *flags, "data.corpora.2.quotes=cells")["read"] == len(PAIRS) + 1
+
+
+def test_a_header_of_unknown_names_draws_a_warning(tmp_path, clean):
+    file = tmp_path / "named.tsv"
+    file.write_text("Wixarika\tBribri\n" + clean.read_text())
+    assert "--columns A,B" in call("data", "check", "--corpus", file).stderr
+    assert report(file, "--columns", "Wixarika,Bribri")["read"] == len(PAIRS)
+    assert "header" not in call("data", "check", "--corpus", clean).stderr

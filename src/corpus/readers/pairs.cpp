@@ -90,9 +90,8 @@ void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairS
   RowReader rows(lines, format, table, [&](int64_t line) -> Quotes {
     refuse(
         "{0}:{1}: cannot tell whether these quotes are text. If a spreadsheet added them, pass "
-        "{2}cells "
-        "(or {3}csv), and else {2}text",
-        lines.name(), line, reading.option("quotes"), reading.option("format"));
+        "{2}cells, and else {2}text",
+        lines.name(), line, reading.option("quotes"));
   });
   read_table(rows, corpus, reading, checked);
 }

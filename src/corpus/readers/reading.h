@@ -12,7 +12,8 @@ struct Reading {
   std::string encoding{};
   // data.reader_version 1. A stored run must find the very pairs that it began with.
   bool is_first_version = false;
-  bool is_validation_set = false;
+  // Of the corpus at hand, as "data.valid". Empty for a lone training corpus, which flags reach.
+  std::string section{};
 
   static Reading of(const DataOptions& data) {
     return {{data.src_lang, data.tgt_lang}, data.encoding, data.reader_version == 1};
@@ -26,7 +27,7 @@ struct Reading {
   }
   // How the user would set one of the corpus's options, up to its value.
   std::string option(const std::string& name) const {
-    return is_validation_set ? "data.valid." + name + "=" : "--" + name + " ";
+    return section.empty() ? "--" + name + " " : section + "." + name + "=";
   }
 };
 

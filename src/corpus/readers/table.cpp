@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "corpus/readers/labels.h"
 #include "corpus/readers/readers.h"
 #include "text/unicode.h"
@@ -53,12 +54,11 @@ bool has_language_on_wrong_side(const Row& row, const Reading& reading) {
          (prefers(row.cells[0], target, source) || prefers(row.cells[1], source, target));
 }
 
-// ICU has no name for most small languages. Beside the other's name, one that it lacks is theirs.
+// ICU has no name for most small languages, and one name for the others. Beside one language's
+// name, a name that it lacks is the other's.
 std::optional<Sides> sides_by_elimination(const Row& row, const Reading& reading) {
   if (row.cells.size() != 2 || reading.is_first_version) return std::nullopt;
   for (const size_t side : {0, 1}) {
-    const std::string& other = side == 0 ? reading.languages.target : reading.languages.source;
-    if (other.empty() || language_name(other) != other) continue;
     for (const size_t column : {0, 1}) {
       const std::string& beside = row.cells[1 - column];
       const bool is_name =
@@ -93,15 +93,36 @@ void check_cells(const std::vector<Row>& rows, const Path& file, const Reading& 
 // leaves them in doubt.
 std::optional<Sides> other_header(const Row& row, const Reading& reading,
                                   const std::string& place) {
-  if (const auto sides = sides_by_elimination(row, reading)) return sides;
+  const auto& [source, target] = reading.languages;
+  const auto by_elimination = sides_by_elimination(row, reading);
+  // "German | Tysk" may be an entry of a dictionary, which must not turn it round.
+  const bool has_unnamed = language_name(source) == source || language_name(target) == target;
+  if (by_elimination && (by_elimination->front() == 0 || has_unnamed)) return by_elimination;
   const bool is_header = names_two_languages(row.cells, !reading.is_first_version);
-  const bool is_in_order = row.cells.size() == 2 && reading.languages.source.empty() &&
-                           reading.languages.target.empty() &&
+  const bool is_in_order = row.cells.size() == 2 && source.empty() && target.empty() &&
                            !names_two_languages(row.cells, false);
   if (is_header && is_in_order) return Sides{0, 1};
-  if (!is_header && !has_language_on_wrong_side(row, reading)) return std::nullopt;
-  refuse("{}: choose two of the columns ({}) with --langs or {}A,B", place, list_labels(row.cells),
-         reading.option("columns"));
+  if (!is_header && !by_elimination && !has_language_on_wrong_side(row, reading))
+    return std::nullopt;
+  refuse("{}: choose two of the columns ({}) with {}{}A,B", place, list_labels(row.cells),
+         by_elimination ? "" : "--langs or ", reading.option("columns"));
+}
+
+// For a first row that is taken as a pair: two bare names, above sentences.
+void warn_of_header(const std::vector<Row>& rows, const Path& file, const Reading& reading) {
+  constexpr size_t kFewestRows = 10;
+  const auto is_short = [](const Row& row) {
+    return std::ranges::all_of(row.cells, [](const std::string& cell) {
+      return cell.size() < 32 && std::ranges::count(cell, ' ') < 2 &&
+             cell.find_first_of(".,!?") == std::string::npos;
+    });
+  };
+  const Row& first = rows.front();
+  if (reading.is_first_version || rows.size() < kFewestRows || first.cells.size() < 2) return;
+  if (!is_short(first) || std::ranges::count_if(rows, is_short) > 1 + (std::ssize(rows) / 20))
+    return;
+  log::warn("{}:{}: ({}) is read as a pair. If it is a header, name source and target with {}A,B",
+            file, first.line, list_labels(first.cells), reading.option("columns"));
 }
 
 Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
@@ -177,6 +198,7 @@ void read_table(RowReader& rows, const CorpusOptions& corpus, const Reading& rea
   if (first.empty()) return;
   check_cells(first, corpus.file, reading);
   const Layout layout = find_layout(first, corpus, reading);
+  if (layout.first_row == 0) warn_of_header(first, corpus.file, reading);
   for (size_t i = layout.first_row; i < first.size(); ++i) {
     sink(pair_in(std::move(first[i]), layout));
   }
