@@ -38,4 +38,7 @@ class RunFiles {
   fs::path path_;
 };
 
+// Refuses a path for a command's output that would replace a part of a model or a run.
+void check_is_not_stored(const fs::path& output);
+
 }  // namespace tolk

@@ -52,6 +52,9 @@ TEST_CASE_METHOD(TinyRun, "no command replaces what it reads, or leaves half a f
     CHECK_THAT(refuses(command + Arguments{"-o", scratch / "link"}), has("would replace it"));
   }
   CHECK(read_file(reference) == text);
+  for (const char* part : {"/model/model.safetensors", "/model/tokenizer.model", "/metrics.jsonl"})
+    CHECK_THAT(refuses({"translate", run, "-i", source, "-o", run + part}),
+               has("would replace it"));
 
   INFO("a trainer leaves another command's partial file alone");
   const auto before = names_in(run);
@@ -140,7 +143,7 @@ TEST_CASE_METHOD(TinyRun, "a newcomer's slips get advice that works") {
   succeeds(train("run"));
   const std::string run = scratch / "run";
   const std::string file = scratch.write("page.txt", "A dog runs.\n");
-  CHECK_THAT(refuses({"translate", run, "A dog runs."}), has("--text 'A dog runs.'"));
+  CHECK_THAT(refuses({"translate", run, "A dog runs."}), has("in quotes after --text"));
   CHECK_THAT(refuses({"translate", run, file}), has("-i '" + file + "'"));
   CHECK(succeeds({"translate", run, "--text", "A dog runs."}) ==
         succeeds({"translate", run, "-i", file}));
@@ -182,6 +185,9 @@ TEST_CASE("a stored run goes on with the corpus as it read it, and in fp32") {
           .err,
       has("in fp32 on cpu") && has("Finished"));
   CHECK_THAT(read_file(scratch / "run/config.yaml"), has("reader_version: 1"));
+  CHECK_THAT(
+      refuses({"train", scratch / "tiny.yaml", "--out", scratch / "run", "data.reader_version=2"}),
+      has("is 1 there and 2 here"));
 }
 
 }  // namespace tolk::test

@@ -48,6 +48,7 @@ std::vector<std::string> translate_test_set(const TextTranslator& translator,
 }
 
 void evaluate(const EvaluateArguments& arguments) {
+  check_is_not_stored(arguments.output);
   std::optional<Output> output;
   if (!arguments.output.empty()) {
     output.emplace(arguments.output,

@@ -10,6 +10,7 @@
 #include "cli/engine/arguments.h"
 #include "heads/heads.h"
 #include "server/http.h"
+#include "store/run_files.h"
 #include "text/unicode.h"
 
 namespace tolk::cli {
@@ -29,6 +30,7 @@ void show_attention(const InspectArguments& arguments) {
   if (!arguments.live && (arguments.text.empty() || arguments.output.empty()))
     refuse("give --text and -o, or --live");
   if (!is_valid_utf8(arguments.text)) refuse("--text is not valid UTF-8");
+  check_is_not_stored(arguments.output);
   std::optional<Output> output;
   std::optional<HttpServer> server;
   if (arguments.live) server.emplace(arguments.http);

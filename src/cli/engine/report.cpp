@@ -63,6 +63,7 @@ Comparison compare_runs(const ReportArguments& arguments) {
 }
 
 void report(const ReportArguments& arguments) {
+  check_is_not_stored(arguments.output);
   Output output(arguments.output, {arguments.test_set.source, arguments.test_set.reference});
   const std::optional<Comparison> sweep = Results::read(arguments.runs.front());
   if (sweep && (arguments.runs.size() > 1 || !arguments.test_set.source.empty())) {

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
+#include "store/run_files.h"
 #include "text/lines.h"
 #include "text/unicode.h"
 #include "translate/pair_scores.h"
@@ -46,6 +47,7 @@ std::string format_score(const PairScore& score, const RescoreArguments& argumen
 }
 
 void rescore(const RescoreArguments& arguments) {
+  check_is_not_stored(arguments.output);
   Output output(arguments.output, {arguments.source, arguments.target});
   AlignedReader input({Path(arguments.source), Path(arguments.target)},
                       arguments.translator.setup.encoding);

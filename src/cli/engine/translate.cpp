@@ -11,6 +11,7 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
+#include "store/run_files.h"
 #include "text/lines.h"
 #include "text/unicode.h"
 
@@ -119,12 +120,16 @@ void check_overrides(const std::vector<std::string>& words) {
     if (equals < 64 && std::regex_match(word.substr(0, equals), key)) continue;
     if (std::error_code absent; fs::exists(word, absent))
       refuse("to translate that file, pass it as -i '{}'", word);
-    refuse("to translate text, pass it as --text '{:.60}', and a file as -i FILE", word);
+    refuse(
+        "'{:.60}' is no file and no key=value; pass text in quotes after --text, and a file after "
+        "-i",
+        word);
   }
 }
 
 void translate(const TranslateArguments& arguments) {
   check_overrides(arguments.translator.overrides);
+  check_is_not_stored(arguments.output);
   Output output(arguments.output, {arguments.prefix_file, arguments.translator.setup.glossary});
   Input input(arguments);
   const TextTranslator translator = arguments.translator.load();

@@ -61,7 +61,8 @@ Config resumed_config(const RunFiles& run, const Request& request) {
     const bool is_given_cap =
         (asked.key == "decoding.max_extra_tokens" || asked.key == "decoding.max_length_ratio") &&
         is_set(request.settings(), asked.key);
-    const bool was_asked = value == std::ranges::find(before, asked.key, &Field::key)->get();
+    const bool was_asked = asked.key != kReaderVersion &&
+                           value == std::ranges::find(before, asked.key, &Field::key)->get();
     if (value == field.get() || (was_asked && !is_given_cap)) continue;
     if (!field.adjustable) {
       conflicts.push_back(fmt::format("{} is {} there and {} here", field.key, field.get(), value));
