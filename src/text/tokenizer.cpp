@@ -1,11 +1,16 @@
 #include "text/tokenizer.h"
 
 #include "text/sentence_piece.h"
-#include "text/unicode.h"
 
 namespace tolk {
 
-Tokens Tokenizer::encode(std::string_view text) const { return encode_normalized(normalize(text)); }
+Tokens Tokenizer::encode(std::string_view text) const {
+  return encode_normalized(normalize(text, invisibles()));
+}
+
+Invisibles Tokenizer::invisibles() const {
+  return has_piece("\u200B") ? Invisibles::keep_zero_width_space : Invisibles::drop;
+}
 
 std::string_view Tokenizer::leading_language_tag(std::string_view text) const {
   if (language_tags().empty() || !text.starts_with(">>")) return {};

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "config/tokens.h"
-#include "text/byte_range.h"
+#include "text/unicode.h"
 
 namespace tolk {
 
@@ -48,6 +48,8 @@ class Tokenizer {
   virtual bool splits_at_spaces() const = 0;
 
   bool has_piece(std::string_view piece) const { return token(piece) != special_tokens().unk; }
+  // A model of Khmer or Burmese from reader_version 1 has learnt where words end by U+200B.
+  Invisibles invisibles() const;
   // The >>xx<< that `text` starts with, if the model has such tags. It may be one that it lacks.
   std::string_view leading_language_tag(std::string_view text) const;
   bool starts_word(Token token) const;

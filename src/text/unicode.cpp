@@ -39,13 +39,14 @@ bool separates_words(char32_t code_point) {
          kind == UTF8PROC_CATEGORY_ZL || kind == UTF8PROC_CATEGORY_ZP;
 }
 
-bool is_invisible(char32_t code_point) {
+bool is_dropped(char32_t code_point, Invisibles invisibles) {
+  if (code_point < 0xAD || invisibles == Invisibles::keep) return false;
+  if (code_point == 0x200B) return invisibles == Invisibles::drop;
   const auto is_in = [&](char32_t first, char32_t last) {
     return code_point >= first && code_point <= last;
   };
-  return code_point >= 0xAD && (code_point == 0xAD || code_point == 0x61C || code_point == 0x200B ||
-                                is_in(0x200E, 0x200F) || is_in(0x202A, 0x202E) ||
-                                is_in(0x2060, 0x2064) || is_in(0x2066, 0x2069));
+  return code_point == 0xAD || code_point == 0x61C || is_in(0x200E, 0x200F) ||
+         is_in(0x202A, 0x202E) || is_in(0x2060, 0x2064) || is_in(0x2066, 0x2069);
 }
 
 char category_of(char32_t code_point) {
@@ -109,7 +110,7 @@ bool clean(std::string_view text, Invisibles invisibles, const auto& emit) {
     const size_t begin = text.size() - rest.size();
     char32_t code_point = take_code_point(rest);
     if (code_point == kInvalid) code_point = kReplacement;
-    if (invisibles == Invisibles::drop && is_invisible(code_point)) continue;
+    if (is_dropped(code_point, invisibles)) continue;
     if (separates_words(code_point)) {
       after_gap = last_end > 0;
     } else if (code_point != kByteOrderMark) {  // joined files have these in the middle
@@ -157,14 +158,13 @@ std::string normalize(std::string_view text, Invisibles invisibles) {
   return may_compose ? compose(line) : line;
 }
 
-NormalizedText normalize_with_offsets(std::string_view text) {
+NormalizedText normalize_with_offsets(std::string_view text, Invisibles invisibles) {
   NormalizedText line;
   line.origins.reserve(text.size());
-  const bool may_compose =
-      clean(text, Invisibles::drop, [&](char32_t code_point, ByteRange origin) {
-        append_utf8(line.text, code_point);
-        line.origins.resize(line.text.size(), origin);
-      });
+  const bool may_compose = clean(text, invisibles, [&](char32_t code_point, ByteRange origin) {
+    append_utf8(line.text, code_point);
+    line.origins.resize(line.text.size(), origin);
+  });
   return may_compose && compose(line.text) != line.text ? compose_with_offsets(line) : line;
 }
 

@@ -15,7 +15,7 @@ std::u32string to_code_points(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
 
 // Soft hyphens, zero-width spaces and marks of direction. ZWJ and ZWNJ are spelling, and stay.
-enum class Invisibles { drop, keep };
+enum class Invisibles { drop, keep, keep_zero_width_space };
 
 // The form in which a model sees and writes text: valid UTF-8, composed accents (NFC), on one line,
 // with single spaces and none at the ends. No-break and other spaces, control characters and line
@@ -34,7 +34,8 @@ struct NormalizedText {
   ByteRange origin(ByteRange bytes) const;
 };
 
-NormalizedText normalize_with_offsets(std::string_view text);
+NormalizedText normalize_with_offsets(std::string_view text,
+                                      Invisibles invisibles = Invisibles::drop);
 
 // Each letter in lower case, for comparisons.
 std::string fold_case(std::string_view text);

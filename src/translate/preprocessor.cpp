@@ -94,7 +94,7 @@ struct TaggedLine : NormalizedText {
   std::string_view body;
 
   TaggedLine(const Segment& segment, const Tokenizer& source)
-      : NormalizedText(normalize_with_offsets(segment.text)),
+      : NormalizedText(normalize_with_offsets(segment.text, source.invisibles())),
         tag(source.leading_language_tag(text)),
         body(std::string_view(text).substr(tag.size())) {
     if (body.starts_with(' ')) body.remove_prefix(1);

@@ -116,3 +116,13 @@ def test_a_header_of_unknown_names_draws_a_warning(tmp_path, clean):
     assert "--columns A,B" in call("data", "check", "--corpus", file).stderr
     assert report(file, "--columns", "Wixarika,Bribri")["read"] == len(PAIRS)
     assert "header" not in call("data", "check", "--corpus", clean).stderr
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_is_given_zero_width_spaces_if_it_learnt_them(tmp_path, small_config, version):
+    (tmp_path / "train.km").write_text("\u200b".join(TEXT.decode().split(" ")))
+    flags = ["--src", tmp_path / "train.km", f"data.reader_version={version}"]
+    call("train", small_config, *flags, "--out", tmp_path / "run", "training.max_steps=1")
+    pieces = call("tokenize", tmp_path / "run", stdin="der\u200bHu\u00adnd").stdout
+    assert ("\u200b" in pieces) == (version == 1)
+    assert "<0x" not in pieces
