@@ -49,13 +49,16 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
   const Tokens& source = sentence.query.source;
   const std::string text = how.tokenizers.target().decode(hypothesis.tokens);
   // A single space between sentences, or none, is the target script's to choose.
-  const std::string& given = sentence.space_before;
+  const std::string& given = sentence.before;
   const bool is_kept = translation.text.empty() || (!given.empty() && given != " ");
   const bool spaced = is_kept || needs_space(translation.text);
   if (how.output.alignment && !text.empty()) {
-    // Each word so far has a link, so the last link tells how many there are.
+    // Each word of a sentence has a link, so the last link tells how many there are.
+    const std::string copied = normalize(given);
     const int first_word =
-        translation.alignment.empty() ? 0 : translation.alignment.back().second + (spaced ? 1 : 0);
+        (translation.alignment.empty() ? 0
+                                       : translation.alignment.back().second + (spaced ? 1 : 0)) +
+        (copied.empty() ? 0 : 1 + static_cast<int>(std::ranges::count(copied, ' ')));
     for (const auto& [from, to] :
          align_words(how.model, how.tokenizers, source, hypothesis.tokens)) {
       translation.alignment.emplace_back(sentence.first_word + from, first_word + to);

@@ -121,7 +121,7 @@ std::vector<Sentence> find_sentences(const TaggedLine& line, bool splits,
     add_sentence(line.text, line.bytes_of(text), limit, source, sentences);
   }
   number_words(line.text, sentences);
-  for (auto& [query, bytes, token_bytes, first_word, space_before] : sentences) {
+  for (auto& [query, bytes, token_bytes, first_word, before] : sentences) {
     if (!line.tag.empty()) {
       query.source.insert(query.source.begin(), source.token(line.tag));
       token_bytes.insert(token_bytes.begin(), line.bytes_of(line.tag));
@@ -146,10 +146,16 @@ std::vector<Span> find_spans(const Segment& segment, const TaggedLine& line,
 bool is_url_or_address(std::string_view text) {
   constexpr size_t kLongest = 2048;
   if (text.size() > kLongest || text.find(' ') != std::string_view::npos) return false;
+  std::string ascii;
+  for (const char32_t sign : to_code_points(text)) {
+    const char stand_in = joins_word(sign) ? 'a' : '\1';
+    ascii += sign < 0x80 ? static_cast<char>(sign) : stand_in;
+  }
   static const std::regex form(
-      R"([<(]?((([a-z][-+.a-z0-9]*://|www\.|mailto:)[!-~]+(/.*)?)|[-+.\w%']+@[-\w]+(\.[-\w]+)+[>).,;]*))",
+      R"([<(]?((([a-z][-+.a-z0-9]*://|www\.|mailto:)[!-~]+(/.*)?)|)"
+      R"(([-+.\w%']+@[-\w]+(\.[-\w]+)+|([-\w]+\.)+(com|org|net|edu|gov|io)(/.*)?)[>).,;]*))",
       std::regex::icase);
-  return std::regex_match(text.begin(), text.end(), form);
+  return std::regex_match(ascii, form);
 }
 
 // As against a model that was trained on digits alone.
@@ -159,12 +165,10 @@ bool reads_letters(const Tokenizer& source) {
   });
 }
 
-bool is_copied(const Segment& segment, const TaggedLine& line, const Preprocessor& setup) {
-  if (!has_words(line.body)) return true;
-  const bool is_number = setup.config.decoding.copy_numbers && !has_letters(line.body) &&
+bool is_copied(std::string_view text, const Preprocessor& setup) {
+  const bool is_number = setup.config.decoding.copy_numbers && !has_letters(text) &&
                          reads_letters(setup.tokenizers.source());
-  return (is_number || is_url_or_address(line.body)) && segment.prefix.empty() &&
-         find_spans(segment, line, setup.glossary.get()).empty();
+  return is_number || is_url_or_address(text);
 }
 
 // Past the language tag and its space.
@@ -174,13 +178,25 @@ size_t start_of_body(const Segment& segment, const TaggedLine& line) {
   return end + (segment.text[end] == ' ' ? 1 : 0);
 }
 
-SplitSegment with_spaces(std::vector<Sentence> sentences, std::string_view text, size_t start) {
+// Takes out the sentences that are copied, as a list's "1." is, and notes what lies between the
+// rest.
+SplitSegment with_gaps(std::vector<Sentence> sentences, std::string_view text, size_t start,
+                       const Preprocessor& setup) {
+  SplitSegment split;
   for (Sentence& sentence : sentences) {
     if (sentence.bytes.begin > start)
-      sentence.space_before = only_spaces(ByteRange{start, sentence.bytes.begin}.of(text));
+      split.rest += only_spaces(ByteRange{start, sentence.bytes.begin}.of(text));
     start = sentence.bytes.end;
+    const bool is_free = sentence.query.prefix.empty() && sentence.query.terms.empty();
+    if (sentences.size() > 1 && is_free && is_copied(sentence.bytes.of(text), setup)) {
+      split.rest += normalize(sentence.bytes.of(text));
+      continue;
+    }
+    sentence.before = std::exchange(split.rest, "");
+    split.sentences.push_back(std::move(sentence));
   }
-  return {std::move(sentences), only_spaces(text.substr(start))};
+  split.rest += only_spaces(text.substr(start));
+  return split;
 }
 
 }  // namespace
@@ -188,13 +204,15 @@ SplitSegment with_spaces(std::vector<Sentence> sentences, std::string_view text,
 SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   const TaggedLine line(segment, tokenizers.source());
   const size_t start = start_of_body(segment, line);
-  if (is_copied(segment, line, *this))
+  const std::vector<Span> spans = find_spans(segment, line, glossary.get());
+  const bool is_free = segment.prefix.empty() && spans.empty();
+  if (!has_words(line.body) || (is_free && is_copied(line.body, *this)))
     return {{}, line.body.empty() ? "" : segment.text.substr(start)};
   // There is no telling how many sentences a prefix stands for.
   const bool splits = config.decoding.split_sentences && segment.prefix.empty();
   std::vector<Sentence> sentences = find_sentences(line, splits, *this);
   sentences.front().query.prefix = encode_prefix(segment, tokenizers.target());
-  for (const Span& span : find_spans(segment, line, glossary.get())) {
+  for (const Span& span : spans) {
     add_term(span, segment.number, tokenizers.target(), sentences);
   }
   uint64_t stream = static_cast<uint64_t>(segment.number) << 24;
@@ -203,7 +221,7 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
     sentence.query.stream = stream++;
     check_room(sentence.query, segment.number, max_length);
   }
-  return with_spaces(std::move(sentences), segment.text, start);
+  return with_gaps(std::move(sentences), segment.text, start, *this);
 }
 
 Tokens encode_term(const Tokenizer& tokenizer, const std::string& term) {

@@ -28,12 +28,12 @@ struct Sentence {
   ByteRange bytes;
   std::vector<ByteRange> token_bytes;  // for each of query.source
   int first_word = 0;                  // counted by spaces
-  std::string space_before{};
+  std::string before{};                // white space, and any sentences that are copied
 };
 
 struct SplitSegment {
   std::vector<Sentence> sentences;  // none if there is nothing to translate
-  std::string rest{};               // copied after them: white space, or else the whole segment
+  std::string rest{};               // likewise after them, or else the whole segment
 };
 
 }  // namespace tolk

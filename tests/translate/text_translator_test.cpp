@@ -131,11 +131,17 @@ TEST_CASE("white space before, between and after sentences is kept") {
 
 TEST_CASE("a number, a URL or an address on its own is copied") {
   const TextTranslator translator = stuck_on("<0x41>");
-  for (const char* line :
-       {"2031", " 3.5 %", "https://example.org/a?b=Ü", "www.example.org", "<a.b@example.org>"})
+  for (const char* line : {"2031", " 3.5 %", "https://example.org/a?b=Ü", "www.example.org",
+                           "<a.b@example.org>", "jörg@müller.de", "example.com/a"})
     CHECK(translate(translator, line) == line);
   for (const char* line : {"2031 Hunde", "www", "@home", "https://example.org是网站"})
     CHECK(translate(translator, line).starts_with("A"));
+
+  const std::string item = translate(translator, "Der Hund.");
+  CHECK(translate(translator, "1. Der Hund. 2031.") == "1. " + item + " 2031.");
+  const auto listed =
+      translator.translate(std::vector<Segment>{{"1. Der Hund."}}, {.alignment = true});
+  CHECK(listed[0].translations[0].alignment.at(0).second == 1);
 }
 
 TEST_CASE("a translation that the length cap ended says so") {
