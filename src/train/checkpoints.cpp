@@ -34,12 +34,16 @@ std::optional<RunState> Checkpoints::latest() const {
     refuse("{}: format_version '{}' is not one that this tolk reads; upgrade tolk", newest,
            metadata["format_version"]);
   }
-  file.verify();
+  const char* const other_way = saved.size() > 1
+                                    ? "delete it to resume from the one before"
+                                    : "start a new run from this one's model with --init";
   try {
+    file.verify();
     return nlohmann::json::parse(metadata["state"]).get<RunState>();
+  } catch (const InputError& damage) {
+    refuse("{}, or {}", damage.what(), other_way);
   } catch (const nlohmann::json::exception&) {
-    refuse("{}: its training state is damaged; {}", newest,
-           saved.size() > 1 ? "delete it to resume from the one before" : "restore it from a copy");
+    refuse("{}: its training state is damaged; {}", newest, other_way);
   }
 }
 

@@ -120,7 +120,7 @@ TEST_CASE("a table that could be read in two ways is refused") {
   CHECK_THAT(why_not("a.tsv", "en\tde\n1\tdog\tHund\n2\tdoor\tTür\n"), has("most rows have 3"));
   CHECK_THAT(why_not("a.tsv", "Übersetzung\tEnglish\nHund\tdog\n"), has("--columns"));
   CHECK_THAT(why_not("a.tsv", "English\tTranslation\tSource\na\tb\twiki\n"), has("cannot tell"));
-  CHECK_THAT(why_not("a.tsv", "\"de\"\t\"en\"\n\"a\"\t\"b\"\n"), has("--format csv"));
+  CHECK_THAT(why_not("a.tsv", "\"de\"\t\"en\"\n\"a\"\t\"b\"\n"), has("--quotes cells"));
   CHECK_THAT(why_not("a.tsv", "a,b\nc,d\n"), has("one cell each"));
   CHECK_THAT(why_not("a.txt", "a b\n"), has("--format"));
 }

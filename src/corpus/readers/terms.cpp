@@ -69,7 +69,7 @@ std::optional<Sides> sides_in_heading(const Row& row, bool is_first, const Readi
   // A model of a family of languages, or of one without a name, may be given any.
   const auto& [source, target] = reading.languages;
   const auto is_one_language = [](const auto& code) {
-    return code != "mul" && language_name(code) != code;
+    return !code.empty() && code != "mul" && language_name(code) != code;
   };
   if (row.cells.size() > 2 || (is_one_language(source) && is_one_language(target)))
     refuse_columns();
