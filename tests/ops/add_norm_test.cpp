@@ -10,10 +10,14 @@ TEST_CASE("add_norm equals its plain form, forwards and backwards") {
       GENERATE(table<int64_t, int64_t>({{1, 3}, {7, 17}, {33, 128}, {301, 131}}));
   const double rate = GENERATE(0.0, 0.3);
   const bool uses_sum = GENERATE(false, true);
-  CAPTURE(rows, width, rate, uses_sum);
+  const NormStyle style{GENERATE(NormKind::layer, NormKind::rms)};
+  CAPTURE(rows, width, rate, uses_sum, style.kind);
   at::manual_seed(1);
-  const Tensors inputs{at::randn({rows, width}) + 3, at::randn({rows, width}), at::randn({width}),
-                       at::randn({width})};
+  Tensors inputs{at::randn({rows, width}) + 3, at::randn({rows, width}), at::randn({width})};
+  if (style.kind == NormKind::layer) inputs.push_back(at::randn({width}));
+  const auto norm = [&](const Tensors& x) {
+    return ops::Norm{x[2], x.size() > 3 ? x[3] : Tensor(), style};
+  };
   const auto results = [&](const ops::SumAndNorm& both) {
     return uses_sum ? Tensors{both.sum, both.normed} : Tensors{both.normed};
   };
@@ -22,10 +26,10 @@ TEST_CASE("add_norm equals its plain form, forwards and backwards") {
   check_agreement(
       [&](const ops::Backend& backend, const Tensors& x) {
         at::manual_seed(2);
-        return results(backend.add_norm(x[0], x[1], rate, {x[2], x[3]}));
+        return results(backend.add_norm(x[0], x[1], rate, norm(x)));
       },
       [&](const ops::Backend& backend, const Tensors& x) {
-        return results(backend.add_norm(x[0], x[1] * mask, 0, {x[2], x[3]}));
+        return results(backend.add_norm(x[0], x[1] * mask, 0, norm(x)));
       },
       inputs);
 }

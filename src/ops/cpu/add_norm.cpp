@@ -47,6 +47,7 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
     std::array results{empty(update.sizes()), empty(update.sizes()), empty({update.size(0), 2})};
     const kernels::AddNormForward pass{.width = update.size(1),
                                        .epsilon = norm.style.epsilon,
+                                       .centres = norm.style.kind == NormKind::layer,
                                        .mask = mask,
                                        .residual = data(residual),
                                        .update = data(update),
@@ -60,11 +61,14 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
   }
 
   static variable_list forward(AutogradContext* context, const Tensor& residual,
-                               const Tensor& update, const Tensor& gain, const Tensor& bias,
-                               double epsilon, const Dropout& dropout, at::ScalarType precision) {
-    const auto [sum, normed, moments] =
-        compute(residual, update, {gain, bias, {.epsilon = epsilon}}, draw_mask(context, dropout));
+                               const Tensor& update, const Tensor& gain,
+                               const std::optional<Tensor>& bias, NormStyle style,
+                               const Dropout& dropout, at::ScalarType precision) {
+    const auto [sum, normed, moments] = compute(
+        residual, update, {gain, bias.value_or(Tensor()), style}, draw_mask(context, dropout));
     context->save_for_backward({as_type(sum, precision), moments, gain});
+    context->saved_data["centres"] = style.kind == NormKind::layer;
+    context->saved_data["has_bias"] = bias.has_value();
     context->set_materialize_grads(false);  // a post-norm model never uses the sum
     return {sum, normed};
   }
@@ -79,6 +83,7 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
     const Tensor d_residual = at::empty_like(sum);
     const Tensor d_update = mask.rate > 0 ? at::empty_like(sum) : d_residual;
     const kernels::AddNormBackward pass{.width = sum.size(1),
+                                        .centres = context->saved_data["centres"].toBool(),
                                         .mask = mask,
                                         .sum = data(sum),
                                         .moments = data(saved[1]),
@@ -89,7 +94,8 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                                         .d_update = data(d_update)};
     const Tensor d_weights = empty({2, pass.width});
     threaded::add_norm_backward(pass, sum.size(0), data(d_weights));
-    return {d_residual, d_update, d_weights[0], d_weights[1], {}, {}, {}};
+    const Tensor d_bias = context->saved_data["has_bias"].toBool() ? d_weights[1] : Tensor();
+    return {d_residual, d_update, d_weights[0], d_bias, {}, {}, {}};
   }
 };
 
@@ -101,9 +107,6 @@ Tensor CpuBackend::dropout(const Tensor& x, const Dropout& dropout) const {
 
 SumAndNorm CpuBackend::add_norm(const Tensor& residual, const Tensor& update,
                                 const Dropout& dropout, const Norm& norm) const {
-  // The kernel is the paper's LayerNorm.
-  if (norm.style.kind != NormKind::layer || !norm.bias.defined())
-    return Backend::add_norm(residual, update, dropout, norm);
   TORCH_CHECK(residual.sizes() == update.sizes() && norm.gain.size(0) == update.size(1));
   if (dropout.rate == 0 && !at::GradMode::is_enabled()) {
     auto results =
@@ -111,8 +114,8 @@ SumAndNorm CpuBackend::add_norm(const Tensor& residual, const Tensor& update,
     return {.sum = std::move(results[0]), .normed = std::move(results[1])};
   }
   const variable_list outputs =
-      AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, norm.bias,
-                     norm.style.epsilon, dropout, options().precision);
+      AddNorm::apply(residual.contiguous(), update.contiguous(), norm.gain, if_defined(norm.bias),
+                     norm.style, dropout, options().precision);
   return {.sum = outputs[0], .normed = outputs[1]};
 }
 

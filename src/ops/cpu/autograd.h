@@ -15,4 +15,9 @@ inline bool has_room_for_gradient(const Tensor& weight) {
   return weight.is_leaf() && weight.grad().defined();
 }
 
+// A Function takes no undefined tensor.
+inline std::optional<at::Tensor> if_defined(const at::Tensor& tensor) {
+  return tensor.defined() ? std::optional(tensor) : std::nullopt;
+}
+
 }  // namespace tolk::ops::cpu

@@ -63,7 +63,7 @@ void forward(const AddNormForward pass, Range rows) {
       place.store(value, sum);
       total = hn::Add(total, value);
     });
-    const float mean = sum_of(total) / width;
+    const float mean = pass.centres ? sum_of(total) / width : 0;
 
     Vector squares = all(0);
     sweep(pass.width, [&](auto place) HWY_ATTR {
@@ -74,8 +74,8 @@ void forward(const AddNormForward pass, Range rows) {
 
     sweep(pass.width, [&](auto place) HWY_ATTR {
       const Vector unit = hn::Mul(hn::Sub(place.load(sum), all(mean)), all(scale));
-      place.store(hn::MulAdd(unit, place.load(pass.gain), place.load(pass.bias)),
-                  pass.normed + first);
+      const Vector bias = pass.bias != nullptr ? place.load(pass.bias) : all(0);
+      place.store(hn::MulAdd(unit, place.load(pass.gain), bias), pass.normed + first);
     });
     pass.moments[2 * row] = mean;
     pass.moments[(2 * row) + 1] = scale;
@@ -105,7 +105,7 @@ void backward(const AddNormBackward pass, Range rows, float* d_gain, float* d_bi
       place.store(hn::MulAdd(d_normed, unit, place.load(d_gain)), d_gain);
       place.store(hn::Add(d_normed, place.load(d_bias)), d_bias);
     });
-    total = all(sum_of(total) / width);
+    total = all(pass.centres ? sum_of(total) / width : 0);
     along_unit = all(sum_of(along_unit) / width);
 
     sweep(pass.width, [&](auto place) HWY_ATTR {

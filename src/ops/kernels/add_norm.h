@@ -19,11 +19,12 @@ struct DropoutMask {
 struct AddNormForward {
   int64_t width;
   double epsilon;
+  bool centres;  // LayerNorm does, and RMSNorm does not
   DropoutMask mask;
   const float* residual;  // [rows, width]
   const float* update;    // [rows, width]
   const float* gain;      // [width]
-  const float* bias;      // [width]
+  const float* bias;      // [width], or null
   float* sum;             // [rows, width]
   float* normed;          // [rows, width]
   float* moments;         // [rows, 2]: the mean, and 1 over the deviation
@@ -31,6 +32,7 @@ struct AddNormForward {
 
 struct AddNormBackward {
   int64_t width;
+  bool centres;
   DropoutMask mask;
   const float* sum;
   const float* moments;
