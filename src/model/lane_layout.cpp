@@ -54,8 +54,16 @@ class LaneLayout final : public CacheLayout {
   }
 
   Tensor attend(const ops::AttentionInputs& inputs, Window window) override {
-    const Tensor& mask = mask_of(window);
+    Tensor mask = mask_of(window);
     const int64_t heads = inputs.heads;
+    if (inputs.distance_bias.defined()) {
+      const Tensor distances = (written_at_.slice(1, 0, targets_.extent) - positions_)
+                                   .index_select(0, row_of_cell_)
+                                   .view(mask.squeeze(1).sizes());
+      mask = (mask +
+              ops::bias_at(inputs.distance_bias, distances).to(precision_).permute({0, 3, 1, 2}))
+                 .contiguous();
+    }
     const bool is_shared = inputs.keys.size(2) != inputs.queries.size(1);
     const auto in_use = [&](const Tensor& cache) {  // [lanes, heads, places, width]
       return cache.slice(0, 0, mask.size(0))

@@ -9,9 +9,15 @@ struct AttentionInputs {
   Tensor keys;     // [key tokens, heads * d_k]
   Tensor values;   // [key tokens, heads * d_v]
   int64_t heads;
+  // In self-attention, what is added to a score: [heads, 2 * reach + 1], by how far the key lies
+  // after the query, from -reach. Keys beyond that count as at the reach. May be undefined.
+  Tensor distance_bias{};
 
   AttentionInputs of_heads(int64_t begin, int64_t end) const;
 };
+
+// [..., heads], for distances of any shape.
+Tensor bias_at(const Tensor& distance_bias, const Tensor& distances);
 
 enum class Mask { none, causal };
 constexpr int64_t kNoWindow = 1 << 30;

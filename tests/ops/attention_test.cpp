@@ -54,6 +54,36 @@ TEST_CASE("attention's kernel and plain form equal the equation, forwards and ba
   check_agreement(with(&ops::Backend::attention), with(obvious_attention), inputs, plain_forms());
 }
 
+TEST_CASE("a bias by distance is added to the scores, forwards and backwards") {
+  const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
+  const Sequences sequences({1, 7, 17, 2, 128, 201}, at::kCPU);
+  at::manual_seed(7);
+  const Tensors inputs{at::randn({sequences.tokens(), 3 * 12}), at::randn({3, 11})};
+  const Operation biased = [&](const ops::Backend& backend, const Tensors& x) {
+    const Tensors parts = x[0].chunk(3, 1);
+    return Tensors{
+        backend.attention({parts[0], parts[1], parts[2], 3, x[1]}, sequences, sequences, mask)};
+  };
+  const Operation equation = [&](const ops::Backend& /*backend*/, const Tensors& x) {
+    Tensors sentences;
+    for (int64_t i = 0; i < sequences.count(); ++i) {
+      const int64_t length = sequences.length(i);
+      const Tensors qkv = x[0].narrow(0, sequences.offset(i), length)
+                              .view({length, 3, 3, 4})
+                              .permute({1, 2, 0, 3})
+                              .unbind();
+      const Tensor after = at::arange(length) - at::arange(length).unsqueeze(1);
+      Tensor scores = (qkv[0].matmul(qkv[1].mT()) / 2) +
+                      x[1].t().index({after.clamp(-5, 5) + 5}).permute({2, 0, 1});
+      if (mask == ops::Mask::causal) scores = scores.masked_fill(after > 0, -INFINITY);
+      sentences.push_back(scores.softmax(2).matmul(qkv[2]).transpose(0, 1).flatten(1));
+    }
+    return Tensors{at::cat(sentences)};
+  };
+  check_agreement(biased, biased, inputs);
+  check_agreement(biased, equation, inputs, plain_forms());
+}
+
 TEST_CASE("over a long sequence, attention keeps less than the square of its length") {
   if (!ops::kHasKernels) SKIP("this build has no kernel");
   // Counts what is allocated and not yet freed.

@@ -10,9 +10,14 @@ struct SavedLayout : torch::CustomClassHolder, threaded::AttentionLayout {
   explicit SavedLayout(threaded::AttentionLayout layout) : AttentionLayout(std::move(layout)) {}
 };
 
+kernels::Matrix bias_of(const Tensor& bias) {
+  return bias.defined() ? matrix_of(bias) : kernels::Matrix{};
+}
+
 kernels::AttentionRows rows_of(const Tensor& queries, const Tensor& keys, const Tensor& values,
-                               const Tensor& output) {
-  return {matrix_of(queries), matrix_of(keys), matrix_of(values), matrix_of(output)};
+                               const Tensor& output, const Tensor& distance_bias) {
+  return {matrix_of(queries), matrix_of(keys), matrix_of(values), matrix_of(output),
+          bias_of(distance_bias)};
 }
 
 threaded::SavedAttention views_of(const variable_list& saved) {
@@ -22,15 +27,17 @@ threaded::SavedAttention views_of(const variable_list& saved) {
 
 struct Attention : torch::autograd::Function<Attention> {
   static Tensor forward(AutogradContext* context, const Tensor& queries, const Tensor& keys,
-                        const Tensor& values, const c10::intrusive_ptr<SavedLayout>& layout,
-                        at::ScalarType precision) {
+                        const Tensor& values, const std::optional<Tensor>& distance_bias,
+                        const c10::intrusive_ptr<SavedLayout>& layout, at::ScalarType precision) {
     Tensor output = at::empty({queries.size(0), values.size(1)}, queries.options());
     variable_list saved{queries, keys, values};
     if (precision != at::kFloat) {
       for (Tensor& tensor : saved) tensor = at::detail::empty_cpu(tensor.sizes(), precision);
     }
     saved.emplace_back(at::detail::empty_cpu({1, layout->weight_offsets().back()}, precision));
-    threaded::attention(rows_of(queries, keys, values, output), *layout, views_of(saved));
+    saved.push_back(distance_bias.value_or(Tensor()));
+    threaded::attention(rows_of(queries, keys, values, output, saved.back()), *layout,
+                        views_of(saved));
     context->save_for_backward(saved);
     context->saved_data["layout"] = c10::IValue::make_capsule(layout);
     return output;
@@ -41,10 +48,16 @@ struct Attention : torch::autograd::Function<Attention> {
     const auto layout =
         c10::static_intrusive_pointer_cast<SavedLayout>(context->saved_data["layout"].toCapsule());
     const Tensor d_output = *with_dense_rows(gradients[0]);
-    variable_list d_inputs(5);
+    variable_list d_inputs(6);
     for (int i = 0; i < 3; ++i) d_inputs[i] = empty(saved[i].sizes());
-    threaded::attention_backward(views_of(saved),
-                                 rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output), *layout);
+    const Tensor& bias = saved[4];
+    const int64_t sentences = std::ssize(layout->query_offsets) - 1;
+    const Tensor d_bias =
+        bias.defined() ? at::zeros({sentences * bias.size(0), bias.size(1)}) : Tensor();
+    threaded::attention_backward(views_of(saved), bias_of(bias),
+                                 rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output, d_bias),
+                                 *layout);
+    if (bias.defined()) d_inputs[3] = d_bias.unflatten(0, {sentences, -1}).sum(0);
     return d_inputs;
   }
 };
@@ -53,12 +66,15 @@ struct Attention : torch::autograd::Function<Attention> {
 
 Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
                              const Sequences& of_keys, Mask mask) const {
-  const auto& [queries, keys, values, heads] = inputs;
+  const auto& [queries, keys, values, heads, distance_bias] = inputs;
   TORCH_CHECK(of_queries.count() == of_keys.count() && queries.size(0) == of_queries.tokens() &&
               keys.size(0) == of_keys.tokens() && values.size(0) == keys.size(0) &&
               queries.size(1) == keys.size(1));
+  TORCH_CHECK(!distance_bias.defined() ||
+              (distance_bias.is_contiguous() && of_queries.offsets() == of_keys.offsets()));
   return Attention::apply(
       *with_dense_rows(queries), *with_dense_rows(keys), *with_dense_rows(values),
+      if_defined(distance_bias),
       c10::make_intrusive<SavedLayout>(threaded::AttentionLayout{
           of_queries.offsets(), of_keys.offsets(), heads, mask == Mask::causal}),
       options().precision);
@@ -72,8 +88,9 @@ Tensor CpuBackend::cached_attention(const AttentionInputs& inputs, const Tensor&
   const auto values = with_dense_rows(inputs.values);
   // Shared values are read by each head.
   Tensor output = empty({queries->size(0), values->size(1) * queries->size(1) / keys->size(1)});
-  threaded::cached_attention(rows_of(*queries, *keys, *values, output), inputs.heads,
-                             {data<int64_t>(slots), of_slots.offsets().data()}, of_slots.longest());
+  threaded::cached_attention(rows_of(*queries, *keys, *values, output, inputs.distance_bias),
+                             inputs.heads, {data<int64_t>(slots), of_slots.offsets().data()},
+                             of_slots.longest());
   return output;
 }
 

@@ -74,6 +74,7 @@ bool attention_works(const char* name, FusedAttention form, const Backend& backe
 
 Tensor CudaBackend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
                               const Sequences& of_keys, Mask mask) const {
+  if (inputs.distance_bias.defined()) return Backend::attention(inputs, of_queries, of_keys, mask);
   const at::ScalarType precision = options().precision;
   const bool suits_flash = precision != at::kFloat && inputs.keys.size(1) == inputs.values.size(1);
   if (suits_flash && attention_works("flash attention", flash_attention, *this, inputs, mask)) {

@@ -55,7 +55,18 @@ void softmax_backward(const Matrix p, const Matrix d_p, float scale) {
 
 AttentionRows head_of(const AttentionRows& all, int64_t head, int64_t heads) {
   return {head_of(all.queries, head, heads), head_of(all.keys, head, heads),
-          head_of(all.values, head, heads), head_of(all.output, head, heads)};
+          head_of(all.values, head, heads), head_of(all.output, head, heads),
+          all.distance_bias.slice_rows({head, head + 1})};
+}
+
+// From the dS of softmax_backward(), whose first row is the query at `position`.
+void add_bias_gradient(const Matrix& d_bias, int64_t head, int64_t position, const Matrix& d_scores,
+                       float scale) {
+  const float factor = 1 / scale;
+  for (int64_t i = 0; i < d_scores.rows; ++i) {
+    for_biases(d_bias, head, position + i, d_scores.columns,
+               [&](int64_t key, float& sum) { sum += factor * d_scores.row(i)[key]; });
+  }
 }
 
 // Calls visit(queries, keys, their weights, room of that size) for one head of a long sequence, a
@@ -72,6 +83,7 @@ void for_blocks_of_weights(const AttentionRows& head, bool causal, const auto& v
           .b = {.stored = head.keys.slice_rows(keys), .transposed = true},
           .c = p});
     for (int64_t i = 0; i < p.rows; ++i) {
+      add_biases(head.distance_bias, 0, first + i, keys.end, score_scale(head.keys, 1), p.row(i));
       softmax(p.row(i), round_up(keys.end, kLanes),
               causal ? std::min(first + i + 1, keys.end) : keys.end, score_scale(head.keys, 1),
               exp_or_zero);
@@ -96,6 +108,7 @@ void attend_long_backward(const AttentionRows& head, const AttentionRows& d, boo
           .b = {.stored = head.values.slice_rows(keys), .transposed = true},
           .c = d_scores});
     softmax_backward(p, d_scores, score_scale(head.keys, 1));
+    add_bias_gradient(d.distance_bias, 0, queries.begin, d_scores, score_scale(head.keys, 1));
     gemm({.a = {d_scores}, .b = {head.keys.slice_rows(keys)}, .c = d.queries.slice_rows(queries)});
     gemm({.a = {.stored = d_scores, .transposed = true},
           .b = {head.queries.slice_rows(queries)},
@@ -126,6 +139,7 @@ void attend(const AttentionRows& rows, int64_t heads, bool causal, float* weight
     multiply(as_it_is(head_of(rows.queries, head, heads)),
              keys_t.slice_rows({head * d_k, (head + 1) * d_k}), p);
     for (int64_t i = 0; i < queries; ++i) {
+      add_biases(rows.distance_bias, head, i, keys, scale, p.row(i));
       softmax(p.row(i), padded, causal ? HWY_MIN(i + 1, keys) : keys, scale, exp_or_zero);
     }
     multiply(as_it_is(p), head_of(rows.values, head, heads), head_of(rows.output, head, heads));
@@ -154,6 +168,7 @@ void attend_backward(const AttentionRows& rows, const AttentionRows& gradients, 
     const Matrix d_output = of_head(gradients.output);
     multiply(as_it_is(d_output), values_t.slice_rows({head * d_v, (head + 1) * d_v}), d_scores);
     softmax_backward(p, d_scores, score_scale(rows.keys, heads));
+    add_bias_gradient(gradients.distance_bias, head, 0, d_scores, score_scale(rows.keys, heads));
     multiply(as_it_is(d_scores), of_head(rows.keys), of_head(gradients.queries));
     multiply(transposed(d_scores), of_head(rows.queries), of_head(gradients.keys));
     multiply(transposed(p), d_output, of_head(gradients.values));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "ops/kernels/matrix.h"
 
 namespace tolk::kernels {
@@ -10,7 +12,26 @@ struct AttentionRows {
   Matrix keys;
   Matrix values;
   Matrix output;
+  Matrix distance_bias{};  // as in ops::AttentionInputs, or with no columns
 };
+
+// Calls visit(key, its bias) for the first `keys` keys of the query at `position`.
+void for_biases(const Matrix& distance_bias, int64_t head, int64_t position, int64_t keys,
+                const auto& visit) {
+  if (distance_bias.columns == 0) return;
+  const int64_t reach = distance_bias.columns / 2;
+  float* const at_query = distance_bias.row(head) + reach;
+  for (int64_t key = 0; key < keys; ++key)
+    visit(key, at_query[std::clamp(key - position, -reach, reach)]);
+}
+
+// To scores that are yet to be multiplied by `scale`.
+inline void add_biases(const Matrix& distance_bias, int64_t head, int64_t position, int64_t keys,
+                       float scale, float* scores) {
+  const float factor = 1 / scale;
+  for_biases(distance_bias, head, position, keys,
+             [&](int64_t key, float bias) { scores[key] += factor * bias; });
+}
 
 // Rows of attention weights are padded to whole vectors of any instruction set.
 constexpr int64_t padded_length(int64_t keys) { return (keys + 15) / 16 * 16; }
@@ -25,7 +46,7 @@ constexpr int64_t saved_weights(int64_t queries, int64_t keys) {
 // One sentence. Writes the output, and up to heads * saved_weights() weights.
 void attention(const AttentionRows& rows, int64_t heads, bool causal, float* weights);
 
-// Reads gradients.output, and writes the other three gradients.
+// Reads gradients.output, writes the gradients of the three inputs, and adds to that of the bias.
 void attention_backward(const AttentionRows& rows, const AttentionRows& gradients, int64_t heads,
                         bool causal, float* weights);
 

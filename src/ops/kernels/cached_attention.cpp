@@ -102,8 +102,10 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
                   p.row(head) + j);
       }
     }
-    for (int64_t head = 0; head < heads; ++head)
+    for (int64_t head = 0; head < heads; ++head) {
+      add_biases(rows.distance_bias, head, count - 1, count, scale, p.row(head));
       softmax(p.row(head), padded, count, scale, quick_exp);
+    }
     const SlotList next = slots_of(row + 1);
     for (int64_t head = 0; head < heads; ++head) {
       const Matrix keys = rows.keys.slice_columns({head * head_step * d_k, rows.keys.columns});

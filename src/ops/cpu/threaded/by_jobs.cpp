@@ -15,6 +15,7 @@ struct AttentionJob {
   kernels::Range heads;
   kernels::Range weights;
   int64_t all_heads;
+  int64_t sentence;
 
   int64_t head_count() const { return heads.end - heads.begin; }
 
@@ -25,7 +26,7 @@ struct AttentionJob {
   }
   kernels::AttentionRows part_of(const kernels::AttentionRows& all) const {
     return {part(all.queries, queries), part(all.keys, keys), part(all.values, keys),
-            part(all.output, queries)};
+            part(all.output, queries), all.distance_bias.slice_rows(heads)};
   }
   // Queries, keys, values and weights.
   template <typename View>
@@ -65,7 +66,8 @@ void for_attention_jobs(const AttentionLayout& layout, const auto& work) {
                       {layout.key_offsets[i], layout.key_offsets[i + 1]},
                       {head, head + at_once},
                       {offsets[i], offsets[i + 1]},
-                      layout.heads});
+                      layout.heads,
+                      static_cast<int64_t>(i)});
     }
   }
   for_jobs(std::ssize(jobs), [&](int64_t i) { work(jobs[i]); });
@@ -111,8 +113,8 @@ void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout
   });
 }
 
-void attention_backward(const SavedAttention& saved, const kernels::AttentionRows& gradients,
-                        const AttentionLayout& layout) {
+void attention_backward(const SavedAttention& saved, const Matrix& distance_bias,
+                        const kernels::AttentionRows& gradients, const AttentionLayout& layout) {
   for_attention_jobs(layout, [&](const AttentionJob& job) {
     std::array<Matrix, 4> parts{};
     if (std::holds_alternative<Matrix>(saved.weights)) {
@@ -123,9 +125,11 @@ void attention_backward(const SavedAttention& saved, const kernels::AttentionRow
       convert_each(rounded, parts);
     }
     const auto& [queries, keys, values, weights] = parts;
-    const kernels::AttentionRows own = job.part_of(gradients);
-    kernels::attention_backward({queries, keys, values, own.output}, own, job.head_count(),
-                                layout.causal, weights.data);
+    kernels::AttentionRows own = job.part_of(gradients);
+    own.distance_bias.data += job.sentence * layout.heads * distance_bias.columns;
+    kernels::attention_backward(
+        {queries, keys, values, own.output, distance_bias.slice_rows(job.heads)}, own,
+        job.head_count(), layout.causal, weights.data);
   });
 }
 

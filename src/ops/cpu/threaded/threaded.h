@@ -61,9 +61,10 @@ struct SavedAttention {
 
 void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout,
                const SavedAttention& saved);
-// Reads gradients.output, and writes the other three.
-void attention_backward(const SavedAttention& saved, const kernels::AttentionRows& gradients,
-                        const AttentionLayout& layout);
+// Reads gradients.output, and writes the other three. So that no two threads add to one number, the
+// bias's gradient has rows for each sentence's heads.
+void attention_backward(const SavedAttention& saved, const Matrix& distance_bias,
+                        const kernels::AttentionRows& gradients, const AttentionLayout& layout);
 // No query sees more than `longest` slots.
 void cached_attention(const kernels::AttentionRows& rows, int64_t heads,
                       const kernels::Slots& visible, int64_t longest);
