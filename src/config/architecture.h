@@ -11,29 +11,23 @@ enum class NormPlacement { post, pre };
 constexpr auto names_of(NormPlacement) { return std::array{"post", "pre"}; }
 
 enum class NormKind { layer, rms };
+constexpr auto names_of(NormKind) { return std::array{"layer", "rms"}; }
 
 struct NormStyle {
   NormKind kind = NormKind::layer;
   double epsilon = 1e-5;
 };
 
-// How the layers of other model families differ from the paper's. No option sets these, so every
-// stored model has the defaults.
-struct Family {
-  NormStyle norm{};
-  bool gated_feed_forward = false;  // GLU (Shazeer 2020)
-  bool biases = true;               // in the layers' projections and norms
-  bool scaled_embeddings = true;    // by √d_model
-};
+enum class Positions { sinusoidal, learned, rotary, relative, none };
+constexpr auto names_of(Positions) {
+  return std::array{"sinusoidal", "learned", "rotary", "relative", "none"};
+}
 
-enum class Positions { sinusoidal, learned, rotary, none };
-constexpr auto names_of(Positions) { return std::array{"sinusoidal", "learned", "rotary", "none"}; }
+enum class Nonlinearity { relu, swish, gelu_tanh };
+constexpr auto names_of(Nonlinearity) { return std::array{"relu", "swish", "gelu_tanh"}; }
 
-enum class Nonlinearity { relu, swish };
-constexpr auto names_of(Nonlinearity) { return std::array{"relu", "swish"}; }
-
-enum class Tying { all, target, none };
-constexpr auto names_of(Tying) { return std::array{"all", "target", "none"}; }
+enum class Tying { all, target, inputs, none };
+constexpr auto names_of(Tying) { return std::array{"all", "target", "inputs", "none"}; }
 
 enum class Mechanism { standard, window, local_global, routed, latent, delta };
 constexpr auto names_of(Mechanism) {

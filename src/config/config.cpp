@@ -27,7 +27,7 @@ void separate_vocabularies(const Settings& settings, Config& config) {
     refuse("{}: training.two_way_steps needs tokenizer.joint",
            origin_of(settings, {"training.two_way_steps", "tokenizer.joint"}));
   }
-  if (config.model.tied_embeddings != Tying::all) return;
+  if (!config.model.shares_inputs()) return;
   if (is_set(settings, "model.tied_embeddings")) {
     refuse("{}: two vocabularies cannot share one embedding; set model.tied_embeddings=target",
            origin_of(settings, {"model.tied_embeddings", "tokenizer.joint"}));

@@ -11,6 +11,10 @@ void check_mechanism(const ModelOptions& model, Site site, const Settings& setti
   const std::string origin =
       origin_of(settings, {"model.encoder_attention", "model.decoder_attention"});
   const Mechanism mechanism = mechanism_at(model, site);
+  if (model.positions == Positions::relative && mechanism != Mechanism::standard) {
+    refuse("{}: model.positions=relative goes with standard attention, and not {}", origin,
+           name_of(mechanism));
+  }
   if (mechanism == Mechanism::delta && site.place == Place::encoder) {
     refuse("{}: delta attention only looks back, so it is for model.decoder_attention", origin);
   }
@@ -49,6 +53,14 @@ void check_model(const ModelOptions& model, const Settings& settings) {
   if (model.positions == Positions::rotary && model.key_width() % 2 != 0) {
     refuse("{}: RoPE rotates pairs of dimensions, but a head has {}; set an even model.d_k",
            origin_of(settings, {"model.positions", "model.d_k"}), model.key_width());
+  }
+  if (2 * model.relative_distance <= model.relative_buckets) {
+    refuse("{}: model.relative_distance must be over half of model.relative_buckets",
+           origin_of(settings, {"model.relative_distance", "model.relative_buckets"}));
+  }
+  if (!model.prompt.empty() && model.positions != Positions::relative) {
+    refuse("{}: model.prompt needs model.positions=relative",
+           origin_of(settings, {"model.prompt"}));
   }
   for (const Site site : sites_of(model)) check_mechanism(model, site, settings);
   check_pruned_heads(model, origin_of(settings, {"model.pruned_heads"}));

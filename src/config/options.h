@@ -104,10 +104,16 @@ struct TokenizerOptions {
   OPTION(double, dropout, 0.1, "Dropout on the embeddings and on each sub-layer's output", .min = 0, .max = 0.99) \
   OPTION(double, word_dropout, 0, "Share of the input tokens whose embedding is zeroed in training", .min = 0, .max = 0.99) \
   OPTION(NormPlacement, norm, NormPlacement::post, "Normalise after each residual sum, as in the paper, or before each sub-layer") \
-  OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings, or rotary (RoPE) on self-attention's queries and keys") \
+  OPTION(NormKind, norm_kind, NormKind::layer, "LayerNorm or RMSNorm") \
+  OPTION(double, norm_epsilon, 1e-5, "Added to the variance in a norm", .min = 1e-12, .max = 1) \
+  OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings; or rotary (RoPE) on self-attention's queries and keys; or relative, a learned bias on its scores as in T5") \
+  OPTION(int, relative_buckets, 32, "Kinds of distance that relative positions tell apart", .min = 4, .max = 1024) \
+  OPTION(int, relative_distance, 128, "From this distance on, they are all in one bucket", .min = 4, .max = 65'536) \
   OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536) \
-  OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix") \
+  OPTION(Tying, tied_embeddings, Tying::all, "Which embeddings share the output layer's matrix; with inputs, the two share another") \
   OPTION(Nonlinearity, activation, Nonlinearity::relu, "Activation function of the feed-forward layers") \
+  OPTION(bool, gated_feed_forward, false, "Multiply those activations by a second projection (GLU)") \
+  OPTION(bool, biases, true, "Give the layers' projections and norms biases") \
   OPTION(bool, output_bias, false, "Give the output layer a bias, as imported models have") \
   OPTION(bool, scale_scores, true, "Divide attention scores by the square root of d_k") \
   OPTION(std::vector<Mechanism>, encoder_attention, {Mechanism::standard}, "The encoder's self-attention: standard, window, local_global, routed or latent. A list is repeated over the layers") \
@@ -118,14 +124,15 @@ struct TokenizerOptions {
   OPTION(int, routed_heads, 2, "How many of its other heads each token chooses", .min = 1, .max = 1024) \
   OPTION(double, balance_loss, 0.01, "Weight of the loss that spreads the tokens over routed heads", .min = 0) \
   OPTION(int, latent_width, 0, "Width of what latent attention caches; 0 is d_model / 4", .min = 0, .max = 1 << 20) \
-  OPTION(std::vector<HeadId>, pruned_heads, {}, "Heads that the model lacks, such as encoder.0.3 cross.2.1; `tolk prune` sets it")
+  OPTION(std::vector<HeadId>, pruned_heads, {}, "Heads that the model lacks, such as encoder.0.3 cross.2.1; `tolk prune` sets it") \
+  OPTION(std::string, prompt, {}, "Text that the encoder reads before each source, such as T5's task prefix; needs relative positions")
 
 struct ModelOptions {
   TOLK_OPTIONS(TOLK_MODEL_OPTIONS)
-  Family family{};
 
   int key_width() const { return d_k > 0 ? d_k : d_model / heads; }
   int value_width() const { return d_v > 0 ? d_v : key_width(); }
+  bool shares_inputs() const { return tied_embeddings == Tying::all || tied_embeddings == Tying::inputs; }
   int local_head_count() const { return local_heads > 0 ? local_heads : (heads + 1) / 2; }
 };
 
@@ -166,6 +173,7 @@ struct TrainingOptions {
 };
 
 #define TOLK_DECODING_OPTIONS(OPTION, SECTION) \
+  OPTION(std::string, target_language, {}, "The language to translate into, for a model that has a prompt for each of several") \
   OPTION(int, beam, 4, "Beam size: hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000) \
   OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10) \
   OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than max_length_ratio times its source's. Training learns both from the corpus, unless one is set", .min = 0, .max = 65'536) \
@@ -207,6 +215,7 @@ struct Config {
   OPTION(int, format_version, 4, "Version of the folder's layout", .min = 1) \
   OPTION(std::string, src_lang, {}, "Source language code") \
   OPTION(std::string, tgt_lang, {}, "Target language code") \
+  OPTION(std::string, prompts, {}, "The model.prompt of each target language, as de=TEXT|fr=TEXT") \
   OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to") \
   SECTION(ModelOptions, model) \
   SECTION(DecodingOptions, decoding)

@@ -22,6 +22,7 @@ struct Vocabularies {
   int source_size;
   int target_size;
   SpecialTokens special{};
+  Tokens prompt{};  // ModelOptions::prompt, in the source's
 };
 
 }  // namespace tolk

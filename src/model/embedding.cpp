@@ -16,8 +16,7 @@ Tensor rope_table(int64_t positions, int64_t width) {
 }
 
 Embedding::Embedding(const Scope& scope, const ModelOptions& options, ops::SharedWeights table)
-    : table_(std::move(table)),
-      scale_(options.family.scaled_embeddings ? std::sqrt(options.d_model) : 1) {
+    : table_(std::move(table)), scale_(std::sqrt(options.d_model)) {
   const int64_t longest = options.max_positions;
   if (options.positions == Positions::sinusoidal) {
     positions_ = scope.constant([&] { return sinusoids(longest, options.d_model); });

@@ -9,6 +9,8 @@ ops::Activation activation_of(Nonlinearity nonlinearity) {
       return ops::Activation::relu;
     case Nonlinearity::swish:
       return ops::Activation::swish;
+    case Nonlinearity::gelu_tanh:
+      return ops::Activation::gelu_tanh;
   }
   TORCH_CHECK(false, "unknown activation");
 }
@@ -16,10 +18,9 @@ ops::Activation activation_of(Nonlinearity nonlinearity) {
 }  // namespace
 
 ops::Norm make_norm(const Scope& scope, const ModelOptions& options) {
-  return {
-      .gain = scope.add("gain", {options.d_model}, Role::gain),
-      .bias = options.family.biases ? scope.add("bias", {options.d_model}, Role::bias) : Tensor(),
-      .style = options.family.norm};
+  return {.gain = scope.add("gain", {options.d_model}, Role::gain),
+          .bias = options.biases ? scope.add("bias", {options.d_model}, Role::bias) : Tensor(),
+          .style = {options.norm_kind, options.norm_epsilon}};
 }
 
 Stream AddNorm::operator()(const Stream& x, const Tensor& sublayer_output,
@@ -34,7 +35,7 @@ FeedForward::FeedForward(const Scope& scope, const ModelOptions& options)
     : inner_(scope / "inner", options, options.d_model, options.d_ff),
       outer_(scope / "outer", options, options.d_ff, options.d_model),
       activation_(activation_of(options.activation)) {
-  if (options.family.gated_feed_forward) {
+  if (options.gated_feed_forward) {
     multiplier_.emplace(scope / "multiplier", options, options.d_model, options.d_ff);
   }
 }

@@ -47,6 +47,8 @@ class FeedForward {
 
 class EncoderLayer {
  public:
+  static constexpr ops::Mask kMask = ops::Mask::none;
+
   EncoderLayer(const Scope& scope, const ModelOptions& options, int layer);
 
   Stream operator()(Stream x, const Context& context) const;
@@ -60,6 +62,8 @@ class EncoderLayer {
 
 class DecoderLayer {
  public:
+  static constexpr ops::Mask kMask = ops::Mask::causal;
+
   DecoderLayer(const Scope& scope, const ModelOptions& options, int layer);
 
   Stream operator()(Stream x, const Context& context) const;

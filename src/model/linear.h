@@ -12,7 +12,7 @@ class Linear {
   Linear(const Scope& scope, const ModelOptions& options, int64_t inputs, int64_t outputs,
          const std::optional<HeadAxis>& heads = {})
       : weight_(scope.add_matrix("weight", {outputs, inputs}, Role::matrix, heads)) {
-    if (!options.family.biases) return;
+    if (!options.biases) return;
     bias_ = scope.add_bias(outputs, heads && heads->axis == 0 ? heads : std::nullopt);
   }
 

@@ -19,6 +19,7 @@ Tensor Heads::prepare(const Tensor& queries) const {
 
 SelfAttention::SelfAttention(const Scope& scope, const ModelOptions& options, Site site)
     : heads_(options, site),
+      numbers_(heads_at(options, site)),
       projection_(
           scope / "query_key_value", options, options.d_model,
           (2 * heads_.key_width) + heads_.value_width,
@@ -32,8 +33,13 @@ Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
     projected = context.backend.rope(projected, context.rope_angles, 2 * heads_.count);
   auto parts =
       projected.split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
+  Tensor bias = context.distance_bias;
+  if (bias.defined() && bias.size(0) > heads_.count) {
+    bias = bias.index_select(
+        0, index_tensor(std::vector<int64_t>(numbers_.begin(), numbers_.end()), bias.device()));
+  }
   const ops::AttentionInputs inputs{heads_.prepare(parts[0]), std::move(parts[1]),
-                                    std::move(parts[2]), heads_.count};
+                                    std::move(parts[2]), heads_.count, std::move(bias)};
   return output_(context.gated(heads_.site, mix(inputs, x, context)));
 }
 

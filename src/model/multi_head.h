@@ -39,6 +39,7 @@ class SelfAttention : public Attention {
 
  private:
   Heads heads_;
+  std::vector<int> numbers_;  // of the heads that pruning has left
   Linear projection_;
   Linear output_;
 };

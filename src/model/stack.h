@@ -6,6 +6,7 @@
 
 #include "model/embedding.h"
 #include "model/layers.h"
+#include "model/relative_positions.h"
 
 namespace tolk {
 
@@ -14,7 +15,7 @@ template <typename Layer>
 class Stack {
  public:
   Stack(const Scope& scope, const ModelOptions& options, int layers, ops::SharedWeights table)
-      : embedding_(scope, options, std::move(table)) {
+      : embedding_(scope, options, std::move(table)), relative_(scope, options, Layer::kMask) {
     if (options.norm == NormPlacement::pre) {
       after_embedding_ = make_norm(scope / "after_embedding", options);
     }
@@ -24,6 +25,7 @@ class Stack {
   // [tokens] -> [tokens, d_model]
   Tensor operator()(const Tensor& tokens, Context context) const {
     context.rope_angles = embedding_.rope_angles(context.positions);
+    context.distance_bias = relative_.distance_bias();
     const Tensor embedded = embedding_(tokens, context);
     Stream x{embedded, after_embedding_ ? (*after_embedding_)(embedded) : embedded};
     for (const Layer& layer : layers_) x = layer(std::move(x), context);
@@ -32,6 +34,7 @@ class Stack {
 
  private:
   Embedding embedding_;
+  RelativePositions relative_;
   std::optional<ops::Norm> after_embedding_;
   std::vector<Layer> layers_;
 };

@@ -1,6 +1,7 @@
 #include "model/transformer.h"
 
 #include "model/decoding_state.h"
+#include "model/prompt.h"
 
 namespace tolk {
 
@@ -18,14 +19,15 @@ Transformer::Layers::Layers(const Scope& scope, const ModelOptions& options,
           scope.add_matrix("output", {vocabularies.target_size, options.d_model}, Role::embedding),
           options.output_bias ? scope.add("output_bias", {vocabularies.target_size}, Role::bias)
                               : Tensor()},
-      encoder(scope / "encoder", options, options.encoder_layers,
-              options.tied_embeddings == Tying::all
-                  ? output.weights
-                  : embedding_table(scope / "encoder", options, vocabularies.source_size)),
-      decoder(scope / "decoder", options, options.decoder_layers,
-              options.tied_embeddings != Tying::none
-                  ? output.weights
-                  : embedding_table(scope / "decoder", options, vocabularies.target_size)) {}
+      source_table(options.tied_embeddings == Tying::all
+                       ? output.weights
+                       : embedding_table(scope / "encoder", options, vocabularies.source_size)),
+      encoder(scope / "encoder", options, options.encoder_layers, source_table),
+      decoder(scope / "decoder", options, options.decoder_layers, [&] {
+        if (options.shares_inputs()) return source_table;
+        if (options.tied_embeddings == Tying::target) return output.weights;
+        return embedding_table(scope / "decoder", options, vocabularies.target_size);
+      }()) {}
 
 ParameterSpecs Transformer::list_parameters(const ModelOptions& options,
                                             const Vocabularies& vocabularies) {
@@ -40,7 +42,9 @@ Transformer::Transformer(const ModelOptions& options, const Vocabularies& vocabu
       vocabularies_(vocabularies),
       backend_(ops::make_backend(backend)),
       parameters_(list_parameters(options, vocabularies), weights, *backend_),
-      layers_(Scope(parameters_, *backend_), options, vocabularies) {}
+      layers_(Scope(parameters_, *backend_), options, vocabularies) {
+  TORCH_CHECK(options.prompt.empty() == vocabularies.prompt.empty(), "the prompt has no tokens");
+}
 
 Transformer::Transformer(const Transformer& original, Parameters parameters)
     : options_(original.options_),
@@ -51,8 +55,16 @@ Transformer::Transformer(const Transformer& original, Parameters parameters)
 
 Encoded Transformer::encode(const TokenBatch& source, Mode mode, Hooks* hooks) const {
   const auto* rows = hooks != nullptr ? hooks->source_rows : nullptr;
-  return {layers_.encoder(source.tokens, context_for(source.sequences, mode, hooks, rows)),
-          source.sequences};
+  const auto run = [&](const TokenBatch& input, const ops::RowsInBatch* in_batch) {
+    return Encoded{
+        layers_.encoder(input.tokens, context_for(input.sequences, mode, hooks, in_batch)),
+        input.sequences};
+  };
+  if (vocabularies_.prompt.empty()) return run(source, rows);
+  const Prompted prompted(vocabularies_.prompt, source, rows);
+  Encoded encoded = run(prompted.batch, prompted.rows ? &*prompted.rows : nullptr);
+  hide_prompt(vocabularies_.prompt, Place::encoder, hooks);
+  return encoded;
 }
 
 Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& source, Mode mode,
@@ -60,7 +72,9 @@ Tensor Transformer::decode(const TokenBatch& shifted_target, const Encoded& sour
   const auto* rows = hooks != nullptr ? hooks->target_rows : nullptr;
   Context context = context_for(shifted_target.sequences, mode, hooks, rows);
   context.source = &source;
-  return layers_.decoder(shifted_target.tokens, context);
+  Tensor states = layers_.decoder(shifted_target.tokens, context);
+  hide_prompt(vocabularies_.prompt, Place::cross, hooks);
+  return states;
 }
 
 Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining, DecodingState& state,

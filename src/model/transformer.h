@@ -67,6 +67,7 @@ class Transformer {
     Layers(const Scope& scope, const ModelOptions& options, const Vocabularies& vocabularies);
 
     OutputLayer output;
+    ops::SharedWeights source_table;
     Stack<EncoderLayer> encoder;
     Stack<DecoderLayer> decoder;
   };

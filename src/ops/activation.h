@@ -4,7 +4,7 @@
 
 namespace tolk::ops {
 
-enum class Activation { none, relu, swish };
+enum class Activation { none, relu, swish, gelu_tanh };
 
 // May overwrite x.
 inline Tensor activate(Tensor x, Activation activation) {
@@ -15,6 +15,8 @@ inline Tensor activate(Tensor x, Activation activation) {
       return x.relu_();
     case Activation::swish:
       return x.requires_grad() ? at::silu(x) : at::silu_(x);
+    case Activation::gelu_tanh:
+      return at::gelu(x, "tanh");
   }
   TORCH_CHECK(false, "unknown activation");
 }

@@ -12,6 +12,7 @@
 #include "store/run_files.h"
 #include "store/safetensors_header.h"
 #include "store/tokenizer_files.h"
+#include "text/languages.h"
 
 namespace tolk {
 namespace {
@@ -49,6 +50,26 @@ int64_t ModelFolder::count_parameters() const {
   return count;
 }
 
+std::map<std::string, std::string> ModelFolder::prompts() const {
+  std::map<std::string, std::string> all;
+  for (const auto part : config.prompts | std::views::split('|')) {
+    const std::string entry(part.begin(), part.end());
+    const size_t equals = entry.find('=');
+    all[entry.substr(0, equals)] = entry.substr(equals + 1);
+  }
+  return all;
+}
+
+bool ModelFolder::turn_to(const std::string& language) {
+  for (const auto& [code, prompt] : prompts()) {
+    if (any_language_match(language, code) == 0) continue;
+    config.tgt_lang = code;
+    config.model.prompt = prompt;
+    return true;
+  }
+  return false;
+}
+
 ModelFolder open_model_folder(const Path& path) {
   const Path of_run = RunFiles(path).model();
   const Path folder = fs::exists(of_run / kConfigFile) ? of_run : path;
@@ -63,8 +84,7 @@ ModelFolder open_model_folder(const Path& path) {
            folder / fmt::format("{}", fmt::join(named | std::views::keys, " or ")));
   }
   Tokenizers tokenizers(std::move(files));
-  if (config.model.tied_embeddings == Tying::all &&
-      tokenizers.source().size() != tokenizers.target().size()) {
+  if (config.model.shares_inputs() && tokenizers.source().size() != tokenizers.target().size()) {
     refuse("{}: ties the embeddings of two vocabularies", folder / kConfigFile);
   }
   return {folder, std::move(config), std::move(tokenizers)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "config/options.h"
 #include "text/tokenizers.h"
 
@@ -18,6 +20,10 @@ struct ModelFolder {
 
   Path weights_file() const { return path / "model.safetensors"; }
   int64_t count_parameters() const;
+  // By target language; see ModelConfig::prompts.
+  std::map<std::string, std::string> prompts() const;
+  // Takes the prompt and the code of that language, if the model has one for it.
+  bool turn_to(const std::string& language);
 };
 
 // `path` is a model folder, or a run folder, which stands for its best model.

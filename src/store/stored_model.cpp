@@ -45,7 +45,8 @@ Transformer load_model(const ModelFolder& folder, const ops::BackendOptions& bac
     ++used;
     return map_quantized(file, spec, bits);
   };
-  Transformer model(folder.config.model, folder.tokenizers.vocabularies(), read, backend);
+  const ModelOptions& options = folder.config.model;
+  Transformer model(options, folder.tokenizers.vocabularies(options.prompt), read, backend);
   if (file.header.entries.size() != used) {
     refuse("{}: has {} tensors, but config.yaml describes a model of {}", folder.weights_file(),
            file.header.entries.size(), used);

@@ -28,8 +28,8 @@ class Tokenizers {
   const Tokenizer& target() const { return *target_; }
   // Whether an id means the same on both sides.
   bool is_joint() const;
-  Vocabularies vocabularies() const {
-    return {source_->size(), target_->size(), target_->special_tokens()};
+  Vocabularies vocabularies(std::string_view prompt = {}) const {
+    return {source_->size(), target_->size(), target_->special_tokens(), source_->encode(prompt)};
   }
 
  private:

@@ -129,7 +129,7 @@ Transformer starting_model(const Run& run, at::Device device) {
   const Config& config = run.config;
   if (config.training.init.empty() || run.state.step > 0) {
     at::manual_seed(config.training.seed);
-    return {config.model, run.data.tokenizers.vocabularies(), random_weights(),
+    return {config.model, run.data.tokenizers.vocabularies(config.model.prompt), random_weights(),
             training_backend(config.training, device)};
   }
   ModelFolder start = open_model_folder(config.training.init);

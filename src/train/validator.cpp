@@ -37,7 +37,7 @@ std::optional<Validation> Validator::run(const NamedTensors& weights,
   if (!has_data() || should_stop()) return std::nullopt;
   const at::Device device = weights.begin()->second.device();
   const Ensemble model{{std::make_shared<const Transformer>(
-      config_.model, tokenizers_.vocabularies(), weights_from(weights),
+      config_.model, tokenizers_.vocabularies(config_.model.prompt), weights_from(weights),
       ops::BackendOptions{.device = device,
                           .precision = decoding_precision("auto", device),
                           .storage = ops::Storage::packed})}};

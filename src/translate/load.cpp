@@ -1,5 +1,9 @@
 #include "translate/load.h"
 
+#include <fmt/ranges.h>
+
+#include <ranges>
+
 #include "base/error.h"
 #include "corpus/readers/terms.h"
 #include "ops/runtime.h"
@@ -16,10 +20,21 @@ void override_decoding(const Settings& overrides, ModelConfig& config) {
   apply_settings(overrides, fields);
 }
 
+void choose_target(const std::string& language, ModelFolder& model) {
+  if (language.empty() || model.turn_to(language) ||
+      any_language_match(language, model.config.tgt_lang) > 0)
+    return;
+  const auto prompts = model.prompts();
+  if (prompts.empty()) refuse("{}: has no prompt for {}; leave out --to", model.path, language);
+  refuse("{}: translates to {}, and not to {}", model.path,
+         fmt::join(prompts | std::views::keys, ", "), language);
+}
+
 Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, at::Device device) {
   Ensemble ensemble;
   for (const Path& path : setup.models) {
-    const ModelFolder folder = ensemble.models.empty() ? first : open_model_folder(path);
+    ModelFolder folder = ensemble.models.empty() ? first : open_model_folder(path);
+    choose_target(first.config.decoding.target_language, folder);
     if (folder.config.tokenizer_sha256 != first.config.tokenizer_sha256) {
       refuse("{} has other subwords than {}; an ensemble's models need the same", path, first.path);
     }
@@ -50,6 +65,7 @@ TextTranslator load_translator(const TranslatorSetup& setup) {
     batch_size = std::max(batch_size, kLeastBatchOnGpu);
   }
   override_decoding(setup.overrides, first.config);
+  choose_target(first.config.decoding.target_language, first);
   const Languages languages{first.config.src_lang, first.config.tgt_lang};
   Glossary glossary = setup.glossary.empty()
                           ? Glossary()

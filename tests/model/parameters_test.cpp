@@ -38,14 +38,14 @@ TEST_CASE("parameters and gradients lie in flat buffers, to which backward passe
     CHECK_FALSE(parameter.value.any().item<bool>());
 }
 
-TEST_CASE("RMSNorm, a gated feed-forward layer, no biases and no scale follow their equations") {
+TEST_CASE("RMSNorm, a gated feed-forward layer and no biases follow their equations") {
   ModelOptions options = odd_model();
   options.encoder_layers = options.heads = 1;
   options.positions = Positions::none;
-  options.family = {.norm = {NormKind::rms, 0.01},
-                    .gated_feed_forward = true,
-                    .biases = false,
-                    .scaled_embeddings = false};
+  options.norm_kind = NormKind::rms;
+  options.norm_epsilon = 0.01;
+  options.gated_feed_forward = true;
+  options.biases = false;
   const Transformer model(options, {9, 9}, noisy_weights(1));
   CHECK(std::ranges::count(model.parameters(), Role::bias, &Parameter::role) == 0);
 
@@ -57,7 +57,8 @@ TEST_CASE("RMSNorm, a gated feed-forward layer, no biases and no scale follow th
     return x / (x.pow(2).mean(1, true) + 0.01).sqrt() * w(name + ".gain");
   };
   const TokenBatch source = pack_with_eos(model, {Tokens{3, 4, 5}});
-  Tensor x = model.weights().at("output").index_select(0, source.tokens);
+  Tensor x =
+      model.weights().at("output").index_select(0, source.tokens) * std::sqrt(options.d_model);
   const auto qkv = linear("self_attention.query_key_value", x).split_with_sizes({5, 5, 9}, 1);
   const Tensor mixed = softmax_head({qkv[0], qkv[1], qkv[2], 1}, ops::Mask::none);
   x = norm("after_self_attention", x + linear("self_attention.output", mixed));

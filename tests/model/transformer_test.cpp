@@ -216,6 +216,49 @@ TEST_CASE("a GPU gives the CPU's results") {
       {any_attention(), {kVocabulary, kVocabulary}, noisy_weights(3), {.device = at::kCUDA}});
 }
 
+TEST_CASE("T5's parts give the same in every form, whole or a step at a time") {
+  ModelOptions options = odd_model();
+  options.norm = NormPlacement::pre;
+  options.norm_kind = NormKind::rms;
+  options.positions = Positions::relative;
+  options.relative_buckets = 8;
+  options.relative_distance = 6;
+  options.activation = Nonlinearity::gelu_tanh;
+  options.gated_feed_forward = true;
+  options.biases = false;
+  options.pruned_heads = {{{Place::encoder, 0}, 0}, {{Place::decoder, 1}, 1}};
+  const auto [loss, gradients] = loss_and_gradients(options, {});
+  const auto [plain_loss, plain_gradients] = loss_and_gradients(options, {.plain = true});
+  check_close(loss, plain_loss, 1e-5);
+  check_close(gradients, plain_gradients, 1e-4);
+  check_close(loss_and_gradients(options, {.precision = at::kBFloat16}).second, gradients, 0.1);
+  for (const bool plain : {false, true}) {
+    check_cached_decoding(
+        {options, {kVocabulary, kVocabulary}, noisy_weights(3), {.plain = plain}});
+  }
+}
+
+TEST_CASE("a prompt is read before each source, and left out of the attention weights") {
+  ModelOptions options = odd_model();
+  options.positions = Positions::relative;
+  const Transformer bare(options, {kVocabulary, kVocabulary}, noisy_weights(1));
+  options.prompt = "two tokens";
+  const Transformer prompted(options, {kVocabulary, kVocabulary, {}, {5, 6}}, noisy_weights(1));
+  Sentences spelt_out = some_sources();
+  for (Sentence& source : spelt_out) source.insert(source.begin(), {5, 6});
+  check_close(states_of(prompted, some_sources(), some_targets()),
+              states_of(bare, spelt_out, some_targets()));
+
+  Hooks hooks;
+  const Tensor& of_encoder = hooks.weights[{Place::encoder, 0}];
+  const Tensor& of_cross = hooks.weights[{Place::cross, 0}];
+  const TokenBatch sources = batch_of(some_sources(), at::kCPU);
+  prompted.decode(batch_of(some_targets(), at::kCPU),
+                  prompted.encode(sources, Mode::inference, &hooks), Mode::inference, &hooks);
+  for (const int64_t size : {of_encoder.size(2), of_encoder.size(3), of_cross.size(3)})
+    CHECK(size == sources.sequences.longest());
+}
+
 TEST_CASE("dropout acts in training alone") {
   ModelOptions options = odd_model();
   options.dropout = 0;
@@ -239,8 +282,8 @@ TEST_CASE("the encoder tells the order of words by its positions alone") {
 }
 
 TEST_CASE("a tied matrix is one parameter") {
-  const auto [tying, tables] =
-      GENERATE(table<Tying, int>({{Tying::all, 1}, {Tying::target, 2}, {Tying::none, 3}}));
+  const auto [tying, tables] = GENERATE(table<Tying, int>(
+      {{Tying::all, 1}, {Tying::target, 2}, {Tying::inputs, 2}, {Tying::none, 3}}));
   ModelOptions options = odd_model();
   options.tied_embeddings = tying;
   const Transformer model(options, {kVocabulary, kVocabulary}, noisy_weights(5));

@@ -10,6 +10,7 @@ namespace tolk::cli {
 
 void TranslatorArguments::add_model(CLI::App& command) {
   command.add_option("MODEL", model, "A model or run folder")->required();
+  add_shorthand(command, "--to", "decoding.target_language", setup.overrides);
   add_encoding_option(command, setup.encoding);
   add_runtime_options(command, setup.runtime);
   command.add_option("--precision", setup.precision, "On a GPU: fp16 (the default), bf16 or fp32");

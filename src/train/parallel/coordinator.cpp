@@ -74,7 +74,7 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   }
 
   const InterruptGuard guard;
-  Updater updater({config.model, tokenizers.vocabularies(), random_weights(),
+  Updater updater({config.model, tokenizers.vocabularies(config.model.prompt), random_weights(),
                    training_backend(config.training, device)},
                   config.training, &ranks);
   BatchStream batches(data, config, threads, /*looks_ahead=*/device.is_cuda());

@@ -12,7 +12,8 @@
 
 namespace tolk {
 
-Config adopt_model(Config config, const Settings& settings, const ModelFolder& model) {
+Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
+  model.turn_to(config.data.tgt_lang);
   Config adopted = config;
   adopted.model = model.config.model;
   adopted.decoding = model.config.decoding;

@@ -7,7 +7,7 @@ namespace tolk {
 
 // `config` with the architecture of the model that it starts from, and with that model's languages
 // and decoding where `settings` name none. Refuses an override of the architecture.
-Config adopt_model(Config config, const Settings& settings, const ModelFolder& model);
+Config adopt_model(Config config, const Settings& settings, ModelFolder model);
 
 // Settings for a short new run on the corpus of `run`, by its recipe at half the rate. Refuses a
 // model folder, which does not know its corpus.

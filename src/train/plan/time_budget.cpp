@@ -24,7 +24,7 @@ constexpr int kLeastValidationSentences = 16;
 constexpr int kLeastTimedTokens = 4096;
 
 Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
-  return {config.model, data.tokenizers.vocabularies(), random_weights(),
+  return {config.model, data.tokenizers.vocabularies(config.model.prompt), random_weights(),
           training_backend(config.training, device)};
 }
 
