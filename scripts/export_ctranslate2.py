@@ -23,7 +23,7 @@ Options = dict[str, Any]
 
 
 def misfits(model: Options) -> list[str]:
-    """The options that CTranslate2's Transformer has no place for."""
+    """The options that this script cannot put into CTranslate2's Transformer."""
     width = model["d_model"] / model["heads"]
     found = [key for key in ("d_k", "d_v") if model[key] not in (0, width)]
     for key in ("encoder_attention", "decoder_attention"):
@@ -33,6 +33,10 @@ def misfits(model: Options) -> list[str]:
         found.append("pruned_heads")
     if not model.get("scale_scores", True):
         found.append("scale_scores")
+    usual = {"norm_kind": "layer", "norm_epsilon": 1e-5, "gated_feed_forward": False, "biases": True}
+    found += [key for key, value in usual.items() if type(value)(model.get(key, value)) != value]
+    others = {"positions": "relative", "activation": "gelu_tanh", "tied_embeddings": "inputs"}
+    found += [key for key, value in others.items() if model.get(key) == value]
     return [f"model.{key}={model[key]}" for key in found]
 
 

@@ -23,7 +23,7 @@ constexpr EngineCommand kTranslate{"translate", "Translate a file, a pipe or wha
 constexpr EngineCommand kEvaluate{"evaluate", "Translate a test set and score the result"};
 constexpr EngineCommand kRescore{"rescore", "Give a model's log-probability of given translations"};
 constexpr EngineCommand kServe{"serve", "Translate over HTTP, with LibreTranslate's API"};
-constexpr EngineCommand kImport{"import", "Read a Hugging Face MarianMT model, such as OPUS-MT's"};
+constexpr EngineCommand kImport{"import", "Read a Hugging Face T5 or MarianMT (OPUS-MT) model"};
 constexpr EngineCommand kExport{"export", "Write a model for Hugging Face, or in int8"};
 constexpr EngineCommand kReport{"report", "Write an HTML page on runs or a sweep"};
 constexpr EngineCommand kInspect{"inspect", "Show a sentence's attention on an HTML page"};

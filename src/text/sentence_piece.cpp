@@ -17,6 +17,13 @@ SentencePieceModel load_sentence_piece(const TokenizerFile& file) {
   return model;
 }
 
+std::vector<std::string> list_pieces(const TokenizerFile& file) {
+  const SentencePieceModel model = load_sentence_piece(file);
+  std::vector<std::string> pieces(model->GetPieceSize());
+  for (int id = 0; id < model->GetPieceSize(); ++id) pieces[id] = model->IdToPiece(id);
+  return pieces;
+}
+
 void seed_sentence_piece(const SentencePieceModel& model, uint32_t seed) {
   // The seed is global until this thread's first sample has taken it.
   static std::mutex mutex;

@@ -17,6 +17,9 @@ constexpr std::string_view kMetaspace = "\u2581";  // how a piece writes a space
 
 SentencePieceModel load_sentence_piece(const TokenizerFile& file);
 
+// In the order of SentencePiece's own ids.
+std::vector<std::string> list_pieces(const TokenizerFile& file);
+
 // As Tokenizer::seed_sampling.
 void seed_sentence_piece(const SentencePieceModel& model, uint32_t seed);
 

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/new_folder.h"
 #include "cli/commands.h"
-#include "convert/marian.h"
+#include "convert/convert.h"
 #include "store/shortlist_file.h"
 #include "store/stored_model.h"
 
@@ -24,7 +24,7 @@ void export_model(const ConvertArguments& arguments) {
   const ModelFolder model = open_model_folder(arguments.source);
   NewFolder out(arguments.out);
   if (arguments.format == "hf") {
-    marian::export_model(model, out.partial());
+    hf::export_model(model, out.partial());
   } else {
     const ModelFolder quantized{out.partial(), model.config, model.tokenizers};
     const Transformer loaded = load_model(model);
@@ -43,12 +43,12 @@ void add_import(CLI::App& app) {
   const auto arguments = std::make_shared<ConvertArguments>();
   command
       ->add_option("SOURCE", arguments->source,
-                   "A folder, or a name on the hub such as Helsinki-NLP/opus-mt-en-de")
+                   "A folder, or a name on the hub such as google-t5/t5-small")
       ->required();
   command->add_option("--out", arguments->out, "A new folder for the model")->required();
   command->callback([arguments] {
     NewFolder out(arguments->out);
-    marian::import_model(arguments->source, out.partial());
+    hf::import_model(arguments->source, out.partial());
     out.commit();
     log::info("Wrote {}", arguments->out);
   });

@@ -1,44 +1,12 @@
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/error.h"
-#include "config/fields.h"
-#include "config/sites.h"
-#include "convert/layout.h"
-#include "convert/marian.h"
+#include "convert/marian/layout.h"
 #include "store/safetensors.h"
 #include "store/stored_model.h"
 
-namespace tolk::marian {
+namespace tolk::hf::marian {
 namespace {
-
-void check_architecture(const ModelFolder& folder) {
-  const ModelOptions& model = folder.config.model;
-  std::set<std::string> misfits;
-  if (model.norm != NormPlacement::post) misfits.insert("model.norm=pre");
-  if (model.positions != Positions::sinusoidal) {
-    misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
-  }
-  if (model.heads * model.key_width() != model.d_model) misfits.insert("model.d_k");
-  if (model.value_width() != model.key_width()) misfits.insert("model.d_v");
-  if (!model.scale_scores) misfits.insert("model.scale_scores=false");
-  if (!model.pruned_heads.empty()) misfits.insert("model.pruned_heads");
-  for (const Site site : sites_of(model)) {
-    if (mechanism_at(model, site) == Mechanism::standard) continue;
-    misfits.insert(site.place == Place::encoder
-                       ? "model.encoder_attention=" + to_text(model.encoder_attention)
-                       : "model.decoder_attention=" + to_text(model.decoder_attention));
-  }
-  if (!misfits.empty()) {
-    refuse("{}: Hugging Face's MarianMT cannot hold {}", folder.path, fmt::join(misfits, ", "));
-  }
-}
-
-void write_json(const Path& file, const nlohmann::ordered_json& json) {
-  write_file(file, json.dump(2) + '\n');
-}
 
 void write_vocabulary(const Path& file, const Tokenizer& tokenizer) {
   nlohmann::json ids;
@@ -100,17 +68,29 @@ void write_configs(const ModelFolder& folder, const Path& out) {
 
 }  // namespace
 
-void export_model(const ModelFolder& folder, const Path& out) {
-  check_architecture(folder);
+void find_misfits(const ModelFolder& folder, std::set<std::string>& misfits) {
+  const ModelOptions& model = folder.config.model;
+  if (model.norm != NormPlacement::post) misfits.insert("model.norm=pre");
+  if (model.positions != Positions::sinusoidal) {
+    misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
+  }
+  if (model.heads * model.key_width() != model.d_model) misfits.insert("model.d_k");
+  if (model.norm_kind != NormKind::layer) misfits.insert("model.norm_kind=rms");
+  if (model.norm_epsilon != ModelOptions().norm_epsilon) misfits.insert("model.norm_epsilon");
+  if (model.activation == Nonlinearity::gelu_tanh) misfits.insert("model.activation=gelu_tanh");
+  if (model.gated_feed_forward) misfits.insert("model.gated_feed_forward");
+  if (!model.biases) misfits.insert("model.biases=false");
+  if (model.tied_embeddings == Tying::inputs) misfits.insert("model.tied_embeddings=inputs");
+}
+
+void write(const ModelFolder& folder, const Path& out) {
   const ModelOptions& model = folder.config.model;
   const NamedTensors ours = load_model(folder).weights();
   const Tensor columns = column_order(model.d_model);
   NamedTensors theirs;
-  for (const Link& link : layer_links(model)) {
+  for (const ColumnLink& link : layer_links(model)) {
     const Tensor& joined = ours.at(link.ours);
-    const auto parts = (link.model_axis ? joined.index_select(*link.model_axis, columns) : joined)
-                           .chunk(std::ssize(link.theirs));
-    for (size_t i = 0; i < parts.size(); ++i) theirs[link.theirs[i]] = parts[i];
+    link.write(link.model_axis ? joined.index_select(*link.model_axis, columns) : joined, theirs);
   }
   const auto table = [&](const char* name) { return ours.at(name).index_select(1, columns); };
   if (model.tied_embeddings == Tying::all) {
@@ -128,4 +108,4 @@ void export_model(const ModelFolder& folder, const Path& out) {
   write_configs(folder, out);
 }
 
-}  // namespace tolk::marian
+}  // namespace tolk::hf::marian

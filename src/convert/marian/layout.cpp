@@ -1,4 +1,4 @@
-#include "convert/layout.h"
+#include "convert/marian/layout.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "model/transformer.h"
 
-namespace tolk::marian {
+namespace tolk::hf::marian {
 namespace {
 
 // A linear layer reads the residual stream or writes to it; a norm counts as writing.
@@ -36,14 +36,14 @@ Module module_of(const std::string& ours) {
 
 }  // namespace
 
-std::vector<Link> layer_links(const ModelOptions& model) {
+std::vector<ColumnLink> layer_links(const ModelOptions& model) {
   const std::regex in_layer(R"((\w+)\.(\d+)\.(.+)\.\w+)");  // stack.layer.module.tensor
-  std::vector<Link> links;
+  std::vector<ColumnLink> links;
   for (const ParameterSpec& spec : Transformer::list_parameters(model, {})) {
     std::smatch name;
     if (!std::regex_match(spec.name, name, in_layer)) continue;
     const auto [parts, access] = module_of(name[3]);
-    Link& link = links.emplace_back(Link{spec.name, {}, spec.shape, std::nullopt});
+    ColumnLink& link = links.emplace_back(ColumnLink{{spec.name, {}, spec.shape}, std::nullopt});
     for (const std::string& part : parts) {
       link.theirs.push_back(fmt::format("model.{}.layers.{}.{}.{}", name.str(1), name.str(2), part,
                                         spec.role == Role::bias ? "bias" : "weight"));
@@ -59,4 +59,15 @@ Tensor column_order(int64_t d_model) {
   return at::cat({at::arange(0, d_model, 2), at::arange(1, d_model, 2)});
 }
 
-}  // namespace tolk::marian
+}  // namespace tolk::hf::marian
+
+const tolk::hf::Family& tolk::hf::marian_family() {
+  static const Family family{"marian",
+                             "MarianMT",
+                             {"generation_config.json", "tokenizer_config.json", "vocab.json",
+                              "target_vocab.json", "source.spm", "target.spm"},
+                             marian::read,
+                             marian::find_misfits,
+                             marian::write};
+  return family;
+}
