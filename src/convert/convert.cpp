@@ -11,9 +11,12 @@
 #include "config/fields.h"
 #include "config/sites.h"
 #include "convert/families.h"
+#include "store/pytorch_bin.h"
 
 namespace tolk::hf {
 namespace {
+
+constexpr const char* kPickledWeights = "pytorch_model.bin";
 
 const Family& family_of(const Path& folder, const std::string& name) {
   const nlohmann::json type = read_object(folder / "config.json", true)["model_type"];
@@ -23,7 +26,7 @@ const Family& family_of(const Path& folder, const std::string& name) {
   refuse(R"({}: model_type is {}, and tolk reads "marian" and "t5")", name, type.dump());
 }
 
-void download_model(const std::string& name, const Path& folder) {
+Path download_model(const std::string& name, const Path& folder) {
   if (!std::regex_match(name, std::regex(R"(\w[-.\w]{0,99}/\w[-.\w]{0,99})"))) {
     refuse("{}: neither a folder nor a name on the hub, such as google-t5/t5-small", name);
   }
@@ -40,30 +43,30 @@ void download_model(const std::string& name, const Path& folder) {
   };
   if (!get("config.json")) refuse("{}: no such folder, and no such public model at {}", name, hub);
   for (const std::string& file : family_of(folder, name).files) get(file);
-  get("model.safetensors");
+  if (!get("model.safetensors")) get(kPickledWeights);
+  return folder;
 }
 
 }  // namespace
 
 void import_model(const std::string& source, const Path& out) {
-  const bool is_local = fs::is_directory(source);
-  const Path folder = is_local ? Path(source) : out / "download";
-  if (!is_local) download_model(source, folder);
+  const Path scratch = out / "download";
+  fs::create_directories(scratch);
+  const Path folder = fs::is_directory(source) ? Path(source) : download_model(source, scratch);
   const Family& family = family_of(folder, source);
-  if (!fs::exists(folder / "model.safetensors")) {
-    refuse(
-        "{0}: has no model.safetensors. If it has a pytorch_model.bin, convert that first:\n"
-        "scripts/convert_pytorch_bin.py {0} FOLDER",
-        source);
+  Path weights = folder / "model.safetensors";
+  if (!fs::exists(weights)) {
+    if (!fs::exists(folder / kPickledWeights))
+      refuse("{}: has neither model.safetensors nor {}", source, kPickledWeights);
+    weights = scratch / "converted";
+    convert_to_safetensors(folder / kPickledWeights, weights);
   }
   try {
-    family.read({folder, read_object(folder / "config.json", true),
-                 SafetensorsFile(folder / "model.safetensors")},
-                out);
+    family.read({folder, read_object(folder / "config.json", true), SafetensorsFile(weights)}, out);
   } catch (const nlohmann::json::exception& error) {
     refuse("{}: its JSON files are not those of a {} model: {}", source, family.name, error.what());
   }
-  if (!is_local) fs::remove_all(folder);
+  fs::remove_all(scratch);
 }
 
 void export_model(const ModelFolder& folder, const Path& out) {

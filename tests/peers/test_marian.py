@@ -242,16 +242,45 @@ def test_what_a_format_cannot_hold_is_refused_by_name(trained, marian, tmp_path)
     assert os.listdir(tmp_path) == ["copy"]
 
 
-def test_a_pickled_model_needs_the_script(marian, imported, tmp_path):
+@pytest.fixture
+def pickled(marian, tmp_path):
     old = shutil.copytree(marian, tmp_path / "old", ignore=shutil.ignore_patterns("*.safetensors"))
-    torch.save(MarianMTModel.from_pretrained(marian).state_dict(), old / "pytorch_model.bin")
-    script = "scripts/convert_pytorch_bin.py"
-    assert script in refusal("import", old, "--out", tmp_path / "model")
-    subprocess.run([sys.executable, ROOT / script, old, tmp_path / "new"], check=True)
+    return old / "pytorch_model.bin"
+
+
+def weights_of(model):
+    return (model / "model.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize(("zipped", "protocol"), [(False, 2), (True, 2), (True, 4)])
+def test_a_pickled_model_is_read_whole_or_refused(marian, imported, pickled, zipped, protocol):
+    state = MarianMTModel.from_pretrained(marian).state_dict()
+    name = "model.encoder.layers.0.fc1.weight"
+    state[name] = torch.nn.Parameter(state[name].t().contiguous().t())
+    state["position_ids"] = torch.arange(3)
+    torch.save(state, pickled, _use_new_zipfile_serialization=zipped, pickle_protocol=protocol)
+    call("import", pickled.parent, "--out", pickled.parent / "model")
+    assert weights_of(pickled.parent / "model") == weights_of(imported)
+    pickled.write_bytes(pickled.read_bytes()[:-100])
+    assert "pytorch_model.bin" in refusal("import", pickled.parent, "--out", pickled.parent / "cut")
+
+
+def test_a_pickle_runs_no_code(pickled, tmp_path):
+    class Maker:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    torch.save({"weight": Maker()}, pickled)
+    assert "run other code" in refusal("import", pickled.parent, "--out", tmp_path / "model")
+    assert os.listdir(tmp_path) == ["old"]
+
+
+def test_the_script_converts_a_pickled_model(marian, imported, pickled, tmp_path):
+    torch.save(MarianMTModel.from_pretrained(marian).state_dict(), pickled)
+    script = ROOT / "scripts/convert_pytorch_bin.py"
+    subprocess.run([sys.executable, script, pickled.parent, tmp_path / "new"], check=True)
     call("import", tmp_path / "new", "--out", tmp_path / "model")
-    assert (tmp_path / "model/model.safetensors").read_bytes() == (
-        imported / "model.safetensors"
-    ).read_bytes()
+    assert weights_of(tmp_path / "model") == weights_of(imported)
 
 
 def test_import_by_name(marian, imported, tmp_path):
