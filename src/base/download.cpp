@@ -111,7 +111,15 @@ bool transfer_whole(Transfer& transfer, const std::string& url) {
   }
 }
 
-bool download_url(const std::string& url, File& into) {
+std::string header_of_answers(CURL* curl, const std::string& name) {
+  curl_header* header = nullptr;
+  for (int answer = 0;; ++answer) {
+    const CURLHcode status = curl_easy_header(curl, name.c_str(), 0, CURLH_HEADER, answer, &header);
+    if (status != CURLHE_MISSING) return status == CURLHE_OK ? header->value : "";
+  }
+}
+
+bool download_url(const std::string& url, File& into, HttpExchange* exchange) {
   const std::unique_ptr<CURL, void (*)(CURL*)> owner(curl_easy_init(), curl_easy_cleanup);
   CURL* curl = owner.get();
   if (curl == nullptr) fail("cannot start libcurl");
@@ -130,12 +138,19 @@ bool download_url(const std::string& url, File& into) {
     const std::string bundle = environment(variable);
     if (!bundle.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
   }
-  return transfer_whole(transfer, url);
+  if (exchange != nullptr && !exchange->token.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, exchange->token.c_str());
+  }
+  const bool is_found = transfer_whole(transfer, url);
+  if (exchange != nullptr)
+    exchange->header_value = header_of_answers(curl, exchange->wanted_header);
+  return is_found;
 }
 
 #else
 
-bool download_url(const std::string& url, File& /*into*/) {
+bool download_url(const std::string& url, File& /*into*/, HttpExchange* /*exchange*/) {
   fail("cannot download {}: this build has no libcurl", url);
 }
 
@@ -143,8 +158,8 @@ bool download_url(const std::string& url, File& /*into*/) {
 
 }  // namespace
 
-bool download(const std::string& address, File& into) {
-  if (address.find("://") != std::string::npos) return download_url(address, into);
+bool download(const std::string& address, File& into, HttpExchange* exchange) {
+  if (address.find("://") != std::string::npos) return download_url(address, into, exchange);
   if (!fs::exists(address)) return false;
   File(address, O_RDONLY).read_all([&](std::string_view bytes) { into.write(bytes); });
   return true;

@@ -12,12 +12,16 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+fs::path cache_folder() {
+  const fs::path cache = environment("XDG_CACHE_HOME");
+  return fs::absolute(cache.empty() ? fs::path(environment("HOME")) / ".cache" : cache);
+}
+
 fs::path data_folder() {
   if (const auto folder = environment("TOLK_DATA_DIR"); !folder.empty()) {
     return fs::absolute(folder);
   }
-  const fs::path cache = environment("XDG_CACHE_HOME");
-  return fs::absolute((cache.empty() ? fs::path(environment("HOME")) / ".cache" : cache) / "tolk");
+  return cache_folder() / "tolk";
 }
 
 std::filesystem::path temporary_folder() {

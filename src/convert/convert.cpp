@@ -2,15 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <regex>
-
-#include "base/download.h"
-#include "base/environment.h"
 #include "base/error.h"
-#include "base/log.h"
 #include "config/fields.h"
 #include "config/sites.h"
 #include "convert/families.h"
+#include "convert/hub.h"
 #include "store/pytorch_bin.h"
 
 namespace tolk::hf {
@@ -26,33 +22,22 @@ const Family& family_of(const Path& folder, const std::string& name) {
   refuse(R"({}: model_type is {}, and tolk reads "marian" and "t5")", name, type.dump());
 }
 
-Path download_model(const std::string& name, const Path& folder) {
-  if (!std::regex_match(name, std::regex(R"(\w[-.\w]{0,99}/\w[-.\w]{0,99})"))) {
-    refuse("{}: neither a folder nor a name on the hub, such as google-t5/t5-small", name);
-  }
-  std::string hub = environment("HF_ENDPOINT");
-  if (hub.empty()) hub = "https://huggingface.co";
-  log::info("Downloading {} from {}", name, hub);
-  fs::create_directories(folder);
-  const auto get = [&](const std::string& file) {
-    AtomicFile copy(folder / file);
-    const bool found =
-        download(fmt::format("{}/{}/resolve/main/{}", hub, name, file), copy.partial());
-    if (found) copy.commit();
-    return found;
-  };
-  if (!get("config.json")) refuse("{}: no such folder, and no such public model at {}", name, hub);
-  for (const std::string& file : family_of(folder, name).files) get(file);
-  if (!get("model.safetensors")) get(kPickledWeights);
-  return folder;
+Path download_model(const std::string& name, const std::string& revision, const Path& scratch) {
+  Snapshot snapshot(name, revision.empty() ? "main" : revision, scratch);
+  for (const std::string& file : family_of(snapshot.folder(), name).files) snapshot.fetch(file);
+  if (!snapshot.fetch("model.safetensors")) snapshot.fetch(kPickledWeights);
+  return snapshot.folder();
 }
 
 }  // namespace
 
-void import_model(const std::string& source, const Path& out) {
+void import_model(const std::string& source, const std::string& revision, const Path& out) {
+  if (fs::is_directory(source) && !revision.empty())
+    refuse("{}: is a folder, which has no --revision", source);
   const Path scratch = out / "download";
   fs::create_directories(scratch);
-  const Path folder = fs::is_directory(source) ? Path(source) : download_model(source, scratch);
+  const Path folder =
+      fs::is_directory(source) ? Path(source) : download_model(source, revision, scratch);
   const Family& family = family_of(folder, source);
   Path weights = folder / "model.safetensors";
   if (!fs::exists(weights)) {

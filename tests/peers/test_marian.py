@@ -10,11 +10,13 @@ import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 import sentencepiece
 import torch
 from conftest import ROOT, SAMPLE, call, listening, refusal, sample_lines, translate
+from huggingface_hub import try_to_load_from_cache
 from libretranslatepy import LibreTranslateAPI
 from safetensors.torch import load_file
 from transformers import MarianConfig, MarianMTModel, MarianTokenizer
@@ -299,3 +301,41 @@ def test_import_by_name(marian, imported, tmp_path):
         for folder in (tmp_path / "model", imported)
     ]
     assert files[0] == files[1]
+
+
+def test_the_hubs_revisions_token_and_cache(marian, imported, tmp_path):
+    commit, token, seen = "c" * 40, "hf_made_up", []
+
+    class Hub(http.server.SimpleHTTPRequestHandler):
+        """Sends a file's reader on to localhost, which counts as another host."""
+
+        def do_GET(self):
+            name = self.path.split("/")[-1]
+            is_hub = self.headers["Host"].startswith("127.")
+            seen.append((is_hub, self.path, self.headers["Authorization"]))
+            if not is_hub:
+                return super().do_GET()
+            is_known = self.path.split("/")[-2] in ("refs%2Fpr%2F1", commit)
+            is_allowed = self.headers["Authorization"] == f"Bearer {token}"
+            self.send_response(302 if is_known and is_allowed else 401)
+            self.send_header("X-Repo-Commit", commit)
+            self.send_header("Location", f"http://localhost:{self.server.server_port}/{name}")
+            return self.end_headers()
+
+    handler = functools.partial(Hub, directory=marian)
+    command = ["import", "owner/name", "--revision", "refs/pr/1", "--out"]
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        variables = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": tmp_path}
+        assert "HF_TOKEN" in refusal(*command, tmp_path / "a", env=variables)
+        variables["HF_TOKEN"] = token
+        for out in "ab":
+            assert token not in call(*command, tmp_path / out, env=variables).stderr
+        hub.shutdown()
+    call(*command, tmp_path / "c", env=variables | {"HF_HUB_OFFLINE": "1"})
+    assert weights_of(tmp_path / "c") == weights_of(imported)
+    elsewhere = [(path, sent) for is_hub, path, sent in seen if not is_hub]
+    assert elsewhere.count(("/model.safetensors", None)) == 1
+    assert {sent for _, sent in elsewhere} == {None}
+    cached = try_to_load_from_cache("owner/name", "vocab.json", tmp_path / "hub", "refs/pr/1")
+    assert Path(cached).read_bytes() == (marian / "vocab.json").read_bytes()

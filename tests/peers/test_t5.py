@@ -30,7 +30,7 @@ def original():
 @pytest.fixture(scope="module")
 def imported(original, tmp_path_factory):
     model = tmp_path_factory.mktemp("t5") / "model"
-    assert "de, fr, ro" in call("import", original, "--out", model).stderr
+    assert "de, fr, ro" in call("import", "google-t5/t5-small", "--out", model).stderr
     return model
 
 

@@ -14,6 +14,7 @@ namespace {
 
 struct ConvertArguments {
   std::string source;
+  std::string revision;
   std::string format = "hf";
   std::optional<int> bits;
   std::string out;
@@ -45,10 +46,12 @@ void add_import(CLI::App& app) {
       ->add_option("SOURCE", arguments->source,
                    "A folder, or a name on the hub such as google-t5/t5-small")
       ->required();
+  command->add_option("--revision", arguments->revision,
+                      "A branch, tag or commit on the hub; by default main");
   command->add_option("--out", arguments->out, "A new folder for the model")->required();
   command->callback([arguments] {
     NewFolder out(arguments->out);
-    hf::import_model(arguments->source, out.partial());
+    hf::import_model(arguments->source, arguments->revision, out.partial());
     out.commit();
     log::info("Wrote {}", arguments->out);
   });
