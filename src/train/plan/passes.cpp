@@ -11,9 +11,6 @@ constexpr int kTokensWorthAGroup = 512;
 constexpr int kMostOnCpu = 2048;
 // A wide model's operations are worth dividing, and its gradients are too large to copy often.
 constexpr int kWidthWorthAThread = 256;
-// Up to this width, bf16 multiplies so fast that a pass of 512 tokens spends much on its own
-// upkeep.
-constexpr int kNarrow = 256;
 
 int divide_up(int total, int parts) { return ((total - 1) / parts) + 1; }
 
@@ -34,8 +31,7 @@ Passes plan_passes(const TrainingOptions& options, int d_model, Workers workers)
         std::max(divide_up(workers.threads, most), d_model / (kWidthWorthAThread * speed));
     groups = std::max(1, workers.threads / size);
   }
-  const int each_thread = kTokensWorthAGroup * (d_model <= kNarrow ? speed : 1);
-  const int enough = std::min(kMostOnCpu, each_thread * (workers.threads / groups)) / copies;
+  const int enough = std::min(kMostOnCpu, kTokensWorthAGroup * (workers.threads / groups)) / copies;
   const int tokens = divide_up(at_once, groups);
   return {groups, is_set ? tokens : std::min(tokens, enough)};
 }
