@@ -33,7 +33,12 @@ def misfits(model: Options) -> list[str]:
         found.append("pruned_heads")
     if not model.get("scale_scores", True):
         found.append("scale_scores")
-    usual = {"norm_kind": "layer", "norm_epsilon": 1e-5, "gated_feed_forward": False, "biases": True}
+    usual = {
+        "norm_kind": "layer",
+        "norm_epsilon": 1e-5,
+        "gated_feed_forward": False,
+        "biases": True,
+    }
     found += [key for key, value in usual.items() if type(value)(model.get(key, value)) != value]
     others = {"positions": "relative", "activation": "gelu_tanh", "tied_embeddings": "inputs"}
     found += [key for key, value in others.items() if model.get(key) == value]

@@ -22,7 +22,8 @@ void Progress::update(int64_t done, int64_t total, std::string_view details, dou
   const double now = clock_.seconds();
   const bool terminal = log::is_terminal();
   const double pause = terminal ? kSecondsBetweenBars : kSecondsBetweenLines;
-  if (done <= first_ || (now - shown_at_ < pause && done < total)) return;
+  if (done <= shown_ || (now - shown_at_ < pause && done < total)) return;
+  shown_ = done;
   shown_at_ = now;
 
   const double left = now * static_cast<double>(total - done) / static_cast<double>(done - first_);

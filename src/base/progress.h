@@ -11,7 +11,7 @@ namespace tolk {
 // A bar with the time left on a terminal, and a plain line now and then anywhere else.
 class Progress {
  public:
-  explicit Progress(int64_t done) : first_(done) {}
+  explicit Progress(int64_t done) : first_(done), shown_(done) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -22,7 +22,7 @@ class Progress {
 
  private:
   int64_t first_;
-
+  int64_t shown_;
   Stopwatch clock_;
   double shown_at_ = 0;
 };
