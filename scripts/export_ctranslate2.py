@@ -33,15 +33,17 @@ def misfits(model: Options) -> list[str]:
         found.append("pruned_heads")
     if not model.get("scale_scores", True):
         found.append("scale_scores")
-    usual = {
-        "norm_kind": "layer",
-        "norm_epsilon": 1e-5,
-        "gated_feed_forward": False,
-        "biases": True,
+    of_t5 = {
+        "norm_kind": "rms",
+        "gated_feed_forward": True,
+        "biases": False,
+        "positions": "relative",
+        "activation": "gelu_tanh",
+        "tied_embeddings": "inputs",
     }
-    found += [key for key, value in usual.items() if type(value)(model.get(key, value)) != value]
-    others = {"positions": "relative", "activation": "gelu_tanh", "tied_embeddings": "inputs"}
-    found += [key for key, value in others.items() if model.get(key) == value]
+    found += [key for key, value in of_t5.items() if model.get(key) == value]
+    if float(model.get("norm_epsilon", 1e-5)) != 1e-5:
+        found.append("norm_epsilon")
     return [f"model.{key}={model[key]}" for key in found]
 
 
