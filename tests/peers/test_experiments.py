@@ -1,12 +1,12 @@
 """Sweeps, event files and reports."""
 
 import csv
-import fcntl
 import json
 import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 import sacrebleu
@@ -184,17 +184,23 @@ def test_a_runs_report_is_on_its_validation_set(trained, page, tmp_path):
 
 def test_a_killed_sweep_leaves_no_trainer_and_later_runs_take_its_precision(small_config, tmp_path):
     (tmp_path / "sweep.yaml").write_text(
-        f'base: {{extends: "{small_config}"}}\nvariants: {{other: {{training.seed: 2}}}}\n'
+        f'base: {{extends: "{small_config}", training.log_steps: 1}}\n'
+        "variants: {other: {training.seed: 2}}\n"
     )
     command = ["experiment", tmp_path / "sweep.yaml", "--out", tmp_path / "out", "--threads=1"]
     first = tmp_path / "out/runs/base/run"
-    with subprocess.Popen([BUILD / "tolk", *command, "training.precision=bf16"]) as process:
-        while not (first / "metrics.jsonl").exists():
-            assert process.poll() is None
+
+    def wait_for(text, file):
+        deadline = time.monotonic() + 60
+        while not (file.exists() and text in file.read_text()):
+            assert time.monotonic() < deadline
             time.sleep(0.01)
+
+    not_automatic = "fp32" if "_bf16" in Path("/proc/cpuinfo").read_text() else "bf16"
+    precision = f"training.precision={not_automatic}"
+    with subprocess.Popen([BUILD / "tolk", *command, precision]) as process:
+        wait_for("loss", first / "metrics.jsonl")
         process.kill()
-    with (first / ".tolk-lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-    assert "interrupted" in first.with_suffix(".log").read_text()
-    call(*command, "training.max_steps=20")
-    assert "in bf16 on cpu" in (tmp_path / "out/runs/other/run/train.log").read_text()
+    wait_for("interrupted", first.with_suffix(".log"))
+    call(*command, "training.max_steps=100")
+    assert f"in {not_automatic} on cpu" in (tmp_path / "out/runs/other/run/train.log").read_text()
