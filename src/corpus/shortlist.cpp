@@ -34,9 +34,8 @@ std::vector<Example> even_sample(const EncodedCorpus& corpus) {
       1.3 * mean_length * static_cast<double>(corpus.target_tokens());  // lengths vary
   const double step = std::max(1.0, pairs / kMostTokenPairs);
   std::vector<Example> sample;
-  for (double i = 0; static_cast<size_t>(i * step) < corpus.size(); ++i) {
-    sample.push_back(corpus[static_cast<size_t>(i * step)]);
-  }
+  const auto place = [&](size_t i) { return static_cast<size_t>(static_cast<double>(i) * step); };
+  for (size_t i = 0; place(i) < corpus.size(); ++i) sample.push_back(corpus[place(i)]);
   return sample;
 }
 

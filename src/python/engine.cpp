@@ -130,7 +130,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
 void send_to_logger(log::Level level, std::string_view message) {
   const nb::gil_scoped_acquire locked;
   const nb::object text =
-      nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+      nb::steal(PyUnicode_DecodeUTF8(std::string(message).c_str(), std::ssize(message), "replace"));
   nb::module_::import_("logging").attr("getLogger")("tolk").attr(
       level == log::Level::warning ? "warning" : "info")(text);
 }

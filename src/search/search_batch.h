@@ -18,8 +18,8 @@ struct SearchResult {
 // that finish.
 class SearchBatch {
  public:
-  SearchBatch(Scorer& scorer, const DecodingOptions& options, double most_bytes = HUGE_VAL)
-      : scorer_(scorer), options_(options), most_bytes_(most_bytes) {}
+  SearchBatch(Scorer& scorer, DecodingOptions options, double most_bytes = HUGE_VAL)
+      : scorer_(scorer), options_(std::move(options)), most_bytes_(most_bytes) {}
 
   size_t size() const { return running_.size(); }
   bool has_room() const;

@@ -11,7 +11,7 @@
 namespace tolk {
 namespace {
 
-using Kind = Pickle::Kind;
+using Pickled = Pickle::Kind;
 
 struct StorageType {
   std::string_view name;
@@ -42,7 +42,7 @@ std::vector<int64_t> small_numbers(const Pickle& pickle, const Pickle::Value& tu
   if (tuple.items.size() > kMostDimensions) pickle.refuse_file("a tensor has too many dimensions");
   std::vector<int64_t> numbers(tuple.items.size());
   for (size_t i = 0; i < numbers.size(); ++i) {
-    numbers[i] = pickle.item(tuple, i, Kind::number).number;
+    numbers[i] = pickle.item(tuple, i, Pickled::number).number;
     if (numbers[i] < 0 || numbers[i] > INT32_MAX)
       pickle.refuse_file("a tensor's size is out of range");
   }
@@ -51,36 +51,36 @@ std::vector<int64_t> small_numbers(const Pickle& pickle, const Pickle::Value& tu
 
 // _rebuild_tensor_v2(storage, offset, shape, strides, ...), perhaps within _rebuild_parameter(...).
 PickledTensor read_view(const Pickle& pickle, std::string_view name, const Pickle::Value* call) {
-  if (pickle.item(*call, 0, Kind::global).text == "_rebuild_parameter") {
-    call = &pickle.item(pickle.item(*call, 1, Kind::sequence), 0, Kind::call);
+  if (pickle.item(*call, 0, Pickled::global).text == "_rebuild_parameter") {
+    call = &pickle.item(pickle.item(*call, 1, Pickled::sequence), 0, Pickled::call);
   }
-  const Pickle::Value& function = pickle.item(*call, 0, Kind::global);
+  const Pickle::Value& function = pickle.item(*call, 0, Pickled::global);
   if (function.module != "torch._utils" || function.text != "_rebuild_tensor_v2") {
     pickle.refuse_file("it asks to run other code");
   }
-  const Pickle::Value& arguments = pickle.item(*call, 1, Kind::sequence);
+  const Pickle::Value& arguments = pickle.item(*call, 1, Pickled::sequence);
   const Pickle::Value& id =
-      pickle.item(pickle.item(arguments, 0, Kind::persistent), 0, Kind::sequence);
-  const auto* type =
-      std::ranges::find(kStorageTypes, pickle.item(id, 1, Kind::global).text, &StorageType::name);
+      pickle.item(pickle.item(arguments, 0, Pickled::persistent), 0, Pickled::sequence);
+  const auto* type = std::ranges::find(kStorageTypes, pickle.item(id, 1, Pickled::global).text,
+                                       &StorageType::name);
   if (type == kStorageTypes.end()) pickle.refuse_file("a tensor has an unknown type");
   return {std::string(name),
-          std::string(pickle.item(id, 2, Kind::text).text),
+          std::string(pickle.item(id, 2, Pickled::text).text),
           type,
-          pickle.item(arguments, 1, Kind::number).number,
-          small_numbers(pickle, pickle.item(arguments, 2, Kind::sequence)),
-          small_numbers(pickle, pickle.item(arguments, 3, Kind::sequence))};
+          pickle.item(arguments, 1, Pickled::number).number,
+          small_numbers(pickle, pickle.item(arguments, 2, Pickled::sequence)),
+          small_numbers(pickle, pickle.item(arguments, 3, Pickled::sequence))};
 }
 
 std::vector<PickledTensor> read_views(const Pickle& pickle) {
   const Pickle::Value& dict = pickle.root();
-  const bool is_ordered = dict.kind == Kind::call;
-  if (is_ordered && pickle.item(dict, 0, Kind::global).text != "OrderedDict")
+  const bool is_ordered = dict.kind == Pickled::call;
+  if (is_ordered && pickle.item(dict, 0, Pickled::global).text != "OrderedDict")
     pickle.refuse_file("it asks to run other code");
   std::vector<PickledTensor> views;
   for (size_t i = is_ordered ? 2 : 0; i < dict.items.size(); i += 2) {
-    views.push_back(read_view(pickle, pickle.item(dict, i, Kind::text).text,
-                              &pickle.item(dict, i + 1, Kind::call)));
+    views.push_back(read_view(pickle, pickle.item(dict, i, Pickled::text).text,
+                              &pickle.item(dict, i + 1, Pickled::call)));
   }
   return views;
 }
@@ -164,7 +164,7 @@ void convert_stream(const fs::path& file, const fs::path& out) {
   const std::vector<PickledTensor> views = read_views(pickle);
   Storages storages;
   for (size_t i = 0; i < keys.root().items.size(); ++i) {
-    const std::string key(keys.item(keys.root(), i, Kind::text).text);
+    const std::string key(keys.item(keys.root(), i, Pickled::text).text);
     const auto view = std::ranges::find(views, key, &PickledTensor::storage);
     if (view == views.end() || rest.size() < sizeof(uint64_t))
       pickle.refuse_file("it is cut short");

@@ -191,9 +191,9 @@ class Scheduler::Queue {
   bool is_closed_ = false;
 };
 
-Scheduler::Scheduler(Ensemble ensemble, const DecodingOptions& options, WorkerOptions workers)
+Scheduler::Scheduler(Ensemble ensemble, DecodingOptions options, WorkerOptions workers)
     : ensemble_(std::move(ensemble)),
-      options_(options),
+      options_(std::move(options)),
       shared_queue_(std::make_unique<Queue>(workers.capacity)) {
   for (int i = 0; i < workers.threads; ++i) {
     workers_.emplace_back([this, workers, i] {

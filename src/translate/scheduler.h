@@ -30,7 +30,7 @@ struct QueueFull : std::runtime_error {
 // With them, all callers share their queue, and so their batches, and take turns.
 class Scheduler {
  public:
-  Scheduler(Ensemble ensemble, const DecodingOptions& options, WorkerOptions workers = {});
+  Scheduler(Ensemble ensemble, DecodingOptions options, WorkerOptions workers = {});
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();

@@ -112,7 +112,7 @@ TEST_CASE("a decoder step neither copies the KV cache nor sends a table of it") 
   const auto costs = decoding_costs(8, {.source = {3, 4, 5}}, {}, 90);
   // The cheapest of several, since now and then the cache has to grow.
   const Costs late = std::ranges::min(std::span(costs).last(10), {}, &Costs::bytes_written);
-  const int64_t one_layers_cache = int64_t{8} * 4 * 80 * (2 * 24) * 2;
+  const int64_t one_layers_cache = int64_t{8} * 4 * 80 * 2 * 24 * 2;
   CHECK(late.bytes_written - costs[3].bytes_written < 3 * one_layers_cache);
   CHECK(late.bytes_to_gpu == costs[3].bytes_to_gpu);
 }

@@ -58,7 +58,7 @@ TEST_CASE("a bias by distance is added to the scores, forwards and backwards") {
   const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
   const Sequences sequences({1, 7, 17, 2, 128, 201}, at::kCPU);
   at::manual_seed(7);
-  const Tensors inputs{at::randn({sequences.tokens(), 3 * 12}), at::randn({3, 11})};
+  const Tensors inputs{at::randn({sequences.tokens(), 36}), at::randn({3, 11})};
   const Operation biased = [&](const ops::Backend& backend, const Tensors& x) {
     const Tensors parts = x[0].chunk(3, 1);
     return Tensors{

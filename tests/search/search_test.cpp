@@ -84,7 +84,7 @@ TEST_CASE("a beam of one is greedy search, and so is sampling at a low temperatu
 TEST_CASE("the special tokens may have any ids") {
   const Vocabularies usual{9, 9};
   const Vocabularies moved{9, 9, {.unk = 4, .bos = 5, .eos = 6}};  // as is every token, by 4
-  const auto search_in = [](Vocabularies vocabularies, int shift, const Tokens& source) {
+  const auto search_in = [](const Vocabularies& vocabularies, int shift, const Tokens& source) {
     const WeightSource noisy = noisy_weights(3);
     const WeightSource shifted = [&](const ParameterSpec& spec) {
       return std::get<Tensor>(noisy(spec)).roll(spec.role == Role::embedding ? shift : 0, 0);

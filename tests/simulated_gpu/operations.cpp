@@ -43,6 +43,7 @@ Tensor empty(at::IntArrayRef sizes, std::optional<at::ScalarType> type,
   return empty_strided(sizes, c10::contiguous_strides(sizes), type, layout, device, pinned);
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): the operator has this signature
 const Tensor& resize(const Tensor& x, at::IntArrayRef sizes,
                      std::optional<at::MemoryFormat> /*format*/) {
   if (x.sizes() == sizes) return x;
@@ -57,6 +58,7 @@ const Tensor& resize(const Tensor& x, at::IntArrayRef sizes,
   storage.set_nbytes(bytes);
   return x;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 Tensor& copy(Tensor& to, const Tensor& from, bool non_blocking) {
   SimulatedGpu& gpu = simulated_gpu();

@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {
 
 template <typename Element>
-constexpr int64_t kInAWord = sizeof(float) / sizeof(Element);
+constexpr int64_t kInAWord = sizeof(uint32_t) / sizeof(Element);
 
 template <typename Element>
 constexpr int64_t words_for(int64_t depth) {

@@ -118,8 +118,8 @@ struct ByteInputs {
 };
 
 struct DotTiles : ByteInputs {
-  static constexpr int kRows = 6;
-  static constexpr int kWidth = kHas32Registers ? 4 : 2;
+  [[maybe_unused]] static constexpr int kRows = 6;  // some targets have no dot products
+  [[maybe_unused]] static constexpr int kWidth = kHas32Registers ? 4 : 2;
   static constexpr int kShift = kDotsAreSigned ? 0 : 128;
 
   explicit DotTiles(const PackedGemm& part) : ByteInputs(part) {

@@ -26,7 +26,7 @@ void call_nccl(const char* name, Arguments... arguments) {
 
 size_t count_of(const Tensor& tensor) { return tensor.numel(); }
 
-c10::impl::VirtualGuardImpl gpus() { return c10::impl::VirtualGuardImpl(at::kCUDA); }
+c10::impl::VirtualGuardImpl gpus() { return {at::kCUDA}; }
 
 void make_wait(const at::Stream& later, const at::Stream& earlier) {
   c10::Event event(at::kCUDA);
