@@ -2,12 +2,13 @@
 
 import gzip
 import json
+from pathlib import Path
 
 import ctranslate2
 import pytest
 import torch
 from conftest import SAMPLE, call, lack, refusal, sample_lines, translate
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from transformers import AutoTokenizer, T5ForConditionalGeneration
 
@@ -16,10 +17,14 @@ LONGEST = 40
 
 
 def fetch(name):
+    """File by file, since a mirror of the hub may not list a model's files."""
+    files = ["config.json", "generation_config.json", "model.safetensors"]
+    files += ["spiece.model", "tokenizer.json", "tokenizer_config.json"]
     try:
-        return snapshot_download(name, allow_patterns=["*.json", "spiece.model", "*.safetensors"])
+        paths = [hf_hub_download(name, file) for file in files]
     except OSError as error:
         return lack(f"cannot download {name}: {error}")
+    return Path(paths[0]).parent
 
 
 @pytest.fixture(scope="module")
