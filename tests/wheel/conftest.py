@@ -3,6 +3,7 @@
 scripts/test --wheel makes that, and starts them from a copy, away from the checkout.
 """
 
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,12 @@ def command(*arguments, stdin="", status=0):
     )
     assert result.returncode == status, result.stderr
     return result.stdout if status == 0 else result.stderr
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_raises():
+    """A shell starts a background job with SIGINT ignored, and Python then leaves it so."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
