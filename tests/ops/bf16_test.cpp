@@ -28,7 +28,7 @@ TEST_CASE("a bf16 GEMM is the exact product of its rounded operands, on every pa
   using ops::cpu::any_matrix_of;
   using ops::cpu::matrix_of;
   const auto [rows, depth, columns] = GENERATE(table<int64_t, int64_t, int64_t>(
-      {{1, 1, 1}, {7, 33, 17}, {96, 128, 64}, {53, 1101, 67}, {35, 515, 300}}));
+      {{1, 1, 1}, {7, 33, 17}, {96, 128, 64}, {53, 1101, 67}, {35, 515, 300}, {33, 512, 1020}}));
   const bool transposes_a = GENERATE(false, true);
   const bool transposes_b = GENERATE(false, true);
   const auto type_of_b = GENERATE(at::kFloat, at::kBFloat16);

@@ -23,6 +23,8 @@ constexpr int64_t kMaxDepth = 256;
 constexpr int64_t kBlockWords = 1 << 16;
 constexpr int64_t kPackedRows = 48;
 constexpr int64_t kAmxRows = 32;
+constexpr int64_t kAmxBlockColumns = 512;  // CPUs with AMX have a larger second-level cache
+constexpr int64_t kAmxSums = kAmxRows * kAmxBlockColumns;
 constexpr int64_t kAmxDepthUnit = 16;
 
 // The size of equal parts of at most `most`.
@@ -52,9 +54,12 @@ struct Block {
 struct Scratch {
   using Words = hwy::AlignedFreeUniquePtr<float[]>;  // NOLINT(*-c-arrays)
   // Twice the block, since at a depth of 1 the panels' spare rows are half of it.
-  Words panels = hwy::AllocateAligned<float>(2 * (kBlockWords + panel_size(kMaxDepth)));
+  static constexpr int64_t kPanelWords = 2 * (kBlockWords + panel_size(kMaxDepth));
+  static_assert(kPanelWords >= kAmxBlockColumns * (kMaxDepth + 1));
+  static constexpr int64_t kSpareWords = std::max(kMaxDepth * kTileColumns, kAmxSums);
+  Words panels = hwy::AllocateAligned<float>(kPanelWords);
   Words strips = hwy::AllocateAligned<float>(kMaxDepth * kPackedRows);
-  Words spare = hwy::AllocateAligned<float>(kMaxDepth * std::max(kTileColumns, kAmxRows));
+  Words spare = hwy::AllocateAligned<float>(kSpareWords);
 };
 
 const Scratch& scratch() {
@@ -187,6 +192,25 @@ void multiply_strips(const Block& whole, MatrixView<Element> a, bool transposed,
   }
 }
 
+// Into the second-level cache, which waits for more lines at once than the first.
+template <typename Element>
+void prefetch(const MatrixView<Element> matrix) {
+  for (int64_t i = 0; i < matrix.rows; ++i) {
+    for (int64_t j = 0; j < matrix.columns; j += 64 / sizeof(Element))
+      __builtin_prefetch(matrix.row(i) + j, 0, 2);
+  }
+}
+
+// Tiles [tiles, kAmxRows, kTileColumns] go out row by row, which the hardware prefetches.
+HWY_NOINLINE void store_amx_tiles(const Block block, const float* tiles, const Matrix c) {
+  for (int64_t i = 0; i < c.rows; ++i, tiles += kTileColumns) {
+    sweep(c.columns, [&](auto place) HWY_ATTR {
+      const int64_t earlier_columns = place.at / kTileColumns * kTileColumns;
+      store_sum(block, place.load(tiles + (earlier_columns * (kAmxRows - 1))), c, i, place);
+    });
+  }
+}
+
 // oneDNN compiles a kernel for each shape and keeps it, so it is given only a few.
 void multiply_strips_by_amx(const Gemm& task, const Block& block) {
   const auto a = std::get<Bf16Matrix>(task.a.stored);
@@ -201,14 +225,21 @@ void multiply_strips_by_amx(const Gemm& task, const Block& block) {
     } else {
       copy_as_words<Bf16>(a.slice_rows(rows), strip);
     }
+    const auto row_for = [&](int64_t column) {
+      return std::min(row + (kAmxRows * column / task.c.columns), rows.end);
+    };
     for (int64_t first = 0; first < task.c.columns; first += kTileColumns) {
       const float* panel = block.panels + (first / kTileColumns * panel_size(block.depth));
+      // AMX outruns memory, so each tile's time is used to fetch a share of the strip's rows of c.
+      const Range share{row_for(first), row_for(first + kTileColumns)};
+      if (block.rounded.data != nullptr) prefetch(block.rounded.slice_rows(share));
+      if (block.rounded.data == nullptr || block.accumulate) prefetch(task.c.slice_rows(share));
       task.multiply_amx_tile(
           {.a = {reinterpret_cast<Bf16*>(strip.data), kAmxRows, 2 * block.depth, 2 * kMaxDepth},
            .b = reinterpret_cast<const Bf16*>(panel),
-           .c = {spare, kAmxRows, kTileColumns, kTileColumns}});
-      store_sums(block.of_rows(rows), spare, task.c.slice_rows(rows), first);
+           .c = {spare + (first * kAmxRows), kAmxRows, kTileColumns, kTileColumns}});
     }
+    store_amx_tiles(block.of_rows(rows), spare, task.c.slice_rows(rows));
   }
 }
 
@@ -241,7 +272,9 @@ void multiply_blocks(const Gemm& task, int64_t depth_unit) {
   const int64_t depth = task.b.rows();
   const int64_t block_words = even_part(words_for<Element>(depth), kMaxDepth, depth_unit);
   const int64_t block_depth = block_words * kInAWord<Element>;
-  const int64_t block_width = even_part(task.c.columns, kBlockWords / block_words, kTileColumns);
+  const int64_t most_columns =
+      depth_unit == kAmxDepthUnit ? kAmxBlockColumns : kBlockWords / block_words;
+  const int64_t block_width = even_part(task.c.columns, most_columns, kTileColumns);
   for (int64_t first = 0; first < task.c.columns; first += block_width) {
     const Range columns{first, std::min(first + block_width, task.c.columns)};
     for (int64_t k = 0; k < depth; k += block_depth) {

@@ -31,7 +31,11 @@ void copy_as_words(const auto from, const Matrix to) {
   for (int64_t i = 0; i < from.rows; ++i) {
     to.row(i)[words_for<Element>(from.columns) - 1] = 0;
     auto* row = reinterpret_cast<Element*>(to.row(i));
-    sweep(from.columns, [&](auto place) HWY_ATTR { place.store(place.load(from.row(i)), row); });
+    if constexpr (std::is_same_v<decltype(from.data), Element*>) {
+      std::copy_n(from.row(i), from.columns, row);
+    } else {
+      sweep(from.columns, [&](auto place) HWY_ATTR { place.store(place.load(from.row(i)), row); });
+    }
   }
 }
 
