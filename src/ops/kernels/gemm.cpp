@@ -243,12 +243,18 @@ void multiply_strips_by_amx(const Gemm& task, const Block& block) {
   }
 }
 
+bool uses_amx(const Gemm& task) {
+  return task.multiply_amx_tile != nullptr && std::holds_alternative<Bf16Matrix>(task.a.stored);
+}
+
+int64_t depth_unit(const Gemm& task) { return uses_amx(task) ? kAmxDepthUnit : 1; }
+
 template <typename Element>
-void multiply_block(const Gemm& task, int64_t depth_unit) {
+void multiply_block(const Gemm& task) {
   float* const panels = scratch().panels.get();
   const int64_t words = words_for<Element>(task.b.rows());
-  const Block block{panels,      round_up(words, depth_unit), task.bias, task.accumulate, task.relu,
-                    task.rounded};
+  const int64_t depth = round_up(words, depth_unit(task));
+  const Block block{panels, depth, task.bias, task.accumulate, task.relu, task.rounded};
   const int64_t size = panel_size(block.depth);
   // Padding is zeros: stale words could be denormal, and so slow, or NaN.
   for (int64_t first = 0; first < task.c.columns; first += kTileColumns) {
@@ -263,17 +269,16 @@ void multiply_block(const Gemm& task, int64_t depth_unit) {
         pack_columns<Element, kTileColumns>(b, panels, size);
       },
       task.b.stored);
-  if (depth_unit == kAmxDepthUnit) return multiply_strips_by_amx(task, block);
+  if (uses_amx(task)) return multiply_strips_by_amx(task, block);
   multiply_strips(block, std::get<MatrixView<Element>>(task.a.stored), task.a.transposed, task.c);
 }
 
 template <typename Element>
-void multiply_blocks(const Gemm& task, int64_t depth_unit) {
+void multiply_blocks(const Gemm& task) {
   const int64_t depth = task.b.rows();
-  const int64_t block_words = even_part(words_for<Element>(depth), kMaxDepth, depth_unit);
+  const int64_t block_words = even_part(words_for<Element>(depth), kMaxDepth, depth_unit(task));
   const int64_t block_depth = block_words * kInAWord<Element>;
-  const int64_t most_columns =
-      depth_unit == kAmxDepthUnit ? kAmxBlockColumns : kBlockWords / block_words;
+  const int64_t most_columns = uses_amx(task) ? kAmxBlockColumns : kBlockWords / block_words;
   const int64_t block_width = even_part(task.c.columns, most_columns, kTileColumns);
   for (int64_t first = 0; first < task.c.columns; first += block_width) {
     const Range columns{first, std::min(first + block_width, task.c.columns)};
@@ -288,8 +293,7 @@ void multiply_blocks(const Gemm& task, int64_t depth_unit) {
                                .rounded = task.rounded.data != nullptr && inner.end == depth
                                               ? task.rounded.slice_columns(columns)
                                               : Bf16Matrix(),
-                               .multiply_amx_tile = task.multiply_amx_tile},
-                              depth_unit);
+                               .multiply_amx_tile = task.multiply_amx_tile});
     }
   }
 }
@@ -300,8 +304,8 @@ bool has_native_dot() { return HWY_NATIVE_DOT_BF16 != 0; }
 
 void multiply_matrices(const Gemm& task) {
   if (task.c.rows == 0 || task.c.columns == 0) return;
-  if (std::holds_alternative<Matrix>(task.a.stored)) return multiply_blocks<float>(task, 1);
-  multiply_blocks<Bf16>(task, task.multiply_amx_tile != nullptr ? kAmxDepthUnit : 1);
+  if (std::holds_alternative<Matrix>(task.a.stored)) return multiply_blocks<float>(task);
+  multiply_blocks<Bf16>(task);
 }
 
 }  // namespace tolk::kernels::HWY_NAMESPACE
