@@ -44,6 +44,23 @@ void check_is_only_task() {
 
 #ifdef TOLK_WITH_MPI
 
+namespace {
+
+constexpr const char* kOtherMpi =
+    "this mpirun is of another MPI than tolk was built with; use .deps/tolk/bin/mpirun";
+
+// Open MPI's mpirun and srun --mpi=pmix speak only PMIx. An MPICH without it aborts as it starts.
+bool lacks_launchers_pmix() {
+  if (!(environment("PMI_RANK") + environment("PMI_ID")).empty()) return false;
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int size = 0;
+  MPI_Get_library_version(text.data(), &size);
+  const std::string_view version = text.data();
+  return version.starts_with("MPICH") && version.find("pmix") == std::string_view::npos;
+}
+
+}  // namespace
+
 // Without NCCL, a GPU's tensors go through the CPU's memory, which any MPI can reach. On a CPU,
 // cpu() and the copy back do nothing.
 struct Ranks::Reduce {
@@ -57,15 +74,16 @@ Ranks::Ranks() : uses_mpi_(was_launched_as_rank()) {
     check_is_only_task();
     return;
   }
+  if (lacks_launchers_pmix()) {
+    if (environment("OMPI_COMM_WORLD_SIZE").empty()) check_is_only_task();
+    refuse(kOtherMpi);
+  }
   int threading = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
   if (threading < MPI_THREAD_SERIALIZED) fail("this MPI cannot be called from several threads");
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &count_);
-  if (count_ == 1 && !environment("OMPI_COMM_WORLD_SIZE").empty()) {
-    refuse("this mpirun is of another MPI than tolk was built with; use .deps/tolk/bin/mpirun");
-  }
-
+  if (count_ == 1 && !environment("OMPI_COMM_WORLD_SIZE").empty()) refuse(kOtherMpi);
   if (count_ == 1) check_is_only_task();
 
   MPI_Comm host = MPI_COMM_NULL;
