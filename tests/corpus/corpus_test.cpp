@@ -223,4 +223,15 @@ TEST_CASE("an epoch holds every pair once, in batches within the token limit, an
   CHECK(order(2, 1) != ids);
 }
 
+TEST_CASE("an epoch of too many pairs is refused, and passes with the lower weights advised") {
+  const EncodedCorpus corpus(map_temporary(fs::temp_directory_path(), [](BufferedWriter& file) {
+    CorpusWriter writer(file);
+    writer.add({Tokens{5}, Tokens{6}}, 0);
+    writer.finish();
+  }));
+  const auto epoch = [&](double weight) { return Epoch(corpus, {weight}, {}, Random(1)); };
+  CHECK_THAT(refusal([&] { epoch(1e10); }), has("lower the weights"));
+  CHECK(epoch(3).batch(corpus, 0).size() == 3);
+}
+
 }  // namespace tolk::test

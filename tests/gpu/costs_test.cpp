@@ -131,6 +131,7 @@ TEST_CASE("running out of memory halves the pass, and gives the same gradient") 
   gpu.memory = gpu.bytes_held + 1000;
   CHECK_THROWS_AS(roomy.compute_gradients(batch_of(4), 1), std::runtime_error);
   gpu.memory = memory;
+  CHECK(std::abs((roomy.compute_gradients(batch_of(800), 1).loss / expected.loss) - 1) < 1e-5);
   CHECK(std::abs((found.loss / expected.loss) - 1) < 1e-5);
   CHECK(std::abs((found.gradient_norm / expected.gradient_norm) - 1) < 1e-4);
 }

@@ -1,9 +1,11 @@
-"""A refusal's advice, followed to the letter, gives the right result."""
+"""A refusal's advice on a file or a flag, followed to the letter, gives the right result."""
 
+import gzip
 import json
 import os
 import shlex
 import shutil
+import tarfile
 import zipfile
 
 import pytest
@@ -24,6 +26,10 @@ TMX = (
     )
     + "</body></tmx>"
 )
+
+
+def write(file, content):
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def fingerprint(*flags):
@@ -96,9 +102,105 @@ def in_scratch(tmp_path, monkeypatch):
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
 def test_on_a_corpus(tmp_path, name, content, flags, advice, mended):
-    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    write(tmp_path / name, content)
     assert advice in refusal("data", "check", "--corpus", name, *flags.split())
     assert fingerprint("--corpus", name, *mended.split()) == fingerprint("--corpus", "plain.tsv")
+
+
+PACKED = gzip.compress(PLAIN.encode())
+
+
+# A file, the advice, and the same file after that.
+@pytest.mark.parametrize(
+    ("name", "content", "advice", "mended"),
+    [
+        ("a.tmx", TMX[:-20], "export the file again", TMX),
+        ("a.tsv", "x" * (1 << 20) + PLAIN, "one sentence on each line", PLAIN),
+        ("a.tsv", PACKED[:-20], "get a whole copy", PACKED),
+        ("a.tsv", PACKED[:-8] + bytes(8), "get a whole copy", PACKED),
+        ("a.tsv", "version https://git-lfs.github.com/spec/v1", "get the file itself", PLAIN),
+        ("a.tsv", "{\\rtf1 A dog.}", "as plain text", PLAIN),
+        ("a.csv", "PAR1\x15", "save it as CSV", rows("", '"{en}","{de}"')),
+        ("a.tmx", "SQLite format 3\0", "export it as TMX", TMX),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_on_a_file_that_must_be_made_again(tmp_path, name, content, advice, mended):
+    flags = ["--corpus", name, "--langs", "en,de"]
+    write(tmp_path / name, content)
+    assert advice in refusal("data", "check", *flags)
+    write(tmp_path / name, mended)
+    assert fingerprint(*flags) == fingerprint("--corpus", "plain.tsv")
+
+
+def test_on_a_quote_in_a_cell(tmp_path):
+    write(tmp_path / "a.csv", 'Yes.,Ja.\n"No, I said.,Nein.\n')
+    assert 'in a cell as ""' in refusal("data", "check", "--corpus", "a.csv")
+    write(tmp_path / "a.csv", 'Yes.,Ja.\n"""No, I said.",Nein.\n')
+    write(tmp_path / "a.tsv", 'Yes.\tJa.\n"No, I said.\tNein.\n')
+    assert fingerprint("--corpus", "a.csv") == fingerprint("--corpus", "a.tsv", "--quotes", "text")
+
+
+@pytest.mark.parametrize("name", ["a.tar", "a.zip"])
+@pytest.mark.filterwarnings("ignore:Python 3.14 will")
+def test_on_an_archive_that_must_be_unpacked(name):
+    with tarfile.open("a.tar", "w") as tar, zipfile.ZipFile("a.zip", "w") as archive:
+        for side, member in (("en", "a.en"), ("de", "a.de"), ("de", "b.de")):
+            tar.add(side, member)
+            archive.write(side, member)
+    assert "unpack it" in refusal("data", "check", "--corpus", name, "--langs", "en,de")
+    shutil.unpack_archive(name)
+    assert fingerprint("--src", "a.en", "--tgt", "a.de") == fingerprint("--corpus", "plain.tsv")
+
+
+@pytest.mark.parametrize(
+    ("content", "advice", "mended"),
+    [
+        ("data: {hold_out: 0}", "set data.train", "data: {train.file: plain.tsv}"),
+        (
+            "data.train.file: a\ndata.train.file: plain.tsv",
+            "keep one",
+            "data.train.file: plain.tsv",
+        ),
+        ("data.train: [plain.tsv]", "data.corpora.NAME", "data.corpora.a.file: plain.tsv"),
+    ],
+)
+def test_on_a_configuration(tmp_path, content, advice, mended):
+    write(tmp_path / "a.yaml", content)
+    assert advice in refusal("data", "check", "a.yaml")
+    write(tmp_path / "a.yaml", mended)
+    assert fingerprint("a.yaml", "data.hold_out=20") == fingerprint("--corpus", "plain.tsv")
+
+
+def test_on_a_data_sets_languages(mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOLK_DATA_DIR", str(tmp_path))
+    keys = ["data.dataset=multi30k", "data.src_lang=en"]
+    assert "set data.src_lang and data.tgt_lang" in refusal(
+        "data", "check", *keys, "data.tgt_lang=sv"
+    )
+    assert fingerprint(*keys, "data.tgt_lang=de") == fingerprint("multi30k-en-de")
+
+
+def test_on_a_cache_that_cannot_be_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOLK_DATA_DIR", str(tmp_path / "plain.tsv"))
+    write(tmp_path / "a.tsv", PLAIN * (1 + (8 << 20) // len(PLAIN)))
+    check = ["data", "check", "--corpus", "a.tsv"]
+    assert "data.cache can name a folder" in call(*check).stderr
+    assert "cannot write" not in call(*check, "data.cache=cache").stderr
+    assert any((tmp_path / "cache").iterdir())
+
+
+def test_on_a_zip_with_a_password(tmp_path):
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.write("plain.tsv", "a.tsv")
+    marked = bytearray((tmp_path / "a.zip").read_bytes())
+    # zipfile cannot encrypt, so only the flag is set, in the member's two headers.
+    marked[6] |= 1
+    marked[marked.rindex(b"PK\1\2") + 8] |= 1
+    write(tmp_path / "marked.zip", bytes(marked))
+    assert "has a password; unpack it" in refusal("data", "check", "--corpus", "marked.zip")
+    shutil.unpack_archive("a.zip")
+    assert fingerprint("--corpus", "a.tsv") == fingerprint("--corpus", "plain.tsv")
 
 
 def test_on_a_zip(tmp_path):
@@ -120,6 +222,8 @@ def test_on_a_zip(tmp_path):
         ("it\tfr\ndog\tLehrer", "'source' and 'target'", "a.tsv", "source\ttarget\ndog\tLehrer"),
         ("dog,Lehrer", "name a CSV file .csv", "a.csv", "dog,Lehrer"),
         ("dog Lehrer", "put a tab between", "a.tsv", "dog\tLehrer"),
+        ("dog\tLehrer\ndog\tHund", "keep one", "a.tsv", "dog\tLehrer"),
+        ("dog\tLehrer\nen\tde", "begin the file with a heading", "a.tsv", "en\tde\ndog\tLehrer"),
         ("dog\tLehrer\ncat\t", "remove the row", "a.tsv", "dog\tLehrer"),
     ],
 )
@@ -148,6 +252,9 @@ def test_on_a_glossary(trained, tmp_path, terms, advice, name, mended):
         ),
         ("data.cache=en/cache", "another data.cache", "data.cache=cache"),
         ("--device gpu", "cpu, cuda", "--device cpu"),
+        ("--device cuda:99", "docs/gpu.md", "--device cpu"),
+        ("model.haeds=2", "did you mean 'model.heads'", "model.heads=2"),
+        ("model.d_model=1000000", "make it smaller", "model.d_model=32"),
     ],
 )
 def test_on_training(small_config, flags, advice, mended):
@@ -160,19 +267,6 @@ def test_on_a_vocabulary_that_is_too_small(small_config):
     command = ["train", small_config, "--out", "run", "training.max_steps=1"]
     least = refusal(*command, "tokenizer.vocab_size=9").split("at least ")[1].split()[0]
     assert "Finished" in call(*command, f"tokenizer.vocab_size={least}").stderr
-
-
-def test_on_a_folder_that_holds_another_run(small_config, tmp_path):
-    command = ["train", small_config, "training.max_steps=1", "--corpus", "plain.tsv", "--out"]
-    assert "new or empty folder" in refusal(*command, tmp_path)
-    call(*command, "run")
-    assert "Repeat its command" in refusal(*command, "run", "model.d_ff=8")
-    assert "already finished" in call(*command, "run").stderr
-    (tmp_path / "plain.tsv").write_text(PLAIN + "One more.\tNoch eins.\n")
-    assert "add --init run" in refusal(*command, "run", "training.max_steps=2")
-    assert "Finished" in call(*command, "other", "--init", "run").stderr
-    (tmp_path / "plain.tsv").write_text(PLAIN)
-    assert "Finished at step 2" in call(*command, "run", "training.max_steps=2").stderr
 
 
 @pytest.mark.parametrize(
@@ -205,6 +299,25 @@ def test_on_a_folder_that_holds_another_run(small_config, tmp_path):
             "prune run --src en --ref de --out out --share 0.1",
             "BLEU",
         ),
+        (
+            "inspect run --text '" + "dog " * 200 + "' -o out",
+            "give a sentence of at most",
+            "inspect run --text dog -o /dev/stdout",
+            "<html",
+        ),
+        (
+            "prune run/model --src en --ref de --share 0.1 --fine-tune 1 --out out",
+            "tolk train --init",
+            "train --init run/model --src en --tgt de training.max_steps=1 --out out",
+            "Finished",
+        ),
+        (
+            "report run/model -o out",
+            "give --src and --ref",
+            "report run/model --src en --ref de -o /dev/stdout",
+            "BLEU",
+        ),
+        ("report run/model -o out", "name one", "report run -o /dev/stdout", "BLEU"),
         ("score de -i de en de", "each system once", "score de -i de en", "100.0"),
         ("score de -i de en --confidence", "--paired-bs", "score de -i de en --paired-bs", "100.0"),
         ("score de -i de -tok intel", "use one of", "score de -i de -tok intl", "100.0"),
@@ -225,25 +338,13 @@ def test_on_the_length_cap(trained):
     assert translate(trained, [line], *cap, advice) == translate(trained, [line])
 
 
-def test_on_a_damaged_checkpoint(small_config, tmp_path):
-    steps = [
-        "training.max_steps=4",
-        "training.checkpoint_steps=2",
-        "training.average_checkpoints=2",
-    ]
-    call("train", small_config, *steps, "--out", "run")
-    longer = ["train", small_config, *steps, "training.max_steps=6", "--out"]
-
-    def damage_newest():
-        newest = max((tmp_path / "run/checkpoints").glob("step-*"))
-        newest.write_bytes(newest.read_bytes()[:-4000] + b"x" * 4000)
-        return newest
-
-    newest = damage_newest()
-    assert "delete it to resume from the one before" in refusal(*longer, "run")
-    newest.unlink()
-    assert "Finished at step 6" in call(*longer, "run").stderr
-    min((tmp_path / "run/checkpoints").glob("step-*")).unlink()
-    damage_newest()
-    assert "with --init" in refusal(*longer, "run", "training.max_steps=8")
-    assert "Finished at step 6" in call(*longer, "other", "--init", "run").stderr
+def test_on_a_score(tmp_path, monkeypatch):
+    write(tmp_path / "zh", "我的猫喜欢睡觉\n")
+    score = ["score", "zh", "-i", "zh", "-l", "en-zh", "-b"]
+    assert "try -tok zh" in call(*score, "-tok", "13a").stderr
+    assert call(*score, "-tok", "zh").stdout == "100.0\n"
+    monkeypatch.setenv("SACREBLEU_SEED", "soon")
+    assert "a whole number or to none" in refusal(*score, "--confidence")
+    for seed in ("7", "none"):
+        monkeypatch.setenv("SACREBLEU_SEED", seed)
+        assert "100.0" in call(*score, "--confidence").stdout

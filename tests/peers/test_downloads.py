@@ -212,6 +212,12 @@ def test_an_archive_that_is_not_the_published_one_is_refused(served):
     assert not list((served.data / "wmt14").iterdir())
 
 
+def test_a_download_that_fails_advises_a_mirror_which_serves_it(served):
+    assert "TOLK_DATA_MIRROR can name" in served.run("data", "fetch", "wmt14-en-de")[1]
+    served.files = wmt14("de")
+    assert served.run("data", "fetch", "wmt14-en-de")[0] == 0
+
+
 def test_a_server_is_trusted_by_ssl_cert_file(tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=mirror"]

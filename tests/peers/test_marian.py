@@ -327,6 +327,8 @@ def test_the_hubs_revisions_token_and_cache(marian, imported, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         variables = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": tmp_path}
+        offline = variables | {"HF_HUB_OFFLINE": "1"}
+        assert "unset HF_HUB_OFFLINE" in refusal(*command, tmp_path / "a", env=offline)
         assert "HF_TOKEN" in refusal(*command, tmp_path / "a", env=variables)
         variables["HF_TOKEN"] = token
         for out in "ab":

@@ -136,6 +136,14 @@ def test_concurrent_clients_get_what_a_file_gets(server, expected):
 
 def test_a_port_in_use_is_refused(server, trained):
     assert "in use" in refusal("serve", trained, "--port", server.rpartition(":")[2])
+    with listening("serve", trained) as (other, _):
+        assert send(other, {"q": "Hi", **PAIR}) == send(server, {"q": "Hi", **PAIR})
+
+
+def test_a_request_passes_without_the_field_that_it_was_told_to_leave_out(server, expected):
+    request = {"q": LINES[0], **PAIR}
+    assert "'tone'; leave it out" in send(server, request | {"tone": "formal"})[1]["error"]
+    assert send(server, request) == (200, {"translatedText": expected[0]})
 
 
 def test_the_key_and_the_page(trained, expected, page):
