@@ -22,6 +22,7 @@ constexpr int64_t kTileColumns = kTileVectors * kLanes;
 constexpr int64_t kMaxDepth = 256;
 constexpr int64_t kBlockWords = 1 << 16;
 constexpr int64_t kPackedRows = 48;
+constexpr int64_t kStripWords = kTileRows * (kMaxDepth + 3);  // no power of two apart
 constexpr int64_t kAmxRows = 32;
 constexpr int64_t kAmxBlockColumns = 512;  // CPUs with AMX have a larger second-level cache
 constexpr int64_t kAmxSums = kAmxRows * kAmxBlockColumns;
@@ -58,7 +59,7 @@ struct Scratch {
   static_assert(kPanelWords >= kAmxBlockColumns * (kMaxDepth + 1));
   static constexpr int64_t kSpareWords = std::max(kMaxDepth * kTileColumns, kAmxSums);
   Words panels = hwy::AllocateAligned<float>(kPanelWords);
-  Words strips = hwy::AllocateAligned<float>(kMaxDepth * kPackedRows);
+  Words strips = hwy::AllocateAligned<float>(kPackedRows / kTileRows * kStripWords);
   Words spare = hwy::AllocateAligned<float>(kSpareWords);
 };
 
@@ -113,6 +114,10 @@ struct Strip {
   int64_t stride;
 };
 
+Strip strip_at(const auto* first, int64_t stride) {
+  return {reinterpret_cast<const char*>(first), stride * int64_t{sizeof(*first)}};
+}
+
 // NOLINTBEGIN(*-c-arrays): std::array drops a vector's attributes
 template <typename Element, int Rows, bool Transposed>
 HWY_INLINE void multiply_tile(const Block& block, Strip a, const Matrix& c, int64_t first) {
@@ -163,12 +168,26 @@ HWY_NOINLINE void multiply_strip(const Block block, const Strip a, const Matrix 
   }
 }
 
+// The strip from `row` on of a transposed `a`. Several are packed at once, to use whole cache
+// lines.
+template <typename Element>
+Strip packed_strip(MatrixView<Element> a, int64_t row) {
+  float* const strips = scratch().strips.get();
+  const int64_t within = row % kPackedRows;
+  const auto columns = a.slice_columns({row, std::min(row + kPackedRows, a.columns)});
+  // A narrow tile is done with a word too soon to fetch a cache line for each.
+  if constexpr (kInAWord<Element> == 1 && !kHas32Registers) {
+    if (within == 0) pack_narrow_columns<kTileRows>(columns, strips, kStripWords);
+    return strip_at(strips + (within / kTileRows * kStripWords), kTileRows);
+  } else {
+    if (within == 0) pack_columns<Element, kPackedRows>(columns, strips, 0);
+    return strip_at(strips + within, kPackedRows);
+  }
+}
+
 template <typename Element>
 void multiply_strips(const Block& whole, MatrixView<Element> a, bool transposed, const Matrix c) {
   float* const strips = scratch().strips.get();
-  const auto strip_at = [](const auto* first, int64_t stride) {
-    return Strip{reinterpret_cast<const char*>(first), stride * int64_t{sizeof(*first)}};
-  };
   // A wide tile has time to read columns where they lie, unless they are pages apart.
   const bool reads_in_place = kInAWord<Element> == 1 && kTileColumns >= 64 && a.stride <= 512;
   for (int64_t row = 0; row < c.rows; row += kTileRows) {
@@ -177,12 +196,7 @@ void multiply_strips(const Block& whole, MatrixView<Element> a, bool transposed,
     if (transposed && reads_in_place) {
       multiply_strip<Element, true>(block, strip_at(a.data + row, a.stride), c.slice_rows(rows));
     } else if (transposed) {
-      if (row % kPackedRows == 0) {
-        pack_columns<Element, kPackedRows>(
-            a.slice_columns({row, std::min(row + kPackedRows, a.columns)}), strips, 0);
-      }
-      multiply_strip<Element, true>(block, strip_at(strips + (row % kPackedRows), kPackedRows),
-                                    c.slice_rows(rows));
+      multiply_strip<Element, true>(block, packed_strip(a, row), c.slice_rows(rows));
     } else if (a.columns % kInAWord<Element> != 0) {
       copy_as_words<Element>(a.slice_rows(rows), {strips, kTileRows, kMaxDepth, kMaxDepth});
       multiply_strip<Element, false>(block, strip_at(strips, kMaxDepth), c.slice_rows(rows));

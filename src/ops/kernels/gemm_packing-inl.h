@@ -56,10 +56,11 @@ HWY_INLINE Vector word_of_columns(const Stored* first, const Stored* second, aut
   }
 }
 
+constexpr int64_t kRowsAhead = 16;
+
 // [depth, columns] -> panels [words, Width] that begin `panel_size` apart.
 template <typename Element, int64_t Width>
 HWY_NOINLINE void pack_columns(const auto from, float* panels, int64_t panel_size) {
-  constexpr int64_t kRowsAhead = 16;
   for (int64_t row = 0; row < from.rows; row += kInAWord<Element>, panels += Width) {
     const auto* first = from.row(row);
     const auto* second = row + 1 < from.rows ? from.row(row + 1) : nullptr;
@@ -80,6 +81,21 @@ HWY_NOINLINE void pack_columns(const auto from, float* panels, int64_t panel_siz
       place.at += column;
       pack(place, to);
     });
+  }
+}
+
+// The same for panels that are narrower than a vector.
+template <int64_t Width>
+HWY_NOINLINE void pack_narrow_columns(const Matrix from, float* panels, int64_t panel_size) {
+  for (int64_t row = 0; row < from.rows; ++row, panels += Width) {
+    const float* ahead = from.row(std::min(row + kRowsAhead, from.rows - 1));
+    for (int64_t column = 0; column < from.columns; column += 16) hwy::Prefetch(ahead + column);
+    hwy::Prefetch(ahead + from.columns - 1);
+    float* panel = panels;
+    int64_t column = 0;
+    for (; column + Width <= from.columns; column += Width, panel += panel_size)
+      std::memcpy(panel, from.row(row) + column, Width * sizeof(float));
+    std::copy(from.row(row) + column, from.row(row) + from.columns, panel);
   }
 }
 
