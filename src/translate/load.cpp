@@ -1,6 +1,7 @@
 #include "translate/load.h"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <ranges>
 
@@ -30,6 +31,25 @@ void choose_target(const std::string& language, ModelFolder& model) {
          fmt::join(prompts | std::views::keys, ", "), language);
 }
 
+bool uses_int8(const TranslatorSetup& setup, const ModelFolder& model) {
+  return setup.int8 || stored_int8_bits(model);
+}
+
+// The model's own was not chosen for this machine.
+int batch_size_for(const TranslatorSetup& setup, const ModelFolder& model, at::Device device) {
+  const int stored = model.config.decoding.batch_size;
+  const int usual = DecodingOptions().batch_size;
+  // A step's launches take as long whatever the batch.
+  constexpr int kLeastOnGpu = 256;
+  if (!device.is_cpu())
+    return device.is_cuda() && stored >= usual ? std::max(stored, kLeastOnGpu) : stored;
+  // Such weights cost less to read again than a large batch's KV cache.
+  constexpr int kInSmallCache = 16;
+  const bool has_few_weights = uses_int8(setup, model) && model.config.model.d_model <= 128;
+  const bool has_small_cache = sysconf(_SC_LEVEL2_CACHE_SIZE) < (1 << 20);
+  return stored == usual && has_few_weights && has_small_cache ? kInSmallCache : stored;
+}
+
 Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, at::Device device) {
   Ensemble ensemble;
   for (const Path& path : setup.models) {
@@ -38,8 +58,7 @@ Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, a
     if (folder.config.tokenizer_sha256 != first.config.tokenizer_sha256) {
       refuse("{} has other subwords than {}; an ensemble's models need the same", path, first.path);
     }
-    const auto storage =
-        setup.int8 || stored_int8_bits(folder) ? ops::Storage::int8 : ops::Storage::packed;
+    const auto storage = uses_int8(setup, folder) ? ops::Storage::int8 : ops::Storage::packed;
     ensemble.models.push_back(std::make_shared<const Transformer>(
         load_model(folder, {.device = device,
                             .precision = decoding_precision(setup.precision, device),
@@ -58,12 +77,7 @@ TextTranslator load_translator(const TranslatorSetup& setup) {
   const at::Device device = start_runtime(setup.runtime);
   if (setup.int8 && !device.is_cpu()) refuse("--int8 is for the CPU; leave it out on a GPU");
   ModelFolder first = open_model_folder(setup.models.front());
-  // A step's launches take as long whatever the batch, and the stored size was chosen for a CPU.
-  constexpr int kLeastBatchOnGpu = 256;
-  int& batch_size = first.config.decoding.batch_size;
-  if (device.is_cuda() && batch_size >= DecodingOptions().batch_size) {
-    batch_size = std::max(batch_size, kLeastBatchOnGpu);
-  }
+  first.config.decoding.batch_size = batch_size_for(setup, first, device);
   override_decoding(setup.overrides, first.config);
   choose_target(first.config.decoding.target_language, first);
   const Languages languages{first.config.src_lang, first.config.tgt_lang};
