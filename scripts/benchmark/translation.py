@@ -148,14 +148,13 @@ def compare(case: Case, references: Path, arguments: argparse.Namespace) -> list
     ]
 
 
-def untrained_base(folder: Path) -> Path:
+def untrained_base(folder: Path, program: Path) -> Path:
     """The paper's base with 32,000 subwords, after one step."""
     keys = "data.dataset=multi30k data.src_lang=en data.tgt_lang=de tokenizer.vocab_size=32000"
     keys += " training.max_steps=1 training.batch_tokens=64 training.valid_sentences=1"
     (folder / "defaults.yaml").touch()
-    output_of(
-        Command([TOLK, "train", folder / "defaults.yaml", "--out", folder / "base", *keys.split()])
-    )
+    arguments = [folder / "defaults.yaml", "--out", folder / "base", *keys.split()]
+    output_of(Command([program, "train", *arguments]))
     return folder / "base"
 
 
@@ -180,7 +179,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         is_untrained = arguments.model == "base"
-        model = untrained_base(folder) if is_untrained else Path(arguments.model)
+        # An older build may not read this one's models.
+        trainer = (arguments.baseline or TOLK).absolute()
+        model = untrained_base(folder, trainer) if is_untrained else Path(arguments.model)
         peer = "baseline" if arguments.baseline else "CTranslate2"
         if not arguments.baseline:
             script = ROOT / "scripts/export_ctranslate2.py"
