@@ -35,21 +35,6 @@ bool uses_int8(const TranslatorSetup& setup, const ModelFolder& model) {
   return setup.int8 || stored_int8_bits(model);
 }
 
-// The model's own was not chosen for this machine.
-int batch_size_for(const TranslatorSetup& setup, const ModelFolder& model, at::Device device) {
-  const int stored = model.config.decoding.batch_size;
-  const int usual = DecodingOptions().batch_size;
-  // A step's launches take as long whatever the batch.
-  constexpr int kLeastOnGpu = 256;
-  if (!device.is_cpu())
-    return device.is_cuda() && stored >= usual ? std::max(stored, kLeastOnGpu) : stored;
-  // Such weights cost less to read again than a large batch's KV cache.
-  constexpr int kInSmallCache = 16;
-  const bool has_few_weights = uses_int8(setup, model) && model.config.model.d_model <= 128;
-  const bool has_small_cache = sysconf(_SC_LEVEL2_CACHE_SIZE) < (1 << 20);
-  return stored == usual && has_few_weights && has_small_cache ? kInSmallCache : stored;
-}
-
 Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, at::Device device) {
   Ensemble ensemble;
   for (const Path& path : setup.models) {
@@ -73,11 +58,26 @@ Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, a
 
 }  // namespace
 
+int batch_size_for(int stored, const BatchConditions& conditions) {
+  const int usual = DecodingOptions().batch_size;
+  // A step's launches take as long whatever the batch, and the stored size was chosen for a CPU.
+  constexpr int kLeastOnGpu = 256;
+  if (conditions.on_gpu) return stored >= usual ? std::max(stored, kLeastOnGpu) : stored;
+  // Such weights cost less to read again than a large batch's KV cache.
+  constexpr int kInSmallCache = 16;
+  const bool has_small_cache = conditions.l2_bytes > 0 && conditions.l2_bytes < (1 << 20);
+  return stored == usual && conditions.is_narrow_int8 && has_small_cache ? kInSmallCache : stored;
+}
+
 TextTranslator load_translator(const TranslatorSetup& setup) {
   const at::Device device = start_runtime(setup.runtime);
   if (setup.int8 && !device.is_cpu()) refuse("--int8 is for the CPU; leave it out on a GPU");
   ModelFolder first = open_model_folder(setup.models.front());
-  first.config.decoding.batch_size = batch_size_for(setup, first, device);
+  const bool is_narrow_int8 = device.is_cpu() && setup.models.size() == 1 &&
+                              uses_int8(setup, first) && first.config.model.d_model <= 128;
+  int& batch_size = first.config.decoding.batch_size;
+  batch_size = batch_size_for(batch_size,
+                              {device.is_cuda(), is_narrow_int8, sysconf(_SC_LEVEL2_CACHE_SIZE)});
   override_decoding(setup.overrides, first.config);
   choose_target(first.config.decoding.target_language, first);
   const Languages languages{first.config.src_lang, first.config.tgt_lang};

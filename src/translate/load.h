@@ -18,4 +18,13 @@ struct TranslatorSetup {
 
 TextTranslator load_translator(const TranslatorSetup& setup);
 
+struct BatchConditions {
+  bool on_gpu = false;
+  bool is_narrow_int8 = false;
+  int64_t l2_bytes = 0;  // not positive if unknown
+};
+
+// The batch size that takes the place of a model's own, unless the user sets one.
+int batch_size_for(int stored, const BatchConditions& conditions);
+
 }  // namespace tolk
