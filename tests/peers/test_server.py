@@ -134,10 +134,10 @@ def test_concurrent_clients_get_what_a_file_gets(server, expected):
     assert answers == [(200, {"translatedText": line}) for line in expected]
 
 
-def test_a_port_in_use_is_refused(server, trained):
+def test_a_port_in_use_is_refused(server, trained, expected):
     assert "in use" in refusal("serve", trained, "--port", server.rpartition(":")[2])
     with listening("serve", trained) as (other, _):
-        assert send(other, {"q": "Hi", **PAIR}) == send(server, {"q": "Hi", **PAIR})
+        assert send(other, {"q": LINES[0], **PAIR}) == (200, {"translatedText": expected[0]})
 
 
 def test_a_request_passes_without_the_field_that_it_was_told_to_leave_out(server, expected):

@@ -40,12 +40,15 @@ def test_on_a_corpus(weights, tmp_path, faulty, advice, mended):
 
 
 def test_on_a_second_run_at_once(weights, tmp_path):
-    def progress(_):
+    refused = []
+
+    def progress(event):
         with pytest.raises(RuntimeError, match="wait, or use another"):
             train(tmp_path / "second", **FILES)
+        refused.append(event)
 
     train(tmp_path / "first", **FILES, progress=progress)
-    assert train(tmp_path / "second", **FILES) == weights
+    assert refused and train(tmp_path / "second", **FILES) == weights
 
 
 def test_on_the_default_dtype(weights, tmp_path):

@@ -84,7 +84,7 @@ HWY_NOINLINE void pack_columns(const auto from, float* panels, int64_t panel_siz
   }
 }
 
-// The same for panels that are narrower than a vector.
+// The same for panels whose width is no multiple of a vector.
 template <int64_t Width>
 HWY_NOINLINE void pack_narrow_columns(const Matrix from, float* panels, int64_t panel_size) {
   for (int64_t row = 0; row < from.rows; ++row, panels += Width) {
