@@ -114,9 +114,10 @@ def test_on_a_model_without_a_shortlist(trained, tmp_path):
 
 def test_on_a_search_that_runs_out_of_memory(trained):
     def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
 
-    long = ["decoding.min_output_tokens=250", "decoding.max_output_tokens=250", "--threads=1"]
+    # At a beam of 1,000, the KV cache would be 1 GB.
+    long = ["decoding.min_output_tokens=1000", "decoding.max_output_tokens=1000", "--threads=1"]
     options = {"stdin": "\n".join(LINES), "preexec_fn": limit}
     failed = call("translate", trained, *long, "--beam=1000", status=1, **options)
     assert "lower --batch-size or --beam" in failed.stderr
