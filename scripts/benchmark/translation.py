@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -17,6 +17,8 @@ from .process import ROOT, Command, output_of, pin_to_cores
 
 TOLK = ROOT / "build" / "tolk"
 BACKENDS = [{"CT2_USE_MKL": on[0], "CT2_PACKED_GEMM": on[1]} for on in ("00", "10", "11")]
+T5 = "google-t5/t5-small"
+TUNING_BYTES = 64_000
 Settings = dict[str, Any]
 
 
@@ -29,6 +31,7 @@ class Case:
     int8: bool
     singly: bool  # one sentence at a time
     length: int  # of every output, or 0 for the model's own
+    prompt: str
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ def run_peer(case: Case, settings: Settings, counts_steps: bool = False) -> Resu
         "beam": case.beam,
         "singly": case.singly,
         "length": case.length,
+        "prompt": case.prompt,
         "counts_steps": counts_steps,
         **settings["threads"],
         "batch": settings["batch"],
@@ -92,6 +96,10 @@ def run_peer(case: Case, settings: Settings, counts_steps: bool = False) -> Resu
 
 def tune_peer(case: Case, cores: int) -> Settings:
     """Tries each setting's values in turn, with the best of the others so far."""
+    lines = case.input.read_bytes().splitlines(keepends=True)
+    sample = case.input.with_suffix(".sample")
+    sample.write_bytes(b"".join(lines[:: 1 + sum(map(len, lines)) // TUNING_BYTES]))
+    case = replace(case, input=sample)
     shared, apart, alone = ({"inter": a, "intra": b} for a, b in ((1, cores), (cores, 1), (1, 1)))
     choices: dict[str, list[Any]] = {
         "backend": BACKENDS,
@@ -158,13 +166,27 @@ def untrained_base(folder: Path, program: Path) -> Path:
     return folder / "base"
 
 
-def main() -> None:
+def t5_for_both(folder: Path) -> Path:
+    """Each reads it from the hub with its own converter."""
+    output_of(Command([TOLK, "import", T5, "--out", folder / "t5"]))
+    converter = Path(sys.executable).with_name("ct2-transformers-converter")
+    copy = ["--copy_files", "spiece.model"]
+    output_of(Command([converter, "--model", T5, "--output_dir", folder / "peer", *copy]))
+    for side in ("source", "target"):
+        (folder / f"peer/{side}.spm").symlink_to("spiece.model")
+    return folder / "t5"
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmark-translation", description=__doc__)
     parser.add_argument(
-        "model", help="an English-German model, or 'base' for an untrained one of that size"
+        "model",
+        help="an English-German model, on Multi30k's test2016; 't5-small', on newstest2014; "
+        "or 'base', for an untrained one of that size",
     )
-    parser.add_argument("--sentences", type=int, default=1000, help="of test2016, as a file")
+    parser.add_argument("--sentences", type=int, help="in the file; by default the whole test set")
     parser.add_argument("--singles", type=int, default=100, help="sentences, one at a time")
+    parser.add_argument("--types", nargs="+", choices=["fp32", "int8"], default=["fp32", "int8"])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument(
@@ -173,9 +195,15 @@ def main() -> None:
         metavar="PROGRAM",
         help="another build of tolk, in place of CTranslate2",
     )
-    arguments = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
     pin_to_cores(arguments.threads)
-    data = Path(output_of(Command([TOLK, "data", "fetch", "multi30k"])))
+    is_t5 = arguments.model == "t5-small" and not Path(arguments.model).exists()
+    dataset, stem = ("newstest2014-en-de", "newstest2014.en-de") if is_t5 else ("multi30k", "test_2016_flickr")
+    data = Path(output_of(Command([TOLK, "data", "fetch", dataset])))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         is_untrained = arguments.model == "base"
@@ -183,7 +211,9 @@ def main() -> None:
         trainer = (arguments.baseline or TOLK).absolute()
         model = untrained_base(folder, trainer) if is_untrained else Path(arguments.model)
         peer = "baseline" if arguments.baseline else "CTranslate2"
-        if not arguments.baseline:
+        if is_t5:
+            model = t5_for_both(folder)
+        elif not arguments.baseline:
             script = ROOT / "scripts/export_ctranslate2.py"
             output_of(Command([sys.executable, script, model, folder / "peer"]))
         print(
@@ -191,23 +221,16 @@ def main() -> None:
             "BLEU | Steps | Loading, s | Its best settings |",
         )
         print("| --- " * 9 + "|")
-        for singly, int8, beam in product((False, True), (False, True), (1, 4)):
+        ways = (False, True) if arguments.singles else (False,)
+        for singly, kind, beam in product(ways, arguments.types, (1, 4)):
             for language in ("en", "de"):
-                lines = gzip.decompress(
-                    (data / f"test_2016_flickr.{language}.gz").read_bytes()
-                ).splitlines(keepends=True)
-                (folder / language).write_bytes(
-                    b"".join(lines[: arguments.singles if singly else arguments.sentences])
-                )
-            case = Case(
-                model, folder / "peer", folder / "en", beam, int8, singly, 16 if is_untrained else 0
-            )
-            print(
-                "|",
-                " | ".join(compare(case, folder / "de", arguments)),
-                "|",
-                flush=True,
-            )
+                text = gzip.decompress((data / f"{stem}.{language}.gz").read_bytes())
+                count = arguments.singles if singly else arguments.sentences
+                (folder / language).write_bytes(b"".join(text.splitlines(keepends=True)[:count]))
+            length = 16 if is_untrained else 0
+            prompt = "translate English to German: " if is_t5 else ""
+            case = Case(model, folder / "peer", folder / "en", beam, kind == "int8", singly, length, prompt)
+            print("|", " | ".join(compare(case, folder / "de", arguments)), "|", flush=True)
 
 
 if __name__ == "__main__":

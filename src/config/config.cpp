@@ -38,13 +38,15 @@ void separate_vocabularies(const Settings& settings, Config& config) {
 // The other corpus sections have the keys of data.train, so the reference lists those once.
 std::vector<Field> fields_to_explain(Config& defaults) {
   std::vector<Field> fields = fields_of(defaults);
-  std::erase_if(fields, [](const Field& field) { return field.key.starts_with("data.valid."); });
+  std::erase_if(fields, [](const Field& field) {
+    return field.key.starts_with("data.valid.") || field.key.starts_with("data.general.");
+  });
   return fields;
 }
 
 constexpr const char* kCorpusSections =
     "data.corpora.NAME adds a corpus, and has the keys of data.train. data.valid has them too, but "
-    "for weight.\n";
+    "for weight. So has data.general, a test set on which fine-tuning reports what was forgotten.\n";
 
 }  // namespace
 

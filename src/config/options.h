@@ -23,6 +23,10 @@ enum class OptimizerKind { adam, muon };
 constexpr auto names_of(OptimizerKind) { return std::array{"adam", "muon"}; }
 enum class Schedule { inverse_sqrt, linear };
 constexpr auto names_of(Schedule) { return std::array{"inverse_sqrt", "linear"}; }
+enum class Frozen { nothing, embeddings, encoder, decoder };
+constexpr auto names_of(Frozen) {
+  return std::array{"nothing", "embeddings", "encoder", "decoder"};
+}
 enum class Precision { automatic, fp32, bf16 };
 constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
 
@@ -63,6 +67,7 @@ struct TrainingCorpusOptions : CorpusOptions {
   SECTION(TrainingCorpusOptions, train) \
   SECTION(NamedSections<TrainingCorpusOptions>, corpora) \
   SECTION(CorpusOptions, valid) \
+  SECTION(CorpusOptions, general) \
   OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0) \
   OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as windows-1252", .adjustable = true) \
   OPTION(int, reader_version, 2, "The rules by which corpora are read; a run keeps those that it began with", .min = 1, .max = 2) \
@@ -140,6 +145,8 @@ struct ModelOptions {
   OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true) \
   OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true) \
   OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture") \
+  OPTION(Frozen, freeze, Frozen::nothing, "What is not trained: the embeddings with the output layer, or those and one stack") \
+  OPTION(double, keep_start, 0, "Guard against forgetting: the share of the starting weights in those that are validated and kept", .min = 0, .max = 0.99) \
   OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0) \
   OPTION(int, batch_tokens, 25'000, "Most source tokens, and most target tokens, in one update", .min = 1) \
   OPTION(int, micro_batch_tokens, 0, "About the most tokens that are in forward and backward passes at once; gradients accumulate up to the batch. 0 is the whole batch on a GPU and 512 or 1,024 for each thread of a CPU, or what fits in memory", .min = 0, .adjustable = true) \
@@ -150,6 +157,7 @@ struct ModelOptions {
   OPTION(int, two_way_steps, 0, "For this many steps at first, half of the pairs are trained from target to source", .min = 0) \
   OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest") \
   OPTION(double, learning_rate, 0, "Learning rate at the end of the warm-up; 0 is the paper's (d_model * warmup_steps)^-0.5", .min = 0) \
+  OPTION(bool, relative_rate, false, "Multiply each parameter's learning rate by the root mean square of its starting values") \
   OPTION(Schedule, schedule, Schedule::inverse_sqrt, "After the warm-up: the paper's decay, or a straight line to zero at max_steps") \
   OPTION(int, warmup_steps, 4000, "Steps over which the learning rate rises from zero", .min = 0) \
   OPTION(double, adam_beta1, 0.9, "Decay of Adam's mean gradient", .min = 0, .max = 0.9999) \

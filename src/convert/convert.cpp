@@ -69,7 +69,7 @@ void export_model(const ModelFolder& folder, const Path& out) {
                        : "model.decoder_attention=" + to_text(model.decoder_attention));
   }
   if (!misfits.empty()) {
-    refuse("{}: Hugging Face's {} cannot hold {}", folder.path, family.name,
+    refuse("{}: no layout of Hugging Face's holds this model's {}", folder.path,
            fmt::join(misfits, ", "));
   }
   family.write(folder, out);

@@ -5,6 +5,7 @@
 #include "base/ordered_jobs.h"
 #include "base/progress.h"
 #include "base/random.h"
+#include "text/punctuation.h"
 #include "text/word_cache.h"
 
 namespace tolk {
@@ -38,18 +39,24 @@ const char* broken_limit(const Chunk::Pair& pair, const LengthLimits& limits) {
 
 }  // namespace
 
-Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits,
+Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits, bool folds,
                   int threads, CorpusWriter& into) {
   threads =
       std::min(threads, 8);  // each remembers 40 MB of words, and more would wait for the disk
   std::vector<WordCache> source_words(threads, WordCache(tokenizers.source()));
   std::vector<WordCache> target_words(threads, WordCache(tokenizers.target()));
+  const auto fold = [&](const Tokenizer& tokenizer, std::string_view side, Tokens& tokens) {
+    if (folds && std::ranges::count(tokens, tokenizer.special_tokens().unk) > 0)
+      tokens = encode_folding_punctuation(tokenizer, side).tokens;
+  };
   const auto encode = [&](const std::vector<PairView>& pairs, int slot) {
     Chunk chunk;
     for (const PairView& pair : pairs) {
       Chunk::Pair encoded{.source = {}, .target = {}, .part = static_cast<size_t>(pair.corpus)};
       source_words[slot].encode(pair.source, encoded.source);
       target_words[slot].encode(pair.target, encoded.target);
+      fold(tokenizers.source(), pair.source, encoded.source);
+      fold(tokenizers.target(), pair.target, encoded.target);
       if (const char* reason = broken_limit(encoded, limits)) {
         chunk.drops.count(reason, pair);
       } else {

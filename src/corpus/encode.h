@@ -13,8 +13,9 @@ struct LengthLimits {
   double max_ratio;
 };
 
-// Leaves out the pairs that break the limits, and returns their counts.
-Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits,
+// Leaves out the pairs that break the limits, and returns their counts. If it `folds`, that is as
+// encode_folding_punctuation() does.
+Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits, bool folds,
                   int threads, CorpusWriter& into);
 
 struct Resampling {

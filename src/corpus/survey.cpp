@@ -65,7 +65,7 @@ std::string describe_change(const std::string& before, const std::string& after)
   }
   if (was[2] != is[2]) changes.emplace_back("the source text differs");
   if (was[3] != is[3]) changes.emplace_back("the target text differs");
-  if (was[4] != is[4]) changes.emplace_back("the validation set differs");
+  if (was[4] != is[4]) changes.emplace_back("the validation set differs, or data.general does");
   return fmt::format("{}", fmt::join(changes, ", "));
 }
 

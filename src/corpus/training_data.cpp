@@ -43,6 +43,7 @@ TrainingText::TrainingText(DataOptions data, int seed)
     valid_ = read_validation_text(data_);
     data_.hold_out = 0;
   }
+  if (data_.general.is_given()) general_ = read_general_text(data_);
   key_ = reading_key(data_, seed);
   const MappedFile survey = cache_.get("survey", key_, [&](BufferedWriter& file) {
     measure(text(), survey_);
@@ -51,6 +52,12 @@ TrainingText::TrainingText(DataOptions data, int seed)
   });
   survey_ = nlohmann::json::parse(survey.bytes());
   if (valid_.empty()) valid_ = survey_.held_out;
+}
+
+std::string TrainingText::fingerprint() const {
+  ParallelText scored = valid_;
+  scored.insert(scored.end(), general_.begin(), general_.end());
+  return fingerprint_of(survey_, scored);
 }
 
 const Spool& TrainingText::text() {
@@ -98,7 +105,8 @@ TrainingData TrainingText::encode(const Tokenizers& tokenizers, int max_position
                                       limits.min_tokens, limits.max_tokens, limits.max_ratio);
   const EncodedCorpus corpus(cache_.get("tokens", key, [&](BufferedWriter& file) {
     CorpusWriter writer(file);
-    writer.finish(nlohmann::json(encode_text(text(), tokenizers, limits, threads, writer)).dump());
+    const bool folds = data_.reader_version > 1;
+    writer.finish(nlohmann::json(encode_text(text(), tokenizers, limits, folds, threads, writer)).dump());
   }));
   const SourceIndex sources(
       cache_.get("sources", key_, [&](BufferedWriter& file) { SourceIndex::write(text(), file); }));
@@ -112,7 +120,7 @@ TrainingData TrainingText::encode(const Tokenizers& tokenizers, int max_position
     weights.push_back(part.weight);
   }
   return {tokenizers,    corpus, weights,          valid_,         sources,
-          fingerprint(), drops,  survey_.warnings, cache_.folder()};
+          fingerprint(), drops,  survey_.warnings, cache_.folder(), general_};
 }
 
 void TrainingText::refuse_empty(const Drops& drops) const {

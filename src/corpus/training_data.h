@@ -18,6 +18,7 @@ struct TrainingData {
   Drops drops;
   Drops warnings;
   Path scratch;  // for temporary files of the corpus's size
+  ParallelText general{};
 };
 
 // The way from a corpus's files to TrainingData. Each stage comes from the cache if it can, and
@@ -29,7 +30,7 @@ class TrainingText {
 
   const CorpusSize& size() const { return survey_.size; }
   const ParallelText& valid() const { return valid_; }
-  std::string fingerprint() const { return fingerprint_of(survey_, valid_); }
+  std::string fingerprint() const;
   Tokenizers learn_tokenizers(const TokenizerOptions& options);
   TrainingData encode(const Tokenizers& tokenizers, int max_positions, int threads);
 
@@ -41,6 +42,7 @@ class TrainingText {
   DataOptions data_;
   int seed_;
   ParallelText valid_;
+  ParallelText general_;
   CorpusCache cache_;
   std::string key_;  // all that decides which pairs are read, besides the files' bytes
   std::optional<Spool> text_;

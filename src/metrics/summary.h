@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "metrics/metric.h"
+
 namespace tolk {
 
 struct Summary {
@@ -12,6 +14,7 @@ struct Summary {
   double length_ratio = 0;  // BLEU's tokens in the hypotheses over those in the references
   std::string signature;    // BLEU's
   std::string chrf_signature;
+  std::vector<metrics::Counts> bleu_counts;  // of each segment
 };
 
 // What `tolk score -m bleu chrf` gives for the same text, with fitting_tokenizer().

@@ -40,6 +40,7 @@ Constraints::Constraints(const Query& query, const DecodingOptions& options, int
       terms_(outermost(query)),
       continues_word_(query.continues_word),
       source_length_(query.source.size()),
+      unknown_tokens_(std::ranges::count(query.source, special.unk)),
       ngram_(options.no_repeat_ngram) {
   for (const Tokens& term : terms_) term_tokens_ += term.size();
   const size_t given = prefix_.size() + term_tokens_;
@@ -89,7 +90,9 @@ Tokens Constraints::ngram_repeats(const PartialHypothesis& partial) const {
 
 std::optional<Coverage> Constraints::after(const PartialHypothesis& partial, Token token) const {
   const size_t length = partial.tokens.size();
-  if (token == special_.bos || token == special_.unk) return std::nullopt;
+  if (token == special_.bos) return std::nullopt;
+  if (token == special_.unk && std::ranges::count(partial.tokens, token) >= unknown_tokens_)
+    return std::nullopt;
   if (token == special_.eos && (length < min_length_ || partial.coverage.missing > 0)) {
     return std::nullopt;
   }

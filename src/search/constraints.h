@@ -71,6 +71,7 @@ class Constraints {
   std::vector<Tokens> terms_;
   std::function<bool(Token)> continues_word_;
   size_t source_length_;
+  int64_t unknown_tokens_;  // of the source; a translation may have as many
   size_t term_tokens_ = 0;
   size_t min_length_;
   size_t max_length_;

@@ -20,13 +20,18 @@ struct RunState {
   int64_t unlogged_tokens = 0;
   int skipped_in_a_row = 0;
   int validated_step = 0;
-  int best_step = 0;  // 0 until the first validation
+  int best_step = 0;  // see has_best()
   Validation best;
   int validations_since_best = 0;
   uint64_t metrics_bytes = 0;
+  // In fine-tuning, the starting model on the validation set and on data.general.
+  Validation start;
+  Validation general_start;
 
   bool finished = false;
 
+  bool has_scored_start() const { return !start.bleu_counts.empty(); }
+  bool has_best() const { return best_step > 0 || has_scored_start(); }
   bool is_out_of_patience(const TrainingOptions& options) const {
     return options.patience > 0 && validations_since_best >= options.patience;
   }

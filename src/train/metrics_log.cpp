@@ -40,7 +40,7 @@ void MetricsLog::add_validation(int step, std::string_view weights, const Valida
                                     {"valid_chrf", validation.chrf},
                                     {"valid_length_ratio", validation.length_ratio}};
   write(line.dump());
-  const std::string group = weights == "last" ? "valid/" : "valid_average/";
+  const std::string group = weights == "average" ? "valid_average/" : "valid/";
   events_.add(step, {{group + "loss", validation.loss},
                      {group + "bleu", validation.bleu},
                      {group + "chrf", validation.chrf},

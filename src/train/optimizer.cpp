@@ -35,8 +35,25 @@ std::vector<size_t> Optimizer::divide(Part whole, int count) const {
   return bounds;
 }
 
+void Optimizer::scale_rates_by(const NamedTensors& start) {
+  constexpr double kLeastScale = 1e-3;  // or a bias of zeros would never move
+  for (Entry& entry : entries_) {
+    const Tensor mean_square = start.at(entry.parameter.name).square().mean(at::kDouble);
+    // In fp32, so that the order of the sum, and with it the thread count, hardly ever matters.
+    entry.rate_scale = std::max<double>(mean_square.sqrt().item<float>(), kLeastScale);
+  }
+}
+
 void Optimizer::step(const ops::Backend& backend, Part part, int step, double rate,
                      const ops::UpdateGate& gate) {
+  if (!options_.relative_rate) return step_together(backend, part, step, rate, gate);
+  for (size_t i = part.begin; i < part.end; ++i) {
+    step_together(backend, {i, i + 1}, step, rate * entries_[i].rate_scale, gate);
+  }
+}
+
+void Optimizer::step_together(const ops::Backend& backend, Part part, int step, double rate,
+                              const ops::UpdateGate& gate) {
   const at::NoGradGuard outside_autograd;
   const auto decayed = static_cast<float>(1 - (rate * options_.weight_decay));
   AdamStep adam{.gradient_scale = 1,
@@ -50,7 +67,7 @@ void Optimizer::step(const ops::Backend& backend, Part part, int step, double ra
   std::vector<ops::AdamTensors> matrices;
   std::vector<ops::AdamTensors> others;
   std::vector<ops::MuonTensors> for_muon;
-  for (const auto& [parameter, mean, variance] : entries_of(part)) {
+  for (const auto& [parameter, mean, variance, rate_scale] : entries_of(part)) {
     if (variance.defined()) {
       (parameter.role == Role::matrix ? matrices : others)
           .push_back({parameter.value, parameter.value.grad(), mean, variance});
@@ -68,7 +85,7 @@ void Optimizer::step(const ops::Backend& backend, Part part, int step, double ra
 
 NamedTensors Optimizer::state(Part part) const {
   NamedTensors state;
-  for (const auto& [parameter, mean, variance] : entries_of(part)) {
+  for (const auto& [parameter, mean, variance, rate_scale] : entries_of(part)) {
     state["mean." + parameter.name] = mean;
     if (variance.defined()) state["variance." + parameter.name] = variance;
   }

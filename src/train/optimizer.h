@@ -22,6 +22,9 @@ class Optimizer {
   // The count + 1 bounds of parts whose updates take about equally long.
   std::vector<size_t> divide(Part whole, int count) const;
 
+  // For training.relative_rate.
+  void scale_rates_by(const NamedTensors& start);
+
   // Applies the parameters' gradients. Steps count from 1.
   void step(const ops::Backend& backend, Part part, int step, double rate,
             const ops::UpdateGate& gate);
@@ -34,7 +37,11 @@ class Optimizer {
     Parameter parameter;
     Tensor mean;      // Muon's momentum
     Tensor variance;  // undefined for Muon
+    double rate_scale = 1;
   };
+
+  void step_together(const ops::Backend& backend, Part part, int step, double rate,
+                     const ops::UpdateGate& gate);
 
   std::span<const Entry> entries_of(Part part) const {
     return std::span(entries_).subspan(part.begin, part.end - part.begin);

@@ -11,6 +11,7 @@
 #include "store/shortlist_file.h"
 #include "store/stored_model.h"
 #include "train/schedule.h"
+#include "train/verdict.h"
 
 namespace tolk {
 namespace {
@@ -43,7 +44,8 @@ Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folde
       updater_(updater),
       coordinator_(coordinator),
       state_(state),
-      validator_(data, config_),
+      validator_(data.valid, data.tokenizers, config_),
+ general_validator_(data.general, data.tokenizers, config_),
       checkpoints_(folder.checkpoints()),
       metrics_(folder, state_,
                [this, listener](const std::string& line) {
@@ -59,11 +61,12 @@ bool Trainer::run(TimeBudget budget) {
   TrainingOptions& options = config_.training;
   BatchStream batches(data_, config_, at::get_num_threads(),
                       /*looks_ahead=*/updater_.model().device().is_cuda());
+  bool running = score_start();
   Progress progress(state_.step);
   const RunState start = state_;
   budget_.start(start.step);
 
-  bool running = do_what_is_due();
+  running = running && do_what_is_due();
   while (running && !state_.is_over(options)) {
     start_step(batches);
     if (const int affordable = budget_.affordable_steps(state_.step);
@@ -84,6 +87,24 @@ bool Trainer::run(TimeBudget budget) {
   state_.finished = running && finish();
   save();
   return state_.finished;
+}
+
+// The starting model is the one to beat.
+bool Trainer::score_start() {
+  if (config_.training.init.empty() || state_.step > 0 || state_.has_scored_start()) return true;
+  const Stopwatch scoring;
+  const NamedTensors weights = updater_.kept_weights();
+  const auto general = general_validator_.run(weights, InterruptGuard::interrupted);
+  state_.general_start = general.value_or(Validation());
+  const std::optional<Validation> validation = validate(weights, "start");
+  if (!validation) return !InterruptGuard::interrupted();
+  const Stopwatch saving;
+  checkpoints_.save_best(0, weights);
+  publish(weights);
+  state_.best = state_.start = *validation;
+  // The end scores as much, and writes up to three times the bytes.
+  budget_.hold_back(scoring.seconds() + (2 * saving.seconds()));
+  return true;
 }
 
 void Trainer::start_step(BatchStream& batches) {
@@ -145,12 +166,13 @@ bool Trainer::do_what_is_due() {
 
   if (state_.step % options.steps_between_validations() == 0 &&
       state_.validated_step != state_.step) {
-    if (const auto validation = validate(updater_.kept_weights(), "last")) {
+    const NamedTensors weights = weights_to_keep();
+    if (const auto validation = validate(weights, "last")) {
       state_.validated_step = state_.step;
       ++state_.validations_since_best;
-      if (state_.best_step == 0 || validation->beats(state_.best)) {
-        checkpoints_.save_best(state_.step, updater_.kept_weights());
-        publish(updater_.kept_weights());
+      if (!state_.has_best() || validation->beats(state_.best)) {
+        checkpoints_.save_best(state_.step, weights);
+        publish(weights);
         state_.best_step = state_.step;
         state_.best = *validation;
         state_.validations_since_best = 0;
@@ -169,21 +191,23 @@ bool Trainer::finish() {
     log::info("Stopping early: no better score in {} validations", config_.training.patience);
   }
   if (!weights_work()) fail_diverged(state_.step);
-  const Candidate last{fmt::format("step {}", state_.step), updater_.kept_weights(), std::nullopt};
+  const Candidate last{fmt::format("step {}", state_.step), weights_to_keep(), std::nullopt};
   Candidate kept = last;
-  if (state_.best_step > 0) kept = {fmt::format("step {}", state_.best_step), {}, state_.best};
+  if (state_.has_best()) {
+    kept = {state_.best_step > 0 ? fmt::format("step {}", state_.best_step) : "the starting model", {}, state_.best};
+  }
   const auto consider = [&](Candidate later, std::string_view which) {
     later.score = validate(later.weights, which);
     if (later.score && kept.score) {
       if (later.score->beats(*kept.score)) kept = later;
-    } else if (!kept.score || budget_.is_spent()) {
+    } else if (!kept.score || should_stop_validating()) {
       kept = later;  // with no validation set, or no time for it, the later one is the better bet
     }
   };
   if (state_.validated_step != state_.step) consider(last, "last");
   if (!budget_.is_spent()) {
     if (const auto mean = checkpoints_.average(state_.step, updater_, config_.training)) {
-      consider({"the average of the last checkpoints", *mean, std::nullopt}, "average");
+      consider({"the average of the last checkpoints", updater_.mixed_with_start(*mean), std::nullopt}, "average");
     }
   }
   if (InterruptGuard::interrupted()) return false;
@@ -191,16 +215,34 @@ bool Trainer::finish() {
   publish(kept.weights);
   log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), kept.name,
             kept.score ? fmt::format(", with validation BLEU {:.2f}", kept.score->bleu) : "");
+  if (!config_.training.init.empty()) give_verdict(kept.weights, kept.score);
   return true;
+}
+
+void Trainer::give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const {
+  if (score && state_.has_scored_start()) {
+    log::info("Validation: {}", describe_bleu_change(state_.start, *score));
+  } else if (!validator_.has_data()) {
+    log::info("Without data.valid or data.hold_out, nothing shows whether the model has improved");
+  }
+  if (const auto general = general_validator_.run(weights, InterruptGuard::interrupted);
+      general && !state_.general_start.bleu_counts.empty()) {
+    log::info("General text: {}", describe_bleu_change(state_.general_start, *general));
+  }
+}
+
+// Fine-tuning would rather overrun its time than keep weights that may be worse than its start.
+bool Trainer::should_stop_validating() const {
+  return InterruptGuard::interrupted() || (budget_.is_spent() && config_.training.init.empty());
 }
 
 std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::string_view which) {
   const auto validation =
-      validator_.run(weights, [&] { return InterruptGuard::interrupted() || budget_.is_spent(); });
+      validator_.run(weights, [&] { return should_stop_validating(); });
   if (validation) {
     metrics_.add_validation(state_.step, which, *validation);
     log::info("Step {}{}: validation loss {:.3f}, BLEU {:.2f}, chrF {:.2f}, length ratio {:.3f}",
-              state_.step, which == "last" ? "" : ", averaged", validation->loss, validation->bleu,
+              state_.step, which == "average" ? ", averaged" : "", validation->loss, validation->bleu,
               validation->chrf, validation->length_ratio);
   }
   return validation;
@@ -218,8 +260,8 @@ bool Trainer::weights_work() const { return updater_.works_on(data_.train[0]); }
 void Trainer::save() {
   if (!weights_work()) return;
   // Until a validation has chosen, the latest weights that are known to work are the model.
-  if (state_.best_step == 0 && state_.skipped_in_a_row == 0 && !state_.finished)
-    publish(updater_.kept_weights());
+  if (!state_.has_best() && state_.skipped_in_a_row == 0 && !state_.finished)
+    publish(weights_to_keep());
   state_.metrics_bytes = metrics_.sync();
   coordinator_.gather_state(updater_);
   checkpoints_.save(state_, updater_, config_.training);

@@ -27,9 +27,13 @@ class Trainer {
   void count_result(const BatchResult& result, int step);
   void log_training();
   // These return false if a signal cut them short.
+  bool score_start();
   bool do_what_is_due();
   bool finish();
   std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
+  void give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const;
+  bool should_stop_validating() const;
+  NamedTensors weights_to_keep() const { return updater_.mixed_with_start(updater_.kept_weights()); }
   void publish(const NamedTensors& weights) const;
   bool weights_work() const;
   void save();
@@ -41,6 +45,7 @@ class Trainer {
   Coordinator& coordinator_;
   RunState state_;
   Validator validator_;
+  Validator general_validator_;
   Checkpoints checkpoints_;
   MetricsLog metrics_;
   std::optional<Shortlist> shortlist_;

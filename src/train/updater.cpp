@@ -12,7 +12,14 @@
 namespace tolk {
 namespace {
 
-std::vector<Transformer> replicas_of(Transformer model, int count) {
+bool is_frozen(const ParameterSpec& spec, Frozen frozen) {
+  if (frozen == Frozen::nothing) return false;
+  return spec.role == Role::embedding || spec.name == "output_bias" ||
+         spec.name.starts_with(name_of(frozen));
+}
+
+std::vector<Transformer> replicas_of(Transformer model, int count, Frozen frozen) {
+  model.parameters().freeze([&](const ParameterSpec& spec) { return is_frozen(spec, frozen); });
   std::vector<Transformer> replicas;
   replicas.reserve(count);
   replicas.push_back(std::move(model));
@@ -52,13 +59,14 @@ Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks
       ranks_(ranks != nullptr && ranks->count() > 1 ? ranks : nullptr),
       passes_(plan_passes(options, model.options().d_model,
                           {model.device().is_cpu(), at::get_num_threads(), rank_count()})),
-      replicas_(replicas_of(std::move(model), passes_.groups)),
+      replicas_(replicas_of(std::move(model), passes_.groups, options.freeze)),
       optimizer_(replicas_.front().parameters(), options),
       first_of_rank_(optimizer_.divide(optimizer_.all(), rank_count())),
       first_of_group_(optimizer_.divide(owned_by(rank()), passes_.groups)),
       reducer_(parameters_of(replicas_), first_of_rank_, ranks_),
       groups_(passes_.groups) {
   if (options.moving_average > 0) ema_ = flat_values().clone();
+  if (options.keep_start > 0 || options.relative_rate) start_ = flat_values().clone();
 }
 
 PendingResult Updater::start_gradients(std::span<const Example> batch, int step) {
@@ -161,6 +169,9 @@ Tensor Updater::squared_gradient_norm() {
 }
 
 PendingResult Updater::start_update(std::span<const Example> batch, int step, double rate) {
+  // Only now has a checkpoint, or rank 0, filled in the starting weights.
+  if (options_.relative_rate && !std::exchange(has_scaled_rates_, true))
+    optimizer_.scale_rates_by(starting_weights());
   PendingResult result = start_gradients(batch, step);
   const Tensor norm = result.loss_and_norm[1];
   const double most = options_.clip_norm > 0 ? options_.clip_norm : HUGE_VAL;
@@ -208,10 +219,22 @@ void Updater::update_ema(int step, const ops::UpdateGate& gate) {
   });
 }
 
+NamedTensors Updater::mixed_with_start(NamedTensors weights) const {
+  if (options_.keep_start == 0) return weights;
+  for (const auto& [name, start] : starting_weights())
+    weights[name] = weights[name].lerp(start, options_.keep_start);
+  return weights;
+}
+
+NamedTensors Updater::starting_weights() const {
+  return start_.defined() ? model().parameters().views_of(start_) : NamedTensors();
+}
+
 NamedTensors Updater::state() const {
   NamedTensors state = optimizer_.state(optimizer_.all());
   for (const auto& [name, weight] : model().weights()) state["model." + name] = weight;
   for (const auto& [name, weight] : kept_weights()) state[kept_prefix() + name] = weight;
+  for (const auto& [name, weight] : starting_weights()) state["start." + name] = weight;
   return state;
 }
 

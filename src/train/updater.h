@@ -46,6 +46,8 @@ class Updater {
   }
   // What state() puts before the names of those.
   std::string kept_prefix() const { return ema_.defined() ? "average." : "model."; }
+  // By training.keep_start (WiSE-FT, Wortsman et al. 2022).
+  NamedTensors mixed_with_start(NamedTensors weights) const;
   // The tensors themselves, so that a checkpoint can be copied into them.
   NamedTensors state() const;
   // Each rank keeps the optimizer's state only of what it updates. This brings rank 0's up to date.
@@ -58,6 +60,8 @@ class Updater {
     return {first_of_rank_[rank], first_of_rank_[rank + 1]};
   }
   const Tensor& flat_values() const { return model().parameters().flat_values(); }
+
+  NamedTensors starting_weights() const;
 
   PendingResult start_gradients(std::span<const Example> batch, int step);
   uint64_t seed_dropout(int step) const;
@@ -81,6 +85,8 @@ class Updater {
   GradientReducer reducer_;
   ThreadGroups groups_;
   Tensor ema_;  // flat, if there is one
+  Tensor start_;  // flat, if the options need the starting weights
+  bool has_scaled_rates_ = false;
 };
 
 }  // namespace tolk

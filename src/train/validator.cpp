@@ -19,12 +19,12 @@ ModelConfig model_config_of(const Config& config) {
   return stored;
 }
 
-Validator::Validator(const TrainingData& data, const Config& config)
-    : config_(model_config_of(config)), tokenizers_(data.tokenizers) {
+Validator::Validator(const ParallelText& text, Tokenizers tokenizers, const Config& config)
+    : config_(model_config_of(config)), tokenizers_(std::move(tokenizers)), keeps_counts_(!config.training.init.empty()) {
   config_.decoding.split_sentences = false;
   const int limit = config.training.valid_sentences;
-  Sampler sampler(data.valid.size(), limit > 0 ? limit : data.valid.size(), 0);
-  for (const auto& [source, target] : data.valid) {
+  Sampler sampler(text.size(), limit > 0 ? limit : text.size(), 0);
+  for (const auto& [source, target] : text) {
     if (!sampler.takes_next()) continue;
     sources_.push_back(source);
     references_.push_back(target);
@@ -59,8 +59,9 @@ std::optional<Validation> Validator::run(const NamedTensors& weights,
       hypotheses.push_back(std::move(line));
     }
   }
-  const Summary summary = summarize(hypotheses, references_, config_.tgt_lang);
-  return Validation{loss, summary.bleu, summary.chrf, summary.length_ratio};
+  Summary summary = summarize(hypotheses, references_, config_.tgt_lang);
+  if (!keeps_counts_) summary.bleu_counts.clear();
+  return Validation{loss, summary.bleu, summary.chrf, summary.length_ratio, std::move(summary.bleu_counts)};
 }
 
 }  // namespace tolk

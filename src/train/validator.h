@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "corpus/training_data.h"
+#include "metrics/metric.h"
 #include "translate/pair_batches.h"
 
 namespace tolk {
@@ -13,6 +14,7 @@ struct Validation {
   double bleu = 0;
   double chrf = 0;
   double length_ratio = 0;
+  std::vector<metrics::Counts> bleu_counts{};  // of each sentence, in fine-tuning
 
   // By BLEU, and by loss while BLEU cannot tell.
   bool beats(const Validation& other) const {
@@ -22,10 +24,10 @@ struct Validation {
 
 ModelConfig model_config_of(const Config& config);
 
-// Scores weights on the validation set, exactly as `tolk evaluate` would.
+// Scores weights on a sample of `text`, exactly as `tolk evaluate` would.
 class Validator {
  public:
-  Validator(const TrainingData& data, const Config& config);
+  Validator(const ParallelText& text, Tokenizers tokenizers, const Config& config);
 
   bool has_data() const { return !sources_.empty(); }
 
@@ -36,6 +38,7 @@ class Validator {
  private:
   ModelConfig config_;
   Tokenizers tokenizers_;
+  bool keeps_counts_;
   std::vector<std::string> sources_;
   std::vector<std::string> references_;
   std::vector<TokenPair> pairs_;

@@ -2,6 +2,7 @@
 
 #include "model/transformer.h"
 #include "text/tokenizers.h"
+#include "translate/segment.h"
 
 namespace tolk {
 
@@ -9,7 +10,11 @@ namespace tolk {
 using Alignment = std::vector<std::pair<int, int>>;
 
 // Links each target word to the source word that its subwords attend to most.
-Alignment align_words(const Transformer& model, const Tokenizers& tokenizers, const Tokens& source,
+Alignment align_words(const Transformer& model, const Tokenizers& tokenizers, const Sentence& source,
                       const Tokens& target);
+
+// If the model has left out any UNK of the source, each goes beside its neighbour's translation.
+Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers, const Sentence& source,
+                      Tokens target);
 
 }  // namespace tolk

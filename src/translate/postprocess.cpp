@@ -46,8 +46,8 @@ bool needs_space(std::string_view before) {
 
 void append(Translation& translation, const Sentence& sentence, const Hypothesis& hypothesis,
             const Postprocessor& how) {
-  const Tokens& source = sentence.query.source;
-  const std::string text = how.tokenizers.target().decode(hypothesis.tokens);
+  const Tokens tokens = with_all_unknown(how.model, how.tokenizers, sentence, hypothesis.tokens);
+  const std::string text = decode_with(how.tokenizers.target(), tokens, sentence.unknown);
   // A single space between sentences, or none, is the target script's to choose.
   const std::string& given = sentence.before;
   const bool is_kept = translation.text.empty() || (!given.empty() && given != " ");
@@ -60,13 +60,13 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
                                        : translation.alignment.back().second + (spaced ? 1 : 0)) +
         (copied.empty() ? 0 : 1 + static_cast<int>(std::ranges::count(copied, ' ')));
     for (const auto& [from, to] :
-         align_words(how.model, how.tokenizers, source, hypothesis.tokens)) {
+         align_words(how.model, how.tokenizers, sentence, tokens)) {
       translation.alignment.emplace_back(sentence.first_word + from, first_word + to);
     }
   }
   if (spaced) translation.text += is_kept ? given : " ";
   // A poor model may write nothing but spaces; the source is then more use than an empty line.
-  translation.text += text.empty() ? how.tokenizers.source().decode(source) : text;
+  translation.text += text.empty() ? decode_with(how.tokenizers.source(), sentence.query.source, sentence.unknown) : text;
   translation.score += hypothesis.score;
 }
 

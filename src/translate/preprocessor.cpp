@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "base/error.h"
+#include "text/punctuation.h"
 #include "text/sentences.h"
 #include "text/unicode.h"
 
@@ -27,7 +28,7 @@ size_t first_piece_length(std::span<const Token> tokens, size_t limit, const Tok
 // Appends one sentence of `line`, in pieces of at most `limit` tokens. Bytes are still the line's.
 void add_sentence(std::string_view line, ByteRange bytes, size_t limit, const Tokenizer& tokenizer,
                   std::vector<Sentence>& sentences) {
-  auto [tokens, token_bytes] = tokenizer.encode_with_offsets(bytes.of(line));
+  auto [tokens, token_bytes] = encode_folding_punctuation(tokenizer, bytes.of(line));
   for (ByteRange& token : token_bytes) {
     token = {bytes.begin + token.begin, bytes.begin + token.end};
     if (token.of(line).starts_with(' ')) ++token.begin;
@@ -41,6 +42,8 @@ void add_sentence(std::string_view line, ByteRange bytes, size_t limit, const To
          .bytes = {first == 0 ? bytes.begin : token_bytes[first].begin,
                    end == std::ssize(tokens) ? bytes.end : token_bytes[end - 1].end},
          .token_bytes = {token_bytes.begin() + first, token_bytes.begin() + end}});
+    Sentence& added = sentences.back();
+    added.unknown = find_unknown(tokenizer, added.query.source, added.token_bytes, line);
     first = end;
   } while (first < std::ssize(tokens));
 }
@@ -121,7 +124,7 @@ std::vector<Sentence> find_sentences(const TaggedLine& line, bool splits,
     add_sentence(line.text, line.bytes_of(text), limit, source, sentences);
   }
   number_words(line.text, sentences);
-  for (auto& [query, bytes, token_bytes, first_word, before] : sentences) {
+  for (auto& [query, bytes, token_bytes, first_word, before, unknown] : sentences) {
     if (!line.tag.empty()) {
       query.source.insert(query.source.begin(), source.token(line.tag));
       token_bytes.insert(token_bytes.begin(), line.bytes_of(line.tag));

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "search/constraints.h"
-#include "text/byte_range.h"
+#include "translate/unknown_text.h"
 
 namespace tolk {
 
@@ -29,6 +29,7 @@ struct Sentence {
   std::vector<ByteRange> token_bytes;  // for each of query.source
   int first_word = 0;                  // counted by spaces
   std::string before{};                // white space, and any sentences that are copied
+  std::vector<UnknownText> unknown{};
 };
 
 struct SplitSegment {

@@ -19,7 +19,7 @@ from conftest import ROOT, SAMPLE, call, listening, refusal, sample_lines, trans
 from huggingface_hub import try_to_load_from_cache
 from libretranslatepy import LibreTranslateAPI
 from safetensors.torch import load_file
-from transformers import MarianConfig, MarianMTModel, MarianTokenizer
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, MarianConfig, MarianMTModel, MarianTokenizer
 
 LONGEST = 24
 
@@ -78,8 +78,8 @@ def build_marian(folder, steps=0, **changes):
 
 
 def greedy(folder, lines, **options):
-    tokenizer = MarianTokenizer.from_pretrained(folder)
-    model = MarianMTModel.from_pretrained(folder)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model = AutoModelForSeq2SeqLM.from_pretrained(folder)
     output = []
     for first in range(0, len(lines), 200):
         batch = tokenizer(lines[first : first + 200], return_tensors="pt", padding=True)
@@ -107,7 +107,7 @@ def check_logits(folder, model, tmp_path):
     )
     ours = load_file(tmp_path / "logits")
     tokenizer = MarianTokenizer.from_pretrained(folder)
-    theirs = MarianMTModel.from_pretrained(folder)
+    theirs = AutoModelForSeq2SeqLM.from_pretrained(folder)
     order = slice(None)
     if (model / "vocabulary.json").exists():
         ids = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
@@ -151,8 +151,11 @@ def test_imported_greedy_output(marian, imported, mirror):
         .decode()
         .splitlines()
     )
+    # What the vocabulary lacks, tolk carries over and transformers loses.
+    spm = sentencepiece.SentencePieceProcessor(str(marian / "source.spm"))
+    lines = ["".join(c for c in line if spm.unk_id() not in spm.encode(c)) for line in lines]
     lines = [["", ">>de<< ", ">>fr<< "][i % 3] + line for i, line in enumerate(lines)]
-    # tolk never writes <unk>, or nothing at all.
+    # For such text tolk never writes <unk>, or nothing at all.
     expected = greedy(marian, lines, min_new_tokens=1, suppress_tokens=[1])
     assert len(lines) == 1000 and len(set(expected)) > 900
     assert sum(a == b for a, b in zip(own_greedy(imported, lines), expected, strict=True)) >= 995
@@ -204,6 +207,44 @@ def test_an_imported_model_fine_tunes_and_goes_back(imported, small_config, tmp_
     assert greedy(tmp_path / "hf", lines) == own_greedy(tmp_path / "run", lines)
 
 
+def test_a_pre_norm_model_goes_out_as_pegasus(small_config, tmp_path):
+    keys = ["model.encoder_layers=2", "model.decoder_layers=2", "training.max_steps=200"]
+    call("train", small_config, *keys, "--out", tmp_path / "run", "--threads=1")
+    call("export", tmp_path / "run", "--out", tmp_path / "hf")
+    check_logits(tmp_path / "hf", tmp_path / "run/model", tmp_path)
+    lines = sample_lines("test.en")
+    expected = own_greedy(tmp_path / "run", lines)
+    assert len(set(expected)) > 50
+    assert greedy(tmp_path / "hf", lines) == expected
+
+
+@pytest.fixture(scope="module")
+def malagasy(mirror, tmp_path_factory):
+    """OPUS-MT's real tokenizer, on small random weights."""
+    folder = tmp_path_factory.mktemp("malagasy")
+    for file in (mirror / "opus-mt-en-mg").iterdir():
+        shutil.copyfile(file, folder / file.name)
+    sizes = {"d_model": 16, "encoder_layers": 1, "decoder_layers": 1, "init_std": 0.3}
+    torch.manual_seed(1)
+    MarianMTModel(MarianConfig.from_pretrained(folder, **sizes)).save_pretrained(folder)
+    return folder
+
+
+def test_quotes_that_a_model_lacks_are_read_as_ascii(malagasy, tmp_path):
+    assert MarianTokenizer.from_pretrained(malagasy).encode("It’s “fine”").count(1) >= 2
+    call("import", malagasy, "--out", tmp_path / "model")
+    lines = ["It’s “fine”", 'It\'s "fine"', "Its fine", "It is 北京 or ☃."]
+    curly, straight, bare, other = translate(tmp_path / "model", lines, "--json", "--beam=1")
+    assert json.loads(curly)["score"] == json.loads(straight)["score"] != json.loads(bare)["score"]
+    assert "北京" in other and "☃" in other
+
+
+def test_a_vocabulary_of_another_model_is_refused(marian, malagasy, tmp_path):
+    copy = shutil.copytree(marian, tmp_path / "copy")
+    shutil.copyfile(malagasy / "source.spm", copy / "source.spm")
+    assert "pieces are in the vocabulary" in refusal("import", copy, "--out", tmp_path / "model")
+
+
 @pytest.mark.parametrize("keys", [[], ["tokenizer.joint=false"], ["model.tied_embeddings=none"]])
 def test_export(small_config, tmp_path, keys):
     call(
@@ -226,10 +267,12 @@ def test_export(small_config, tmp_path, keys):
     assert own_greedy(tmp_path / "again", lines) == expected
 
 
-def test_what_a_format_cannot_hold_is_refused_by_name(trained, marian, tmp_path):
-    assert "model.norm=pre" in refusal(
-        "export", trained, "--format", "hf", "--out", tmp_path / "out"
-    )
+def test_what_a_format_cannot_hold_is_refused_by_name(
+    small_config, marian, tmp_path, tmp_path_factory
+):
+    run = tmp_path_factory.mktemp("rotary")
+    call("train", small_config, "model.positions=rotary", "training.max_steps=1", "--out", run)
+    assert "model.positions=rotary" in refusal("export", run, "--out", tmp_path / "out")
     config = json.loads((marian / "config.json").read_text())
     copy = shutil.copytree(marian, tmp_path / "copy")
     for key, value in {

@@ -116,6 +116,29 @@ def test_to_chooses_the_language(original, imported):
     assert {source for source, _ in result["alignment"]} <= {0, 1, 2}
 
 
+def test_characters_that_it_lacks_are_carried_over(imported):
+    lines = ["Use {name} here.", "It takes ~5 minutes.", "If a < b, we stop.", "We go to 北京."]
+    for flags in (["--beam=1"], ["--beam=4"], ["decoding.temperature=2"]):
+        for line, output in zip(lines, translate(imported, lines, *flags), strict=True):
+            lacking = [[c for c in text if c in "{}~<北京"] for text in (line, output)]
+            assert lacking[0] == lacking[1]
+    results = [json.loads(line) for line in translate(imported, lines, "--json")]
+    for result, part in zip(results, ("{name}", " ~5", "a < b", " 北京"), strict=True):
+        assert part in result["translation"].lower()
+        assert len(result["alignment"]) == len(result["translation"].split())
+
+
+def test_the_head_tools(imported, tmp_path):
+    for side in ("en", "de"):
+        (tmp_path / side).write_text("\n".join(sample_lines(f"test.{side}")[:6]), encoding="utf-8")
+    test_set = ["--src", tmp_path / "en", "--ref", tmp_path / "de"]
+    assert "cross.5.7" in call("heads", imported, *test_set, "--json").stdout
+    call("prune", imported, *test_set, "--share", "0.1", "--out", tmp_path / "pruned")
+    assert "Dank" in translate(tmp_path / "pruned", ["Thank you very much."])[0]
+    call("inspect", imported, "--text", "Thank you.", "-o", tmp_path / "page.html")
+    assert "Thank" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
 def test_an_adapted_model_goes_to_transformers_and_ctranslate2(imported, news, tmp_path):
     run = tmp_path / "run"
     corpus = ["--src", SAMPLE / "valid.en", "--tgt", SAMPLE / "valid.de"]

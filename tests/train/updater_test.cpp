@@ -70,6 +70,31 @@ TEST_CASE("a frozen parameter stays as it is, and the others get the same gradie
   }
 }
 
+TEST_CASE("a relative rate moves each parameter by that share of its size") {
+  Updater updater = updater_with({.relative_rate = true});
+  const NamedTensors state = updater.state();
+  updater.update(uneven_batch(), 1, 0.01);
+  for (const auto& [name, weight] : updater.model().weights()) {
+    CAPTURE(name);
+    // Adam's first step is the rate itself.
+    const Tensor& start = state.at("start." + name);
+    check_close((weight - start).abs().max(), 0.01 * start.square().mean().sqrt());
+  }
+}
+
+TEST_CASE("the guard keeps a share of the start, and a frozen stack all of it") {
+  Updater updater = updater_with({.freeze = Frozen::encoder, .keep_start = 0.25});
+  const auto& parameters = updater.model().parameters();
+  const NamedTensors start = parameters.views_of(parameters.flat_values().clone());
+  updater.update(uneven_batch(), 1, 0.1);
+  const NamedTensors now = updater.kept_weights();
+  for (const auto& [name, mixed] : updater.mixed_with_start(now)) {
+    CAPTURE(name);
+    CHECK(now.at(name).equal(start.at(name)) != name.starts_with("decoder."));
+    check_close(mixed, (0.25 * start.at(name)) + (0.75 * now.at(name)));
+  }
+}
+
 TEST_CASE("the moving average follows the weights") {
   Updater updater = updater_with({.moving_average = 0.75});
   const Tensor start = updater.model().weights().at("output").clone();

@@ -23,15 +23,18 @@ def main(job: dict[str, Any]) -> None:
         SentencePieceProcessor(f"{job['model']}/{side}.spm") for side in ("source", "target")
     )
     loading = time.perf_counter() - start
-    options = {"beam_size": job["beam"], "max_batch_size": job["batch"], "max_decoding_length": 100}
+    options = {"beam_size": job["beam"], "max_batch_size": job["batch"], "max_decoding_length": 256 if job["prompt"] else 100}
     if job["length"]:
         options |= {"min_decoding_length": job["length"], "max_decoding_length": job["length"]}
 
+    def encode(batch: list[str]) -> list[list[str]]:
+        end = ["</s>"] if job["prompt"] else []  # T5's converter leaves that to the caller
+        return [source.encode(job["prompt"] + line, out_type=str) + end for line in batch]
+
     def translate(batch: list[str]) -> list[str]:
-        pieces = [source.encode(line, out_type=str) for line in batch]
         return [
             target.decode(one.hypotheses[0])
-            for one in translator.translate_batch(pieces, **options)
+            for one in translator.translate_batch(encode(batch), **options)
         ]
 
     translate(lines[:1])
@@ -42,9 +45,8 @@ def main(job: dict[str, Any]) -> None:
     steps = 0
     if job["counts_steps"]:
         # It ends a sentence once it has a beam's worth of finished hypotheses.
-        pieces = [source.encode(line, out_type=str) for line in lines]
         results = translator.translate_batch(
-            pieces, num_hypotheses=job["beam"], return_end_token=True, **options
+            encode(lines), num_hypotheses=job["beam"], return_end_token=True, **options
         )
         steps = sum(max(map(len, one.hypotheses)) for one in results)
     print(json.dumps({"seconds": seconds, "loading": loading, "output": output, "steps": steps}))

@@ -38,9 +38,10 @@ void write_configs(const ModelFolder& folder, const Path& out) {
                                            {"pad_token_id", special.bos},
                                            {"eos_token_id", special.eos},
                                            {"forced_eos_token_id", special.eos}};
+  const bool is_pegasus = model.norm == NormPlacement::pre;
   nlohmann::ordered_json config{
-      {"model_type", "marian"},
-      {"architectures", {"MarianMTModel"}},
+      {"model_type", is_pegasus ? "pegasus" : "marian"},
+      {"architectures", {is_pegasus ? "PegasusForConditionalGeneration" : "MarianMTModel"}},
       {"vocab_size", folder.tokenizers.source().size()},
       {"decoder_vocab_size", folder.tokenizers.target().size()},
       {"d_model", model.d_model},
@@ -70,7 +71,8 @@ void write_configs(const ModelFolder& folder, const Path& out) {
 
 void find_misfits(const ModelFolder& folder, std::set<std::string>& misfits) {
   const ModelOptions& model = folder.config.model;
-  if (model.norm != NormPlacement::post) misfits.insert("model.norm=pre");
+  if (model.norm == NormPlacement::pre && model.tied_embeddings != Tying::all)
+    misfits.insert(fmt::format("model.norm=pre with model.tied_embeddings={}", name_of(model.tied_embeddings)));
   if (model.positions != Positions::sinusoidal) {
     misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
   }

@@ -6,6 +6,7 @@
 #include "convert/marian/layout.h"
 #include "store/safetensors.h"
 #include "store/stored_model.h"
+#include "text/sentence_piece.h"
 #include "text/vocabulary.h"
 
 namespace tolk::hf::marian {
@@ -50,6 +51,14 @@ ModelConfig read_config(const Path& folder, const nlohmann::json& theirs) {
 
 Reordered read_vocabulary(const Path& file, int64_t size) {
   return {read_object(file, true).get<std::map<std::string, int64_t>>(), size, file};
+}
+
+// A vocabulary leaves out a few rare pieces. One that lacks many would turn the text into UNKs.
+void check_pieces(const TokenizerFile& model, const Tokenizer& tokenizer) {
+  const std::vector<std::string> pieces = list_pieces(model);
+  const int64_t known = std::ranges::count_if(pieces, [&](const std::string& piece) { return tokenizer.has_piece(piece); });
+  if (2 * known >= std::ssize(pieces)) return;
+  refuse("{}: only {} of its {} pieces are in the vocabulary; use the vocab.json that belongs to it", model.origin, known, pieces.size());
 }
 
 // Adds the embeddings and the output layer, and ties what is equal.
@@ -110,6 +119,8 @@ void read(const Checkpoint& checkpoint, const Path& out) {
        .source_vocabulary = separate ? std::optional(source.vocabulary) : std::nullopt,
        .target_model = checkpoint.file("target.spm"),
        .target_vocabulary = target.vocabulary});
+  check_pieces(checkpoint.file("source.spm"), tokenizers.source());
+  check_pieces(checkpoint.file("target.spm"), tokenizers.target());
 
   NamedTensors weights;
   read_tables(file, theirs, source, target, config.model, weights);

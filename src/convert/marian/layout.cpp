@@ -17,7 +17,7 @@ struct Module {
   Access access;
 };
 
-Module module_of(const std::string& ours) {
+Module in_layer(int layer, const std::string& ours) {
   using enum Access;
   static const std::map<std::string, Module> modules{
       {"self_attention.query_key_value",
@@ -31,21 +31,34 @@ Module module_of(const std::string& ours) {
       {"feed_forward.inner", {{"fc1"}, reads}},
       {"feed_forward.outer", {{"fc2"}, writes}},
       {"after_feed_forward", {{"final_layer_norm"}, writes}}};
-  return modules.at(ours);
+  Module module = modules.at(ours);
+  for (std::string& part : module.theirs) part = fmt::format("layers.{}.{}", layer, part);
+  return module;
+}
+
+// In pre-norm ours are named after what they follow, and theirs after the sub-layer they precede.
+Module next_norm(const ModelOptions& model, const std::string& stack, int layer, const std::string& ours) {
+  const bool is_encoder = stack == "encoder";
+  if (ours == "after_self_attention" && !is_encoder) return in_layer(layer, "after_cross_attention");
+  if (ours.ends_with("attention")) return in_layer(layer, "after_feed_forward");
+  if (layer + 1 == (is_encoder ? model.encoder_layers : model.decoder_layers)) return {{"layer_norm"}, Access::writes};
+  return in_layer(layer + 1, "after_self_attention");
 }
 
 }  // namespace
 
 std::vector<ColumnLink> layer_links(const ModelOptions& model) {
-  const std::regex in_layer(R"((\w+)\.(\d+)\.(.+)\.\w+)");  // stack.layer.module.tensor
+  const std::regex form(R"((\w+)\.(?:(\d+)\.)?(.+)\.\w+)");  // stack.layer.module.tensor
   std::vector<ColumnLink> links;
   for (const ParameterSpec& spec : Transformer::list_parameters(model, {})) {
     std::smatch name;
-    if (!std::regex_match(spec.name, name, in_layer)) continue;
-    const auto [parts, access] = module_of(name[3]);
+    if (!std::regex_match(spec.name, name, form)) continue;
+    const int layer = name[2].matched ? std::stoi(name[2]) : -1;
+    const auto [parts, access] = model.norm == NormPlacement::pre && name.str(3).starts_with("after_")
+        ? next_norm(model, name[1], layer, name[3]) : in_layer(layer, name[3]);
     ColumnLink& link = links.emplace_back(ColumnLink{{spec.name, {}, spec.shape}, std::nullopt});
     for (const std::string& part : parts) {
-      link.theirs.push_back(fmt::format("model.{}.layers.{}.{}.{}", name.str(1), name.str(2), part,
+      link.theirs.push_back(fmt::format("model.{}.{}.{}", name.str(1), part,
                                         spec.role == Role::bias ? "bias" : "weight"));
     }
     link.shape[0] /= std::ssize(parts);

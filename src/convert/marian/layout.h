@@ -2,14 +2,15 @@
 
 #include "convert/families.h"
 
-// How the tensors of a Hugging Face MarianMT model correspond to tolk's.
+// How the tensors of a Hugging Face MarianMT model correspond to tolk's. Pegasus is the same
+// with pre-norm, and serves for export.
 namespace tolk::hf::marian {
 
 struct ColumnLink : Link {
   std::optional<int> model_axis;  // the one that runs along the residual stream
 };
 
-// For all tensors inside the layers.
+// For all tensors but the tables and the output bias.
 std::vector<ColumnLink> layer_links(const ModelOptions& model);
 
 // Marian has the sines in the first half of a position's vector and the cosines in the second,

@@ -19,14 +19,14 @@ int64_t rows_per_chunk(int64_t tokens, int64_t vocabulary) {
 struct OutputLoss : torch::autograd::Function<OutputLoss> {
   static variable_list forward(AutogradContext* context, const Tensor& states, const Tensor& weight,
                                const Tensor& labels, const LossOptions& options,
-                               at::ScalarType precision, bool with_gradients) {
+                               at::ScalarType precision, bool with_gradients, bool trains_weight) {
     const int64_t tokens = states.size(0);
     const int64_t chunk = rows_per_chunk(tokens, weight.size(0));
     const Tensor buffer = at::empty({chunk, weight.size(0)}, states.options());
     const Tensor d_buffer = precision == at::kFloat ? buffer : at::empty_like(buffer, precision);
     const Tensor losses = at::empty({2, tokens}, states.options());
     const Tensor d_states = with_gradients ? at::empty_like(states) : Tensor();
-    const Tensor d_weight = with_gradients ? at::empty_like(weight) : Tensor();
+    const Tensor d_weight = trains_weight ? at::empty_like(weight) : Tensor();
 
     for (int64_t first = 0; first < tokens; first += chunk) {
       const int64_t rows = std::min(chunk, tokens - first);
@@ -48,6 +48,8 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
         threaded::gemm({.a = {any_matrix_of(d_logits)},
                         .b = {matrix_of(weight)},
                         .c = matrix_of(d_states).slice_rows({first, first + rows})});
+      }
+      if (trains_weight) {
         threaded::gemm({.a = {.stored = any_matrix_of(d_logits), .transposed = true},
                         .b = {any_matrix_of(part)},
                         .c = matrix_of(d_weight),
@@ -62,9 +64,15 @@ struct OutputLoss : torch::autograd::Function<OutputLoss> {
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const bool has_room = has_room_for_gradient(saved[2]);
-    if (has_room) saved[2].grad().add_(saved[1], gradients[0].item());
-    return {saved[0] * gradients[0], has_room ? Tensor() : saved[1] * gradients[0], {}, {}, {}, {}};
+    variable_list of_inputs(7);
+    of_inputs[0] = saved[0] * gradients[0];
+    if (!saved[1].defined()) return of_inputs;
+    if (has_room_for_gradient(saved[2])) {
+      saved[2].grad().add_(saved[1], gradients[0].item());
+    } else {
+      of_inputs[1] = saved[1] * gradients[0];
+    }
+    return of_inputs;
   }
 };
 
@@ -86,7 +94,7 @@ Loss CpuBackend::output_loss(const Tensor& states, const Tensor& weight, const T
       at::GradMode::is_enabled() && (states.requires_grad() || weight.requires_grad());
   const variable_list outputs =
       OutputLoss::apply(arrange(states), weight.contiguous(), arrange(labels), options,
-                        this->options().precision, with_gradients);
+                        this->options().precision, with_gradients, with_gradients && weight.requires_grad());
   return {.objective = outputs[0], .cross_entropy = outputs[1]};
 }
 

@@ -67,7 +67,7 @@ Settings further_training(const Path& run, int steps) {
     refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file,
            run);
   }
-  std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
+  std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model.") || setting.key.starts_with("data.general."); });
   const auto set = [&](const char* key, const auto& value) {
     settings.push_back(from_command_line(std::string("training.") + key, fmt::format("{}", value)));
   };
@@ -77,6 +77,7 @@ Settings further_training(const Path& run, int steps) {
   for (const char* key : {"max_steps", "valid_steps", "checkpoint_steps"}) set(key, steps);
   set("two_way_steps", 0);
   set("moving_average", 0);
+  set("keep_start", 0);
   set("time", "");
   return settings;
 }

@@ -1,5 +1,6 @@
 #include "train/plan/plan.h"
 
+#include "base/error.h"
 #include "base/log.h"
 #include "corpus/datasets.h"
 #include "text/unicode.h"
@@ -35,6 +36,8 @@ Plan plan_run(const Request& request, const Resources& resources) {
   settle_precision();
   std::optional<ModelFolder> start;
   if (!config.training.init.empty()) start = open_model_folder(config.training.init);
+  if (!start && config.data.general.is_given())
+    refuse("data.general shows what fine-tuning forgets; give --init, or leave it out");
   const bool may_shorten = config.training.micro_batch_tokens == 0;
   // At once, and not after minutes of reading.
   if (Config trial = config; !start)

@@ -35,13 +35,14 @@ double time_validation_sentence(Config config, const TrainingData& data, at::Dev
   config.training.valid_sentences = sentences;
   config.decoding.max_length_ratio = std::min(config.decoding.max_length_ratio, 1.0);
   config.decoding.max_extra_tokens = std::min(config.decoding.max_extra_tokens, 5);
-  const Validator validator(data, config);
+  const ParallelText& text = data.valid.empty() ? data.general : data.valid;
+  const Validator validator(text, data.tokenizers, config);
   const Transformer model = throwaway_model(config, data, device);
   const auto validate = [&] { validator.run(model.weights(), [] { return false; }); };
   if (!device.is_cpu()) validate();
   const Stopwatch clock;
   validate();
-  return clock.seconds() / static_cast<double>(std::clamp<size_t>(data.valid.size(), 1, sentences));
+  return clock.seconds() / static_cast<double>(std::clamp<size_t>(text.size(), 1, sentences));
 }
 
 // Seconds for one update, measured for about `seconds` on a model that is then thrown away.
@@ -135,12 +136,15 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const double left = budget - process_seconds() - kExitSeconds;
 
   const int valid_steps = options.steps_between_validations();
-  const double closing_validations = options.average_checkpoints > 1 ? 2 : 1;
+  // Fine-tuning also scores its start, and data.general at both ends. All count as closing.
+  const double closing_validations = (options.average_checkpoints > 1 ? 2 : 1) +
+      (!options.init.empty() && done.steps == 0 ? 1 : 0) + (data.general.empty() ? 0 : 2);
   const double most_steps = std::min<double>(options.max_steps, std::max(left, 0.0) / step_seconds);
   const double validations = closing_validations + std::floor(most_steps / valid_steps);
-  int sentences = static_cast<int>(data.valid.size());
+  int sentences = static_cast<int>(std::max(data.valid.size(), data.general.size()));
   if (options.valid_sentences > 0) sentences = std::min(sentences, options.valid_sentences);
-  const double spare = std::max(kValidationShare * left, left - (most_steps * step_seconds));
+  const double share = kValidationShare * (data.general.empty() ? 1 : 2);
+  const double spare = std::max(share * left, left - (most_steps * step_seconds));
   const int affordable =
       std::max(to_steps(spare / validations / sentence_seconds), kLeastValidationSentences);
   // Not in mid-run, where the new scores could not be compared with the best so far.

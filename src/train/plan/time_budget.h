@@ -16,6 +16,7 @@ class TimeBudget {
   // `closing_seconds` are held back for the last validation and for saving.
   TimeBudget(const TrainingOptions& options, double closing_seconds);
 
+  void hold_back(double closing_seconds) { closing_seconds_ = closing_seconds; }
   void start(int step);
   // The last step that fits at the pace so far. It matters only if the machine has become slower
   // than it was when the steps were planned: the schedule is then shortened, and not cut off.

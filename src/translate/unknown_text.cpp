@@ -1,0 +1,37 @@
+#include "translate/unknown_text.h"
+
+#include <algorithm>
+
+#include "text/sentence_piece.h"
+
+namespace tolk {
+
+std::vector<UnknownText> find_unknown(const Tokenizer& tokenizer, std::span<const Token> tokens,
+                                      std::span<const ByteRange> bytes, std::string_view line) {
+  std::vector<UnknownText> found;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] != tokenizer.special_tokens().unk) continue;
+    const auto [begin, end] = bytes[i];
+    found.push_back({std::string(bytes[i].of(line)), begin == 0 || line[begin - 1] == ' ',
+                     end == line.size() || line[end] == ' '});
+  }
+  return found;
+}
+
+std::string decode_with(const Tokenizer& tokenizer, std::span<const Token> tokens,
+                        std::span<const UnknownText> unknown) {
+  if (unknown.empty()) return tokenizer.decode(tokens);
+  std::string text;
+  for (const UnknownText& next : unknown) {
+    const size_t at = std::ranges::find(tokens, tokenizer.special_tokens().unk) - tokens.begin();
+    if (at == tokens.size()) break;
+    text += tokenizer.decode(tokens.first(at));
+    if (next.follows_space || (at > 0 && tokenizer.piece(tokens[at - 1]) == kMetaspace)) text += ' ';
+    text += next.text;
+    tokens = tokens.subspan(at + 1);
+    if (next.precedes_space && !tokens.empty() && tokenizer.starts_word(tokens[0])) text += ' ';
+  }
+  return normalize(text + tokenizer.decode(tokens), Invisibles::keep);
+}
+
+}  // namespace tolk
