@@ -160,7 +160,7 @@ Config choose_recipe(Config config, const Settings& settings, const CorpusSize& 
 }
 
 Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
-                          std::optional<double> flops) {
+                          std::optional<double> flops, bool keeps_languages) {
   constexpr double kEpochs = 5;
   TrainingOptions& training = config.training;
   const auto keep_settings = [&] { training = resolve(settings, config).training; };
@@ -172,8 +172,13 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   keep_settings();
   training.optimizer = OptimizerKind::adam;
   training.weight_decay = 0;
-  training.learning_rate = std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
+  // Pretrained weights differ in size by hundreds of times, so no one rate suits them all.
+  training.relative_rate = !is_set(settings, "training.learning_rate");
+  training.learning_rate = 0.003;
+  training.keep_start = keeps_languages ? 0.2 : 0;
   set_intervals(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
+  // The rate falls to zero, so the last weights are the best, and a short run has no time for more.
+  if (flops) training.valid_steps = training.max_steps;
   keep_settings();
   return config;
 }
@@ -183,9 +188,11 @@ std::string describe_recipe(Config config) {
       "vocab_size",   "encoder_layers", "decoder_layers", "d_model",   "d_ff",
       "heads",        "dropout",        "norm",           "positions", "word_dropout",
       "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
+  static const std::set<std::string_view> for_fine_tuning{"batch_tokens", "optimizer", "learning_rate", "relative_rate", "keep_start", "schedule", "warmup_steps"};
+  const auto& keys = config.training.init.empty() ? chosen : for_fine_tuning;
   std::string text;
   for (const Field& field : fields_of(config)) {
-    if (!chosen.contains(field.key.substr(field.key.find('.') + 1))) continue;
+    if (!keys.contains(field.key.substr(field.key.find('.') + 1))) continue;
     text += fmt::format("{}{}={}", text.empty() ? "" : " ", field.key, field.get());
   }
   return text;

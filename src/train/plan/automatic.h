@@ -16,9 +16,10 @@ Config automatic_base();
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
                      std::optional<double> flops);
 
-// The same for a model that is trained already: a few gentle epochs of Adam.
+// The same for a model that is trained already: a few epochs of Adam. What it knew is worth
+// guarding only if the run `keeps_languages`.
 Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
-                          std::optional<double> flops);
+                          std::optional<double> flops, bool keeps_languages);
 
 // The choices, as overrides that would make them again.
 std::string describe_recipe(Config config);

@@ -12,6 +12,14 @@
 
 namespace tolk {
 
+bool keeps_languages(const DataOptions& data, ModelFolder model) {
+  model.turn_to(data.tgt_lang);
+  const auto may_be = [](const std::string& own, const std::string& of_model) {
+    return own.empty() || any_language_match(own, of_model) > 0;
+  };
+  return may_be(data.src_lang, model.config.src_lang) && may_be(data.tgt_lang, model.config.tgt_lang);
+}
+
 Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
   model.turn_to(config.data.tgt_lang);
   Config adopted = config;
@@ -21,12 +29,7 @@ Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
   adopted.tokenizer.vocab_size = model.tokenizers.target().size();
   adopted.tokenizer.joint = model.tokenizers.is_joint();
   // A corpus that names another language on one side says nothing of its other side.
-  const auto may_be = [](const std::string& own, const std::string& of_model) {
-    return own.empty() || any_language_match(own, of_model) > 0;
-  };
-  DataOptions& data = adopted.data;
-  if (may_be(data.src_lang, model.config.src_lang) &&
-      may_be(data.tgt_lang, model.config.tgt_lang)) {
+  if (DataOptions& data = adopted.data; keeps_languages(data, model)) {
     if (data.src_lang.empty()) data.src_lang = model.config.src_lang;
     if (data.tgt_lang.empty()) data.tgt_lang = model.config.tgt_lang;
   }
