@@ -202,7 +202,9 @@ def main() -> None:
     arguments = parse_arguments()
     pin_to_cores(arguments.threads)
     is_t5 = arguments.model == "t5-small" and not Path(arguments.model).exists()
-    dataset, stem = ("newstest2014-en-de", "newstest2014.en-de") if is_t5 else ("multi30k", "test_2016_flickr")
+    dataset, stem = (
+        ("newstest2014-en-de", "newstest2014.en-de") if is_t5 else ("multi30k", "test_2016_flickr")
+    )
     data = Path(output_of(Command([TOLK, "data", "fetch", dataset])))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -229,7 +231,9 @@ def main() -> None:
                 (folder / language).write_bytes(b"".join(text.splitlines(keepends=True)[:count]))
             length = 16 if is_untrained else 0
             prompt = "translate English to German: " if is_t5 else ""
-            case = Case(model, folder / "peer", folder / "en", beam, kind == "int8", singly, length, prompt)
+            case = Case(
+                model, folder / "peer", folder / "en", beam, kind == "int8", singly, length, prompt
+            )
             print("|", " | ".join(compare(case, folder / "de", arguments)), "|", flush=True)
 
 

@@ -39,8 +39,8 @@ const char* broken_limit(const Chunk::Pair& pair, const LengthLimits& limits) {
 
 }  // namespace
 
-Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits, bool folds,
-                  int threads, CorpusWriter& into) {
+Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits,
+                  bool folds, int threads, CorpusWriter& into) {
   threads =
       std::min(threads, 8);  // each remembers 40 MB of words, and more would wait for the disk
   std::vector<WordCache> source_words(threads, WordCache(tokenizers.source()));

@@ -15,8 +15,8 @@ struct LengthLimits {
 
 // Leaves out the pairs that break the limits, and returns their counts. If it `folds`, that is as
 // encode_folding_punctuation() does.
-Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits, bool folds,
-                  int threads, CorpusWriter& into);
+Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits,
+                  bool folds, int threads, CorpusWriter& into);
 
 struct Resampling {
   double strength;

@@ -106,7 +106,8 @@ TrainingData TrainingText::encode(const Tokenizers& tokenizers, int max_position
   const EncodedCorpus corpus(cache_.get("tokens", key, [&](BufferedWriter& file) {
     CorpusWriter writer(file);
     const bool folds = data_.reader_version > 1;
-    writer.finish(nlohmann::json(encode_text(text(), tokenizers, limits, folds, threads, writer)).dump());
+    writer.finish(
+        nlohmann::json(encode_text(text(), tokenizers, limits, folds, threads, writer)).dump());
   }));
   const SourceIndex sources(
       cache_.get("sources", key_, [&](BufferedWriter& file) { SourceIndex::write(text(), file); }));
@@ -119,7 +120,7 @@ TrainingData TrainingText::encode(const Tokenizers& tokenizers, int max_position
     if (corpus.part_size(weights.size()) == 0) log::warn("{}: no pair is left of it", part.name());
     weights.push_back(part.weight);
   }
-  return {tokenizers,    corpus, weights,          valid_,         sources,
+  return {tokenizers,    corpus, weights,          valid_,          sources,
           fingerprint(), drops,  survey_.warnings, cache_.folder(), general_};
 }
 

@@ -19,7 +19,7 @@ Summary summarize(const std::vector<std::string>& hypotheses,
           .length_ratio = length_ratio(word_counts),
           .signature = to_string(make_signature(1, words.settings)),
           .chrf_signature = to_string(make_signature(1, characters.settings)),
- .bleu_counts = std::move(of_segments)};
+          .bleu_counts = std::move(of_segments)};
 }
 
 }  // namespace tolk

@@ -7,7 +7,9 @@ namespace {
 
 // Or 0.
 char ascii_form(char32_t sign) {
-  const auto is_among = [&](std::u32string_view signs) { return signs.find(sign) != std::u32string_view::npos; };
+  const auto is_among = [&](std::u32string_view signs) {
+    return signs.find(sign) != std::u32string_view::npos;
+  };
   if (is_among(U"‘’‚‛′‹›")) return '\'';
   if (is_among(U"“”„‟«»")) return '"';
   return is_among(U"‐‑‒–—―−") ? '-' : '\0';

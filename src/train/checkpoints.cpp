@@ -10,7 +10,8 @@ namespace tolk {
 
 // With defaults, so that a field can be added without breaking stored runs.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DataPosition, epoch, batch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Validation, loss, bleu, chrf, length_ratio, bleu_counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Validation, loss, bleu, chrf, length_ratio,
+                                                bleu_counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, step, position, source_tokens,
                                                 target_tokens, train_seconds, unlogged_loss,
                                                 unlogged_tokens, skipped_in_a_row, validated_step,

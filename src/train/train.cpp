@@ -142,7 +142,8 @@ Transformer starting_model(const Run& run, at::Device device) {
 
 void refuse_pipes(const DataOptions& named) {
   std::vector<Path> files = named.training_files();
-  files.insert(files.end(), {named.valid.name(), named.valid.tgt, named.general.name(), named.general.tgt});
+  files.insert(files.end(),
+               {named.valid.name(), named.valid.tgt, named.general.name(), named.general.tgt});
   for (const Path& file : files) {
     if (file == "-" || fs::is_fifo(file)) {
       refuse("{}: several ranks cannot read one pipe; give a file", file);

@@ -45,7 +45,7 @@ Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folde
       coordinator_(coordinator),
       state_(state),
       validator_(data.valid, data.tokenizers, config_),
- general_validator_(data.general, data.tokenizers, config_),
+      general_validator_(data.general, data.tokenizers, config_),
       checkpoints_(folder.checkpoints()),
       metrics_(folder, state_,
                [this, listener](const std::string& line) {
@@ -194,7 +194,9 @@ bool Trainer::finish() {
   const Candidate last{fmt::format("step {}", state_.step), weights_to_keep(), std::nullopt};
   Candidate kept = last;
   if (state_.has_best()) {
-    kept = {state_.best_step > 0 ? fmt::format("step {}", state_.best_step) : "the starting model", {}, state_.best};
+    kept = {state_.best_step > 0 ? fmt::format("step {}", state_.best_step) : "the starting model",
+            {},
+            state_.best};
   }
   const auto consider = [&](Candidate later, std::string_view which) {
     later.score = validate(later.weights, which);
@@ -207,7 +209,9 @@ bool Trainer::finish() {
   if (state_.validated_step != state_.step) consider(last, "last");
   if (!budget_.is_spent()) {
     if (const auto mean = checkpoints_.average(state_.step, updater_, config_.training)) {
-      consider({"the average of the last checkpoints", updater_.mixed_with_start(*mean), std::nullopt}, "average");
+      consider(
+          {"the average of the last checkpoints", updater_.mixed_with_start(*mean), std::nullopt},
+          "average");
     }
   }
   if (InterruptGuard::interrupted()) return false;
@@ -219,7 +223,8 @@ bool Trainer::finish() {
   return true;
 }
 
-void Trainer::give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const {
+void Trainer::give_verdict(const NamedTensors& weights,
+                           const std::optional<Validation>& score) const {
   if (score && state_.has_scored_start()) {
     log::info("Validation: {}", describe_bleu_change(state_.start, *score));
   } else if (!validator_.has_data()) {
@@ -237,13 +242,12 @@ bool Trainer::should_stop_validating() const {
 }
 
 std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::string_view which) {
-  const auto validation =
-      validator_.run(weights, [&] { return should_stop_validating(); });
+  const auto validation = validator_.run(weights, [&] { return should_stop_validating(); });
   if (validation) {
     metrics_.add_validation(state_.step, which, *validation);
     log::info("Step {}{}: validation loss {:.3f}, BLEU {:.2f}, chrF {:.2f}, length ratio {:.3f}",
-              state_.step, which == "average" ? ", averaged" : "", validation->loss, validation->bleu,
-              validation->chrf, validation->length_ratio);
+              state_.step, which == "average" ? ", averaged" : "", validation->loss,
+              validation->bleu, validation->chrf, validation->length_ratio);
   }
   return validation;
 }

@@ -33,7 +33,9 @@ class Trainer {
   std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
   void give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const;
   bool should_stop_validating() const;
-  NamedTensors weights_to_keep() const { return updater_.mixed_with_start(updater_.kept_weights()); }
+  NamedTensors weights_to_keep() const {
+    return updater_.mixed_with_start(updater_.kept_weights());
+  }
   void publish(const NamedTensors& weights) const;
   bool weights_work() const;
   void save();

@@ -84,7 +84,7 @@ class Updater {
   std::vector<size_t> first_of_group_;
   GradientReducer reducer_;
   ThreadGroups groups_;
-  Tensor ema_;  // flat, if there is one
+  Tensor ema_;    // flat, if there is one
   Tensor start_;  // flat, if the options need the starting weights
   bool has_scaled_rates_ = false;
 };

@@ -20,7 +20,9 @@ ModelConfig model_config_of(const Config& config) {
 }
 
 Validator::Validator(const ParallelText& text, Tokenizers tokenizers, const Config& config)
-    : config_(model_config_of(config)), tokenizers_(std::move(tokenizers)), keeps_counts_(!config.training.init.empty()) {
+    : config_(model_config_of(config)),
+      tokenizers_(std::move(tokenizers)),
+      keeps_counts_(!config.training.init.empty()) {
   config_.decoding.split_sentences = false;
   const int limit = config.training.valid_sentences;
   Sampler sampler(text.size(), limit > 0 ? limit : text.size(), 0);
@@ -61,7 +63,8 @@ std::optional<Validation> Validator::run(const NamedTensors& weights,
   }
   Summary summary = summarize(hypotheses, references_, config_.tgt_lang);
   if (!keeps_counts_) summary.bleu_counts.clear();
-  return Validation{loss, summary.bleu, summary.chrf, summary.length_ratio, std::move(summary.bleu_counts)};
+  return Validation{loss, summary.bleu, summary.chrf, summary.length_ratio,
+                    std::move(summary.bleu_counts)};
 }
 
 }  // namespace tolk

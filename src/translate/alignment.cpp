@@ -7,7 +7,8 @@ namespace tolk {
 namespace {
 
 // [tokens, words]: 1 where a token is part of a word. A language tag is part of none.
-Tensor words_of_tokens(const Tokens& tokens, const Tokenizer& tokenizer, std::span<const UnknownText> unknown) {
+Tensor words_of_tokens(const Tokens& tokens, const Tokenizer& tokenizer,
+                       std::span<const UnknownText> unknown) {
   const size_t skipped =
       !tokens.empty() && !tokenizer.leading_language_tag(tokenizer.piece(tokens[0])).empty() ? 1
                                                                                              : 0;
@@ -30,32 +31,37 @@ Tensor words_of_tokens(const Tokens& tokens, const Tokenizer& tokenizer, std::sp
 // [target tokens, source tokens]
 Tensor cross_attention(const Transformer& model, const Tokens& source, const Tokens& target) {
   // Added UNKs may have made it longer than the model can read.
-  const int64_t extra = std::max<int64_t>(0, std::ssize(target) + 1 - model.options().max_positions);
+  const int64_t extra =
+      std::max<int64_t>(0, std::ssize(target) + 1 - model.options().max_positions);
   // The last layer but one follows the source most closely (Garg et al. 2019).
   const Site site{Place::cross, std::max(0, model.options().decoder_layers - 2)};
   Hooks hooks;
   hooks.weights[site];
-  teacher_force(model, {source}, {Tokens(target.begin(), target.end() - extra)}, Mode::inference, &hooks);
+  teacher_force(model, {source}, {Tokens(target.begin(), target.end() - extra)}, Mode::inference,
+                &hooks);
   const Tensor weights = hooks.weights[site][0].mean(0).slice(0, 0, -1).slice(1, 0, -1).cpu();
   return at::constant_pad_nd(weights, {0, 0, 0, extra});
 }
 
 bool continues_word(const Tokenizer& tokenizer, Token token) {
-  return !tokenizer.starts_word(token) && joins_word(to_code_points(tokenizer.piece(token)).front());
+  return !tokenizer.starts_word(token) &&
+         joins_word(to_code_points(tokenizer.piece(token)).front());
 }
 
 // The nearest token in that direction that has text of its own, if there is one.
-std::optional<int64_t> neighbour(const Tokenizer& tokenizer, const Tokens& tokens, int64_t from, int step) {
+std::optional<int64_t> neighbour(const Tokenizer& tokenizer, const Tokens& tokens, int64_t from,
+                                 int step) {
   for (int64_t at = from + step; at >= 0 && at < std::ssize(tokens); at += step) {
-    if (tokens[at] != tokenizer.special_tokens().unk && tokenizer.piece(tokens[at]) != kMetaspace) return at;
+    if (tokens[at] != tokenizer.special_tokens().unk && tokenizer.piece(tokens[at]) != kMetaspace)
+      return at;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers, const Sentence& source,
-                      Tokens target) {
+Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers,
+                        const Sentence& source, Tokens target) {
   const Token unk = model.special_tokens().unk;
   if (std::ranges::count(target, unk) == std::ssize(source.unknown)) return target;
   std::erase(target, unk);
@@ -72,7 +78,8 @@ Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers, 
     size_t place = leads ? target.size() : 0;
     if (const auto beside = neighbour(tokenizers.source(), tokens, i, leads ? 1 : -1)) {
       place = translations[*beside].item<int64_t>() + (leads ? 0 : 1);
-      while (place > 0 && place < target.size() && continues_word(tokenizers.target(), target[place]))
+      while (place > 0 && place < target.size() &&
+             continues_word(tokenizers.target(), target[place]))
         place += leads ? -1 : 1;
     }
     while (taken < place) whole.push_back(target[taken++]);
@@ -82,14 +89,15 @@ Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers, 
   return whole;
 }
 
-Alignment align_words(const Transformer& model, const Tokenizers& tokenizers, const Sentence& source,
-                      const Tokens& target) {
+Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
+                      const Sentence& source, const Tokens& target) {
   const c10::InferenceMode without_autograd;
-  const Tensor best = words_of_tokens(target, tokenizers.target(), source.unknown)
-                          .t()
-                          .mm(cross_attention(model, source.query.source, target))
-                          .mm(words_of_tokens(source.query.source, tokenizers.source(), source.unknown))
-                          .argmax(1);
+  const Tensor best =
+      words_of_tokens(target, tokenizers.target(), source.unknown)
+          .t()
+          .mm(cross_attention(model, source.query.source, target))
+          .mm(words_of_tokens(source.query.source, tokenizers.source(), source.unknown))
+          .argmax(1);
   Alignment links;
   for (int word = 0; word < best.size(0); ++word) links.emplace_back(best[word].item<int>(), word);
   return links;

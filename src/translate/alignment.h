@@ -10,11 +10,11 @@ namespace tolk {
 using Alignment = std::vector<std::pair<int, int>>;
 
 // Links each target word to the source word that its subwords attend to most.
-Alignment align_words(const Transformer& model, const Tokenizers& tokenizers, const Sentence& source,
-                      const Tokens& target);
+Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
+                      const Sentence& source, const Tokens& target);
 
 // If the model has left out any UNK of the source, each goes beside its neighbour's translation.
-Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers, const Sentence& source,
-                      Tokens target);
+Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers,
+                        const Sentence& source, Tokens target);
 
 }  // namespace tolk

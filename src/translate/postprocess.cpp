@@ -59,14 +59,15 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
         (translation.alignment.empty() ? 0
                                        : translation.alignment.back().second + (spaced ? 1 : 0)) +
         (copied.empty() ? 0 : 1 + static_cast<int>(std::ranges::count(copied, ' ')));
-    for (const auto& [from, to] :
-         align_words(how.model, how.tokenizers, sentence, tokens)) {
+    for (const auto& [from, to] : align_words(how.model, how.tokenizers, sentence, tokens)) {
       translation.alignment.emplace_back(sentence.first_word + from, first_word + to);
     }
   }
   if (spaced) translation.text += is_kept ? given : " ";
   // A poor model may write nothing but spaces; the source is then more use than an empty line.
-  translation.text += text.empty() ? decode_with(how.tokenizers.source(), sentence.query.source, sentence.unknown) : text;
+  translation.text +=
+      text.empty() ? decode_with(how.tokenizers.source(), sentence.query.source, sentence.unknown)
+                   : text;
   translation.score += hypothesis.score;
 }
 

@@ -26,7 +26,8 @@ std::string decode_with(const Tokenizer& tokenizer, std::span<const Token> token
     const size_t at = std::ranges::find(tokens, tokenizer.special_tokens().unk) - tokens.begin();
     if (at == tokens.size()) break;
     text += tokenizer.decode(tokens.first(at));
-    if (next.follows_space || (at > 0 && tokenizer.piece(tokens[at - 1]) == kMetaspace)) text += ' ';
+    if (next.follows_space || (at > 0 && tokenizer.piece(tokens[at - 1]) == kMetaspace))
+      text += ' ';
     text += next.text;
     tokens = tokens.subspan(at + 1);
     if (next.precedes_space && !tokens.empty() && tokenizer.starts_word(tokens[0])) text += ' ';

@@ -8,7 +8,7 @@ namespace tolk {
 
 struct UnknownText {
   std::string text;
-  bool follows_space;  // or starts the sentence
+  bool follows_space;   // or starts the sentence
   bool precedes_space;  // or ends it
 };
 

@@ -19,7 +19,13 @@ from conftest import ROOT, SAMPLE, call, listening, refusal, sample_lines, trans
 from huggingface_hub import try_to_load_from_cache
 from libretranslatepy import LibreTranslateAPI
 from safetensors.torch import load_file
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, MarianConfig, MarianMTModel, MarianTokenizer
+from transformers import (
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    MarianConfig,
+    MarianMTModel,
+    MarianTokenizer,
+)
 
 LONGEST = 24
 

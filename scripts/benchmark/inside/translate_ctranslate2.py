@@ -23,7 +23,11 @@ def main(job: dict[str, Any]) -> None:
         SentencePieceProcessor(f"{job['model']}/{side}.spm") for side in ("source", "target")
     )
     loading = time.perf_counter() - start
-    options = {"beam_size": job["beam"], "max_batch_size": job["batch"], "max_decoding_length": 256 if job["prompt"] else 100}
+    options = {
+        "beam_size": job["beam"],
+        "max_batch_size": job["batch"],
+        "max_decoding_length": 256 if job["prompt"] else 100,
+    }
     if job["length"]:
         options |= {"min_decoding_length": job["length"], "max_decoding_length": job["length"]}
 

@@ -72,7 +72,8 @@ void write_configs(const ModelFolder& folder, const Path& out) {
 void find_misfits(const ModelFolder& folder, std::set<std::string>& misfits) {
   const ModelOptions& model = folder.config.model;
   if (model.norm == NormPlacement::pre && model.tied_embeddings != Tying::all)
-    misfits.insert(fmt::format("model.norm=pre with model.tied_embeddings={}", name_of(model.tied_embeddings)));
+    misfits.insert(fmt::format("model.norm=pre with model.tied_embeddings={}",
+                               name_of(model.tied_embeddings)));
   if (model.positions != Positions::sinusoidal) {
     misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
   }

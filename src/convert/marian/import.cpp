@@ -56,9 +56,12 @@ Reordered read_vocabulary(const Path& file, int64_t size) {
 // A vocabulary leaves out a few rare pieces. One that lacks many would turn the text into UNKs.
 void check_pieces(const TokenizerFile& model, const Tokenizer& tokenizer) {
   const std::vector<std::string> pieces = list_pieces(model);
-  const int64_t known = std::ranges::count_if(pieces, [&](const std::string& piece) { return tokenizer.has_piece(piece); });
+  const int64_t known = std::ranges::count_if(
+      pieces, [&](const std::string& piece) { return tokenizer.has_piece(piece); });
   if (2 * known >= std::ssize(pieces)) return;
-  refuse("{}: only {} of its {} pieces are in the vocabulary; use the vocab.json that belongs to it", model.origin, known, pieces.size());
+  refuse(
+      "{}: only {} of its {} pieces are in the vocabulary; use the vocab.json that belongs to it",
+      model.origin, known, pieces.size());
 }
 
 // Adds the embeddings and the output layer, and ties what is equal.

@@ -37,11 +37,14 @@ Module in_layer(int layer, const std::string& ours) {
 }
 
 // In pre-norm ours are named after what they follow, and theirs after the sub-layer they precede.
-Module next_norm(const ModelOptions& model, const std::string& stack, int layer, const std::string& ours) {
+Module next_norm(const ModelOptions& model, const std::string& stack, int layer,
+                 const std::string& ours) {
   const bool is_encoder = stack == "encoder";
-  if (ours == "after_self_attention" && !is_encoder) return in_layer(layer, "after_cross_attention");
+  if (ours == "after_self_attention" && !is_encoder)
+    return in_layer(layer, "after_cross_attention");
   if (ours.ends_with("attention")) return in_layer(layer, "after_feed_forward");
-  if (layer + 1 == (is_encoder ? model.encoder_layers : model.decoder_layers)) return {{"layer_norm"}, Access::writes};
+  if (layer + 1 == (is_encoder ? model.encoder_layers : model.decoder_layers))
+    return {{"layer_norm"}, Access::writes};
   return in_layer(layer + 1, "after_self_attention");
 }
 
@@ -54,8 +57,10 @@ std::vector<ColumnLink> layer_links(const ModelOptions& model) {
     std::smatch name;
     if (!std::regex_match(spec.name, name, form)) continue;
     const int layer = name[2].matched ? std::stoi(name[2]) : -1;
-    const auto [parts, access] = model.norm == NormPlacement::pre && name.str(3).starts_with("after_")
-        ? next_norm(model, name[1], layer, name[3]) : in_layer(layer, name[3]);
+    const auto [parts, access] =
+        model.norm == NormPlacement::pre && name.str(3).starts_with("after_")
+            ? next_norm(model, name[1], layer, name[3])
+            : in_layer(layer, name[3]);
     ColumnLink& link = links.emplace_back(ColumnLink{{spec.name, {}, spec.shape}, std::nullopt});
     for (const std::string& part : parts) {
       link.theirs.push_back(fmt::format("model.{}.{}.{}", name.str(1), part,

@@ -92,9 +92,9 @@ Loss CpuBackend::output_loss(const Tensor& states, const Tensor& weight, const T
   };
   const bool with_gradients =
       at::GradMode::is_enabled() && (states.requires_grad() || weight.requires_grad());
-  const variable_list outputs =
-      OutputLoss::apply(arrange(states), weight.contiguous(), arrange(labels), options,
-                        this->options().precision, with_gradients, with_gradients && weight.requires_grad());
+  const variable_list outputs = OutputLoss::apply(
+      arrange(states), weight.contiguous(), arrange(labels), options, this->options().precision,
+      with_gradients, with_gradients && weight.requires_grad());
   return {.objective = outputs[0], .cross_entropy = outputs[1]};
 }
 

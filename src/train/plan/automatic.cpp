@@ -188,7 +188,9 @@ std::string describe_recipe(Config config) {
       "vocab_size",   "encoder_layers", "decoder_layers", "d_model",   "d_ff",
       "heads",        "dropout",        "norm",           "positions", "word_dropout",
       "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
-  static const std::set<std::string_view> for_fine_tuning{"batch_tokens", "optimizer", "learning_rate", "relative_rate", "keep_start", "schedule", "warmup_steps"};
+  static const std::set<std::string_view> for_fine_tuning{
+      "batch_tokens", "optimizer", "learning_rate", "relative_rate",
+      "keep_start",   "schedule",  "warmup_steps"};
   const auto& keys = config.training.init.empty() ? chosen : for_fine_tuning;
   std::string text;
   for (const Field& field : fields_of(config)) {

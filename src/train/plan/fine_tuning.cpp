@@ -17,7 +17,8 @@ bool keeps_languages(const DataOptions& data, ModelFolder model) {
   const auto may_be = [](const std::string& own, const std::string& of_model) {
     return own.empty() || any_language_match(own, of_model) > 0;
   };
-  return may_be(data.src_lang, model.config.src_lang) && may_be(data.tgt_lang, model.config.tgt_lang);
+  return may_be(data.src_lang, model.config.src_lang) &&
+         may_be(data.tgt_lang, model.config.tgt_lang);
 }
 
 Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
@@ -70,7 +71,9 @@ Settings further_training(const Path& run, int steps) {
     refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file,
            run);
   }
-  std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model.") || setting.key.starts_with("data.general."); });
+  std::erase_if(settings, [](const Setting& setting) {
+    return setting.key.starts_with("model.") || setting.key.starts_with("data.general.");
+  });
   const auto set = [&](const char* key, const auto& value) {
     settings.push_back(from_command_line(std::string("training.") + key, fmt::format("{}", value)));
   };

@@ -12,7 +12,9 @@ namespace {
 double training_bytes(const Config& config, Passes passes, bool on_cpu) {
   const ModelOptions& model = config.model;
   const TrainingOptions& training = config.training;
-  const double copies = passes.groups + 3 + (training.moving_average > 0 ? 1 : 0) + (training.relative_rate || training.keep_start > 0 ? 1 : 0) + (training.keep_start > 0 ? 1 : 0);
+  const double copies = passes.groups + 3 + (training.moving_average > 0 ? 1 : 0) +
+                        (training.relative_rate || training.keep_start > 0 ? 1 : 0) +
+                        (training.keep_start > 0 ? 1 : 0);
   const double attention =
       (2.0 * model.heads * (model.key_width() + model.value_width())) + (2.0 * model.d_model);
   const double feed_forward = model.d_ff + (2.0 * model.d_model);

@@ -48,7 +48,8 @@ Plan plan_run(const Request& request, const Resources& resources) {
   TrainingText text(config.data, config.training.seed);
   if (request.is_automatic()) {
     const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;
-    config = start ? choose_fine_tuning(config, request.settings(), text.size(), flops, keeps_languages(config.data, *start))
+    config = start ? choose_fine_tuning(config, request.settings(), text.size(), flops,
+                                        keeps_languages(config.data, *start))
                    : choose_recipe(config, request.settings(), text.size(), flops);
     settle_precision();  // the settings were applied again
     log::info("Chose {}", describe_recipe(config));

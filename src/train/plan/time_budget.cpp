@@ -138,7 +138,8 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const int valid_steps = options.steps_between_validations();
   // Fine-tuning also scores its start, and data.general at both ends. All count as closing.
   const double closing_validations = (options.average_checkpoints > 1 ? 2 : 1) +
-      (!options.init.empty() && done.steps == 0 ? 1 : 0) + (data.general.empty() ? 0 : 2);
+                                     (!options.init.empty() && done.steps == 0 ? 1 : 0) +
+                                     (data.general.empty() ? 0 : 2);
   const double most_steps = std::min<double>(options.max_steps, std::max(left, 0.0) / step_seconds);
   const double validations = closing_validations + std::floor(most_steps / valid_steps);
   int sentences = static_cast<int>(std::max(data.valid.size(), data.general.size()));
