@@ -174,8 +174,11 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   training.weight_decay = 0;
   // Pretrained weights differ in size by hundreds of times, so no one rate suits them all.
   training.relative_rate = !is_set(settings, "training.learning_rate");
-  training.learning_rate = 0.003;
-  training.keep_start = keeps_languages ? 0.2 : 0;
+  training.learning_rate = 0.005;
+  if (keeps_languages) {
+    training.freeze = Frozen::embeddings;
+    training.keep_start = 0.35;
+  }
   set_intervals(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
   // The rate falls to zero, so the last weights are the best, and a short run has no time for more.
   if (flops) training.valid_steps = training.max_steps;
@@ -189,8 +192,8 @@ std::string describe_recipe(Config config) {
       "heads",        "dropout",        "norm",           "positions", "word_dropout",
       "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
   static const std::set<std::string_view> for_fine_tuning{
-      "batch_tokens", "optimizer", "learning_rate", "relative_rate",
-      "keep_start",   "schedule",  "warmup_steps"};
+      "batch_tokens", "optimizer",  "learning_rate", "relative_rate",
+      "freeze",       "keep_start", "schedule",      "warmup_steps"};
   const auto& keys = config.training.init.empty() ? chosen : for_fine_tuning;
   std::string text;
   for (const Field& field : fields_of(config)) {
