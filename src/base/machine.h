@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <vector>
 
@@ -15,6 +17,9 @@ std::vector<std::vector<int>> cache_domains(const std::filesystem::path& root = 
 
 // Keeps the calling thread, and those that it starts later, on these CPUs.
 void run_only_on(const std::vector<int>& cpus);
+
+// Of one core, or 0 or less where the system does not say.
+inline long l2_cache_bytes() { return sysconf(_SC_LEVEL2_CACHE_SIZE); }
 
 // The bytes of memory of the machine, or of this process's container if that has fewer.
 double usable_memory(const std::filesystem::path& root = "/");

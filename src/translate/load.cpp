@@ -1,11 +1,11 @@
 #include "translate/load.h"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <ranges>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "corpus/readers/terms.h"
 #include "ops/runtime.h"
 #include "store/shortlist_file.h"
@@ -74,10 +74,9 @@ TextTranslator load_translator(const TranslatorSetup& setup) {
   if (setup.int8 && !device.is_cpu()) refuse("--int8 is for the CPU; leave it out on a GPU");
   ModelFolder first = open_model_folder(setup.models.front());
   const bool is_narrow_int8 = device.is_cpu() && setup.models.size() == 1 &&
-                              uses_int8(setup, first) && first.config.model.d_model <= 128;
+                              first.config.model.d_model <= 128 && uses_int8(setup, first);
   int& batch_size = first.config.decoding.batch_size;
-  batch_size = batch_size_for(batch_size,
-                              {device.is_cuda(), is_narrow_int8, sysconf(_SC_LEVEL2_CACHE_SIZE)});
+  batch_size = batch_size_for(batch_size, {device.is_cuda(), is_narrow_int8, l2_cache_bytes()});
   override_decoding(setup.overrides, first.config);
   choose_target(first.config.decoding.target_language, first);
   const Languages languages{first.config.src_lang, first.config.tgt_lang};

@@ -1,10 +1,11 @@
 #include "ops/kernels/packed.h"
 
 #include <hwy/cache_control.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <vector>
+
+#include "base/machine.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/packed.cpp"
@@ -231,7 +232,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_block(const Tiles& tiles, int64_t row, in
 template <typename Tiles>
 HWY_FLATTEN void multiply_blocks(const PackedGemm& task, Range outputs) {
   const Panels& weights = task.weights;
-  static const int64_t cached_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) * 3 / 8;
+  static const int64_t cached_bytes = std::max(l2_cache_bytes(), 512L << 10) * 3 / 8;
   const int64_t most_rows =
       round_up(1 + (cached_bytes / (task.x.columns * Tiles::kInputBytes)), Tiles::kRows);
   for (int64_t first = 0; first < task.x.rows; first += most_rows) {
