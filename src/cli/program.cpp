@@ -66,6 +66,8 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
     return report(fmt::format("{}; see --help", error.what()), 2);
   } catch (const InputError& error) {
     return report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", 1);
   } catch (const std::exception& error) {
     // LibTorch puts a stack trace after the first line.
     const std::string_view message = error.what();
