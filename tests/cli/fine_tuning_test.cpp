@@ -42,6 +42,11 @@ TEST_CASE_METHOD(Parent, "fine-tuning that does harm keeps the starting model") 
   CHECK((weights("ruined") == weights("parent")));
 }
 
+TEST_CASE_METHOD(Parent, "a handful of sentences gives no verdict of significance") {
+  CHECK_THAT(tolk(tune("tuned", {"training.valid_sentences=3"})).err,
+             has("too few sentences") && !has("significant"));
+}
+
 TEST_CASE_METHOD(Parent, "guarded fine-tuning resumes exactly, without its parent") {
   const Arguments recipe{"training.keep_start=0.2", "training.relative_rate=true",
                          "training.learning_rate=0.05", "training.freeze=embeddings"};

@@ -191,10 +191,8 @@ std::string describe_recipe(Config config) {
       "vocab_size",   "encoder_layers", "decoder_layers", "d_model",   "d_ff",
       "heads",        "dropout",        "norm",           "positions", "word_dropout",
       "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
-  static const std::set<std::string_view> for_fine_tuning{
-      "batch_tokens", "optimizer",  "learning_rate", "relative_rate",
-      "freeze",       "keep_start", "schedule",      "warmup_steps"};
-  const auto& keys = config.training.init.empty() ? chosen : for_fine_tuning;
+  std::set<std::string_view> keys = chosen;
+  if (!config.training.init.empty()) keys.insert({"relative_rate", "freeze", "keep_start"});
   std::string text;
   for (const Field& field : fields_of(config)) {
     if (!keys.contains(field.key.substr(field.key.find('.') + 1))) continue;
