@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kMaxSkippedInARow = 5;
 constexpr size_t kMostPendingSteps = 50;
+constexpr const char* kStart = "the starting model";
 
 [[noreturn]] void fail_diverged(int step) {
   fail(
@@ -86,6 +87,8 @@ bool Trainer::run(TimeBudget budget) {
   }
   state_.finished = running && finish();
   save();
+  if (!running && state_.has_scored_start() && state_.best_step == 0)
+    log::info("{} holds {} until a step scores better on validation", folder_.model(), kStart);
   return state_.finished;
 }
 
@@ -194,9 +197,8 @@ bool Trainer::finish() {
   const Candidate last{fmt::format("step {}", state_.step), weights_to_keep(), std::nullopt};
   Candidate kept = last;
   if (state_.has_best()) {
-    kept = {state_.best_step > 0 ? fmt::format("step {}", state_.best_step) : "the starting model",
-            {},
-            state_.best};
+    kept = {
+        state_.best_step > 0 ? fmt::format("step {}", state_.best_step) : kStart, {}, state_.best};
   }
   const auto consider = [&](Candidate later, std::string_view which) {
     later.score = validate(later.weights, which);
@@ -219,11 +221,13 @@ bool Trainer::finish() {
   publish(kept.weights);
   log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), kept.name,
             kept.score ? fmt::format(", with validation BLEU {:.2f}", kept.score->bleu) : "");
-  if (!config_.training.init.empty()) give_verdict(kept.weights, kept.score);
+  if (config_.training.init.empty()) return true;
+  if (kept.name != kStart) return give_verdict(kept.weights, kept.score);
+  log::info("Fine-tuning did not help: no step scored better than the starting model");
   return true;
 }
 
-void Trainer::give_verdict(const NamedTensors& weights,
+bool Trainer::give_verdict(const NamedTensors& weights,
                            const std::optional<Validation>& score) const {
   if (score && state_.has_scored_start()) {
     log::info("Validation: {}", describe_bleu_change(state_.start, *score));
@@ -234,6 +238,7 @@ void Trainer::give_verdict(const NamedTensors& weights,
       general && !state_.general_start.bleu_counts.empty()) {
     log::info("General text: {}", describe_bleu_change(state_.general_start, *general));
   }
+  return !InterruptGuard::interrupted();
 }
 
 // Fine-tuning would rather overrun its time than keep weights that may be worse than its start.

@@ -30,8 +30,8 @@ class Trainer {
   bool score_start();
   bool do_what_is_due();
   bool finish();
+  bool give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const;
   std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
-  void give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const;
   bool should_stop_validating() const;
   NamedTensors weights_to_keep() const {
     return updater_.mixed_with_start(updater_.kept_weights());

@@ -34,11 +34,13 @@ TEST_CASE_METHOD(Parent, "fine-tuning says what it gained and what it forgot") {
                                   bleu("parent", "train"), bleu("tuned", "train"))));
   CHECK(metrics("tuned", "valid_bleu").front()["step"] == 0);
   CHECK_THAT(refuses(train("scratch", general)), has("give --init"));
+  CHECK_THAT(refuses(train("scratch", {"training.freeze=encoder"})), has("give --init"));
+  CHECK_THAT(refuses(train("scratch", {"training.keep_start=0.5"})), has("give --init"));
 }
 
 TEST_CASE_METHOD(Parent, "fine-tuning that does harm keeps the starting model") {
   CHECK_THAT(tolk(tune("ruined", {"training.learning_rate=3"})).err,
-             has("holds the starting model") && has("no significant change"));
+             has("holds the starting model") && has("Fine-tuning did not help"));
   CHECK((weights("ruined") == weights("parent")));
 }
 

@@ -174,7 +174,9 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   training.weight_decay = 0;
   // Pretrained weights differ in size by hundreds of times, so no one rate suits them all.
   training.relative_rate = !is_set(settings, "training.learning_rate");
-  training.learning_rate = 0.005;
+  keep_settings();
+  training.learning_rate =
+      training.relative_rate ? 0.005 : std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
   if (keeps_languages) {
     training.freeze = Frozen::embeddings;
     training.keep_start = 0.35;

@@ -38,6 +38,9 @@ Plan plan_run(const Request& request, const Resources& resources) {
   if (!config.training.init.empty()) start = open_model_folder(config.training.init);
   if (!start && config.data.general.is_given())
     refuse("data.general shows what fine-tuning forgets; give --init, or leave it out");
+  if (!start && (config.training.freeze != Frozen::nothing || config.training.keep_start > 0))
+    refuse(
+        "training.freeze and keep_start would keep random weights; give --init, or leave them out");
   const bool may_shorten = config.training.micro_batch_tokens == 0;
   // At once, and not after minutes of reading.
   if (Config trial = config; !start)
