@@ -8,6 +8,7 @@
 #include "cli/program.h"
 #include "store/model_folder.h"
 #include "text/lines.h"
+#include "text/punctuation.h"
 
 namespace tolk::cli {
 namespace {
@@ -22,7 +23,8 @@ struct TokenizeArguments {
 
 std::string to_pieces(const Tokenizer& tokenizer, const std::string& line) {
   std::vector<std::string_view> pieces;
-  for (const Token token : tokenizer.encode(line)) pieces.emplace_back(tokenizer.piece(token));
+  for (const Token token : encode_as_model_reads(tokenizer, line))
+    pieces.emplace_back(tokenizer.piece(token));
   return fmt::format("{}", fmt::join(pieces, " "));
 }
 

@@ -44,4 +44,8 @@ Tokenized encode_folding_punctuation(const Tokenizer& tokenizer, std::string_vie
   return encoded;
 }
 
+Tokens encode_as_model_reads(const Tokenizer& tokenizer, std::string_view text) {
+  return encode_folding_punctuation(tokenizer, normalize(text, tokenizer.invisibles())).tokens;
+}
+
 }  // namespace tolk

@@ -1,6 +1,7 @@
 #include "translate/pair_batches.h"
 
 #include "corpus/batches.h"
+#include "text/punctuation.h"
 
 namespace tolk {
 
@@ -9,7 +10,8 @@ std::vector<TokenPair> encode_pairs(const Tokenizers& tokenizers,
                                     std::span<const std::string> targets) {
   std::vector<TokenPair> pairs(sources.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
-    pairs[i] = {tokenizers.source().encode(sources[i]), tokenizers.target().encode(targets[i])};
+    pairs[i] = {encode_as_model_reads(tokenizers.source(), sources[i]),
+                encode_as_model_reads(tokenizers.target(), targets[i])};
   }
   return pairs;
 }
