@@ -39,6 +39,7 @@ Constraints::Constraints(const Query& query, const DecodingOptions& options, int
       prefix_(query.prefix),
       terms_(outermost(query)),
       continues_word_(query.continues_word),
+      may_precede_unknown_(query.may_precede_unknown),
       source_length_(query.source.size()),
       unknown_tokens_(std::ranges::count(query.source, special.unk)),
       ngram_(options.no_repeat_ngram) {
@@ -88,11 +89,18 @@ Tokens Constraints::ngram_repeats(const PartialHypothesis& partial) const {
   return banned;
 }
 
+bool Constraints::allows_unknown(const Tokens& tokens) const {
+  const auto is_free = [&](size_t at) { return at > 0 && may_precede_unknown_(tokens[at - 1]); };
+  int64_t used = 0;
+  for (size_t at = 0; at < tokens.size(); ++at)
+    used += tokens[at] == special_.unk && !is_free(at) ? 1 : 0;
+  return used < unknown_tokens_ || is_free(tokens.size());
+}
+
 std::optional<Coverage> Constraints::after(const PartialHypothesis& partial, Token token) const {
   const size_t length = partial.tokens.size();
   if (token == special_.bos) return std::nullopt;
-  if (token == special_.unk && std::ranges::count(partial.tokens, token) >= unknown_tokens_)
-    return std::nullopt;
+  if (token == special_.unk && !allows_unknown(partial.tokens)) return std::nullopt;
   if (token == special_.eos && (length < min_length_ || partial.coverage.missing > 0)) {
     return std::nullopt;
   }

@@ -14,6 +14,8 @@ struct Query {
   std::vector<Tokens> terms{};  // and has each of these
   // A term does not count if a token follows it for which this is true.
   std::function<bool(Token)> continues_word = [](Token) { return false; };
+  // Elsewhere, a translation may have only as many UNKs as its source.
+  std::function<bool(Token)> may_precede_unknown = [](Token) { return false; };
   int count = 1;        // translations wanted
   uint64_t stream = 0;  // of random numbers
 };
@@ -63,6 +65,7 @@ class Constraints {
  private:
   Tokens term_continuations(const PartialHypothesis& partial) const;
   Tokens ngram_repeats(const PartialHypothesis& partial) const;
+  bool allows_unknown(const Tokens& tokens) const;
   bool holds_unmet_term(size_t term, const Coverage& coverage) const;
   Coverage cover(const Tokens& tokens, Coverage coverage) const;
 
@@ -70,8 +73,9 @@ class Constraints {
   Tokens prefix_;
   std::vector<Tokens> terms_;
   std::function<bool(Token)> continues_word_;
+  std::function<bool(Token)> may_precede_unknown_;
   size_t source_length_;
-  int64_t unknown_tokens_;  // of the source; a translation may have as many
+  int64_t unknown_tokens_;  // of the source
   size_t term_tokens_ = 0;
   size_t min_length_;
   size_t max_length_;

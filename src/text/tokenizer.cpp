@@ -20,6 +20,10 @@ std::string_view Tokenizer::leading_language_tag(std::string_view text) const {
 
 bool Tokenizer::starts_word(Token token) const { return piece(token).starts_with(kMetaspace); }
 
+bool Tokenizer::continues_word(Token token) const {
+  return !starts_word(token) && joins_word(to_code_points(piece(token)).front());
+}
+
 bool Tokenizer::starts_character(Token token) const {
   // UTF-8 continues a character with the bytes <0x80> to <0xBF>.
   return piece(token).size() != 6 || piece(token) < "<0x80>" || piece(token) > "<0xBF>";

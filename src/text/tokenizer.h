@@ -53,6 +53,8 @@ class Tokenizer {
   // The >>xx<< that `text` starts with, if the model has such tags. It may be one that it lacks.
   std::string_view leading_language_tag(std::string_view text) const;
   bool starts_word(Token token) const;
+  // Whether it would make one word with a letter before it.
+  bool continues_word(Token token) const;
   bool starts_character(Token token) const;
 };
 

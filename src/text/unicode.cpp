@@ -183,6 +183,10 @@ std::string fold_case(std::string_view text) {
   return folded;
 }
 
+char32_t capital_of(char32_t code_point) {
+  return static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(code_point)));
+}
+
 bool is_blank(std::string_view text) {
   while (!text.empty()) {
     const char32_t code_point = take_code_point(text);

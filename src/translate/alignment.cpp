@@ -2,6 +2,7 @@
 
 #include "model/packing.h"
 #include "text/sentence_piece.h"
+#include "translate/capitals.h"
 
 namespace tolk {
 namespace {
@@ -43,11 +44,6 @@ Tensor cross_attention(const Transformer& model, const Tokens& source, const Tok
   return at::constant_pad_nd(weights, {0, 0, 0, extra});
 }
 
-bool continues_word(const Tokenizer& tokenizer, Token token) {
-  return !tokenizer.starts_word(token) &&
-         joins_word(to_code_points(tokenizer.piece(token)).front());
-}
-
 // The nearest token in that direction that has text of its own, if there is one.
 std::optional<int64_t> neighbour(const Tokenizer& tokenizer, const Tokens& tokens, int64_t from,
                                  int step) {
@@ -58,44 +54,70 @@ std::optional<int64_t> neighbour(const Tokenizer& tokenizer, const Tokens& token
   return std::nullopt;
 }
 
-}  // namespace
-
-Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers,
-                        const Sentence& source, Tokens target) {
-  const Token unk = model.special_tokens().unk;
-  if (std::ranges::count(target, unk) == std::ssize(source.unknown)) return target;
-  std::erase(target, unk);
-  if (target.empty()) return target;
+// `target` with the source's UNKs added.
+SpelledTokens place_unknown(const Transformer& model, const Tokenizers& tokenizers,
+                            const Sentence& source, const SpelledTokens& target) {
+  if (target.tokens.empty() || source.unknown.empty()) return target;
   const c10::InferenceMode without_autograd;
+  const Token unk = model.special_tokens().unk;
   const Tokens& tokens = source.query.source;
-  const Tensor translations = cross_attention(model, tokens, target).argmax(0);
-  Tokens whole;
-  size_t taken = 0;  // of the target
+  const Tensor translations = cross_attention(model, tokens, target.tokens).argmax(0);
+  const size_t size = target.tokens.size();
+  SpelledTokens whole;
+  size_t taken = 0;
+  auto capital = target.unknown.begin();
+  const auto take_up_to = [&](size_t place) {
+    while (taken < place) {
+      if (whole.tokens.emplace_back(target.tokens[taken++]) == unk)
+        whole.unknown.push_back(*capital++);
+    }
+  };
   for (int64_t i = 0, count = 0; i < std::ssize(tokens); ++i) {
     if (tokens[i] != unk) continue;
     const UnknownText& unknown = source.unknown[count++];
-    const bool leads = unknown.follows_space && !unknown.precedes_space;
-    size_t place = leads ? target.size() : 0;
+    const bool leads = unknown.follows_space && unknown.leads_word;
+    size_t place = leads ? size : 0;
     if (const auto beside = neighbour(tokenizers.source(), tokens, i, leads ? 1 : -1)) {
       place = translations[*beside].item<int64_t>() + (leads ? 0 : 1);
-      while (place > 0 && place < target.size() &&
-             continues_word(tokenizers.target(), target[place]))
+      while (place > 0 && place < size && tokenizers.target().continues_word(target.tokens[place]))
         place += leads ? -1 : 1;
     }
-    while (taken < place) whole.push_back(target[taken++]);
-    whole.push_back(unk);
+    take_up_to(place);
+    whole.tokens.push_back(unk);
+    whole.unknown.push_back(unknown);
   }
-  while (taken < target.size()) whole.push_back(target[taken++]);
+  take_up_to(size);
   return whole;
 }
 
+}  // namespace
+
+SpelledTokens spell_unknown(const Transformer& model, const Tokenizers& tokenizers,
+                            const Sentence& source, const Tokens& target) {
+  const Token unk = model.special_tokens().unk;
+  const auto capitals = guess_capitals(model, tokenizers, source.query.source, target);
+  const bool has_all = std::ranges::count(capitals, "") == std::ssize(source.unknown);
+  SpelledTokens spelled;
+  auto capital = capitals.begin();
+  auto copied = source.unknown.begin();
+  for (const Token token : target) {
+    if (token == unk) {
+      const std::string& letter = *capital++;
+      if (letter.empty() && !has_all) continue;
+      spelled.unknown.push_back(letter.empty() ? *copied++ : UnknownText{letter, false, true});
+    }
+    spelled.tokens.push_back(token);
+  }
+  return has_all ? spelled : place_unknown(model, tokenizers, source, spelled);
+}
+
 Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
-                      const Sentence& source, const Tokens& target) {
+                      const Sentence& source, const SpelledTokens& target) {
   const c10::InferenceMode without_autograd;
   const Tensor best =
-      words_of_tokens(target, tokenizers.target(), source.unknown)
+      words_of_tokens(target.tokens, tokenizers.target(), target.unknown)
           .t()
-          .mm(cross_attention(model, source.query.source, target))
+          .mm(cross_attention(model, source.query.source, target.tokens))
           .mm(words_of_tokens(source.query.source, tokenizers.source(), source.unknown))
           .argmax(1);
   Alignment links;

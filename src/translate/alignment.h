@@ -11,10 +11,11 @@ using Alignment = std::vector<std::pair<int, int>>;
 
 // Links each target word to the source word that its subwords attend to most.
 Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
-                      const Sentence& source, const Tokens& target);
+                      const Sentence& source, const SpelledTokens& target);
 
-// If the model has left out any UNK of the source, each goes beside its neighbour's translation.
-Tokens with_all_unknown(const Transformer& model, const Tokenizers& tokenizers,
-                        const Sentence& source, Tokens target);
+// Gives each UNK its text. If the model has not copied just those of the source, each of these goes
+// beside its neighbour's translation.
+SpelledTokens spell_unknown(const Transformer& model, const Tokenizers& tokenizers,
+                            const Sentence& source, const Tokens& target);
 
 }  // namespace tolk

@@ -46,8 +46,9 @@ bool needs_space(std::string_view before) {
 
 void append(Translation& translation, const Sentence& sentence, const Hypothesis& hypothesis,
             const Postprocessor& how) {
-  const Tokens tokens = with_all_unknown(how.model, how.tokenizers, sentence, hypothesis.tokens);
-  const std::string text = decode_with(how.tokenizers.target(), tokens, sentence.unknown);
+  const SpelledTokens target =
+      spell_unknown(how.model, how.tokenizers, sentence, hypothesis.tokens);
+  const std::string text = decode_with(how.tokenizers.target(), target.tokens, target.unknown);
   // A single space between sentences, or none, is the target script's to choose.
   const std::string& given = sentence.before;
   const bool is_kept = translation.text.empty() || (!given.empty() && given != " ");
@@ -59,7 +60,7 @@ void append(Translation& translation, const Sentence& sentence, const Hypothesis
         (translation.alignment.empty() ? 0
                                        : translation.alignment.back().second + (spaced ? 1 : 0)) +
         (copied.empty() ? 0 : 1 + static_cast<int>(std::ranges::count(copied, ' ')));
-    for (const auto& [from, to] : align_words(how.model, how.tokenizers, sentence, tokens)) {
+    for (const auto& [from, to] : align_words(how.model, how.tokenizers, sentence, target)) {
       translation.alignment.emplace_back(sentence.first_word + from, first_word + to);
     }
   }

@@ -10,6 +10,7 @@
 #include "text/punctuation.h"
 #include "text/sentences.h"
 #include "text/unicode.h"
+#include "translate/capitals.h"
 
 namespace tolk {
 namespace {
@@ -67,9 +68,7 @@ void add_term(const Span& span, int64_t line, const Tokenizer& target,
   if (term.empty())
     refuse("line {}: the model's subwords cannot spell '{}'", line, span.translation);
   if (std::ranges::count(query.terms, term) == 0) query.terms.push_back(term);
-  query.continues_word = [&target](Token token) {
-    return !target.starts_word(token) && joins_word(to_code_points(target.piece(token)).front());
-  };
+  query.continues_word = [&target](Token token) { return target.continues_word(token); };
 }
 
 Tokens encode_prefix(const Segment& segment, const Tokenizer& target) {
@@ -220,6 +219,11 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   }
   uint64_t stream = static_cast<uint64_t>(segment.number) << 24;
   for (Sentence& sentence : sentences) {
+    if (config.decoding.guess_capitals) {
+      sentence.query.may_precede_unknown = [&target = tokenizers.target()](Token token) {
+        return may_precede_capital(target, token);
+      };
+    }
     sentence.query.count = count;
     sentence.query.stream = stream++;
     check_room(sentence.query, segment.number, max_length);

@@ -12,8 +12,9 @@ std::vector<UnknownText> find_unknown(const Tokenizer& tokenizer, std::span<cons
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] != tokenizer.special_tokens().unk) continue;
     const auto [begin, end] = bytes[i];
+    const std::u32string next = to_code_points(line.substr(end, 4));
     found.push_back({std::string(bytes[i].of(line)), begin == 0 || line[begin - 1] == ' ',
-                     end == line.size() || line[end] == ' '});
+                     !next.empty() && joins_word(next.front())});
   }
   return found;
 }
@@ -30,7 +31,7 @@ std::string decode_with(const Tokenizer& tokenizer, std::span<const Token> token
       text += ' ';
     text += next.text;
     tokens = tokens.subspan(at + 1);
-    if (next.precedes_space && !tokens.empty() && tokenizer.starts_word(tokens[0])) text += ' ';
+    if (!next.leads_word && !tokens.empty() && tokenizer.starts_word(tokens[0])) text += ' ';
   }
   return normalize(text + tokenizer.decode(tokens), Invisibles::keep);
 }

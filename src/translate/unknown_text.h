@@ -3,13 +3,18 @@
 #include "text/tokenizer.h"
 
 // What an imported vocabulary cannot spell reaches the model as UNK. It is carried over: the
-// translation has as many UNKs as its source, and they stand for the same text in the same order.
+// translation has each UNK of its source, for the same text and in the same order.
 namespace tolk {
 
 struct UnknownText {
   std::string text;
-  bool follows_space;   // or starts the sentence
-  bool precedes_space;  // or ends it
+  bool follows_space;  // or starts the sentence
+  bool leads_word;     // a letter or digit follows
+};
+
+struct SpelledTokens {
+  Tokens tokens;
+  std::vector<UnknownText> unknown;  // one for each UNK
 };
 
 // One for each UNK among the tokens, whose bytes are those of `line`.

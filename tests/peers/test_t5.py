@@ -79,7 +79,7 @@ def greedy(folder, lines, prompt=PROMPT):
         ids = model.generate(
             **tokenizer(texts, return_tensors="pt", padding=True),
             max_new_tokens=LONGEST,
-            suppress_tokens=[tokenizer.unk_token_id],  # which tolk never writes
+            suppress_tokens=[tokenizer.unk_token_id],  # as tolk does if it guesses no capitals
         )
         output += tokenizer.batch_decode(ids, skip_special_tokens=True)
     return [" ".join(line.split()) for line in output]
@@ -87,7 +87,8 @@ def greedy(folder, lines, prompt=PROMPT):
 
 def own_greedy(model, lines, *flags):
     limit = f"decoding.max_output_tokens={LONGEST}"
-    return translate(model, lines, "--beam=1", "--no-split", limit, *flags)
+    plain = "decoding.guess_capitals=false"
+    return translate(model, lines, "--beam=1", "--no-split", limit, plain, *flags)
 
 
 def test_logits_and_greedy_output(original, imported, news, tmp_path):
@@ -125,6 +126,21 @@ def test_characters_that_it_lacks_are_carried_over(imported):
     results = [json.loads(line) for line in translate(imported, lines, "--json")]
     for result, part in zip(results, ("{name}", " ~5", "a < b", " 北京"), strict=True):
         assert part in result["translation"].lower()
+        assert len(result["alignment"]) == len(result["translation"].split())
+
+
+def test_capitals_that_it_lacks_are_guessed(imported):
+    expected = {
+        "Austria welcomed Mr. Erdoğan.": ["Österreich", "Erdoğan"],
+        "Doctors in Egypt met Mr. Wałęsa.": ["Ägypten", "Wałęsa"],
+        "Open the file {0} now.": ["Öffnen", "{0}"],
+        "Open the door 😀": ["Öffnen", " 😀"],
+        "Changes were saved.": ["Änderungen"],
+        "{count} files were deleted by {user}.": ["} gelöscht"],
+    }
+    for line, parts in zip(translate(imported, expected, "--json"), expected.values(), strict=True):
+        result = json.loads(line)
+        assert all(part in result["translation"] for part in parts), result
         assert len(result["alignment"]) == len(result["translation"].split())
 
 

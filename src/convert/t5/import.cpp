@@ -51,6 +51,7 @@ ModelConfig read_config(const nlohmann::json& theirs, const Path& file) {
   // Its subwords are mostly English, so a translation has more of them than its source.
   config.decoding.max_length_ratio = 1.5;
   config.decoding.max_extra_tokens = 20;
+  config.decoding.guess_capitals = true;
   const std::string feed_forward = theirs.value("feed_forward_proj", "relu");
   const auto* kind = std::ranges::find(kFeedForwardKinds, feed_forward, &FeedForwardKind::name);
   if (kind == kFeedForwardKinds.end())
