@@ -193,7 +193,7 @@ struct TrainingOptions {
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
   OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \
   OPTION(bool, copy_numbers, true, "Copy a line that has digits but no letters. Training turns this off for a corpus that translates such lines") \
-  OPTION(bool, guess_capitals, false, "Let an imported model begin a word with a capital that its vocabulary lacks, and guess which. Importing T5 turns this on") \
+  OPTION(bool, guess_capitals, false, "Let an imported model begin a German word with a capital that its vocabulary lacks, and guess which. Importing T5 turns this on") \
   OPTION(int, max_source_tokens, 250, "A longer sentence is split between words and translated in parts", .min = 1) \
   OPTION(bool, shortlist, false, "Choose each sentence's subwords only from the model's vocabulary shortlist; faster with a large vocabulary") \
   OPTION(int, batch_size, 64, "Sentences that a thread searches at once", .min = 1, .adjustable = true)

@@ -93,9 +93,12 @@ SpelledTokens place_unknown(const Transformer& model, const Tokenizers& tokenize
 }  // namespace
 
 SpelledTokens spell_unknown(const Transformer& model, const Tokenizers& tokenizers,
-                            const Sentence& source, const Tokens& target) {
+                            const ModelConfig& config, const Sentence& source,
+                            const Tokens& target) {
   const Token unk = model.special_tokens().unk;
-  const auto capitals = guess_capitals(model, tokenizers, source.query.source, target);
+  const auto capitals =
+      guess_capitals(model, tokenizers, letters_without_capitals(tokenizers.target(), config),
+                     source.query.source, target);
   const bool has_all = std::ranges::count(capitals, "") == std::ssize(source.unknown);
   SpelledTokens spelled;
   auto capital = capitals.begin();

@@ -16,6 +16,7 @@ Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
 // Gives each UNK its text. If the model has not copied just those of the source, each of these goes
 // beside its neighbour's translation.
 SpelledTokens spell_unknown(const Transformer& model, const Tokenizers& tokenizers,
-                            const Sentence& source, const Tokens& target);
+                            const ModelConfig& config, const Sentence& source,
+                            const Tokens& target);
 
 }  // namespace tolk

@@ -47,7 +47,7 @@ bool needs_space(std::string_view before) {
 void append(Translation& translation, const Sentence& sentence, const Hypothesis& hypothesis,
             const Postprocessor& how) {
   const SpelledTokens target =
-      spell_unknown(how.model, how.tokenizers, sentence, hypothesis.tokens);
+      spell_unknown(how.model, how.tokenizers, how.config, sentence, hypothesis.tokens);
   const std::string text = decode_with(how.tokenizers.target(), target.tokens, target.unknown);
   // A single space between sentences, or none, is the target script's to choose.
   const std::string& given = sentence.before;
@@ -83,7 +83,7 @@ SegmentResult Postprocessor::join(const SplitSegment& segment,
     result.steps += one.steps;
   }
   std::vector<std::vector<size_t>> choices;
-  if (are_samples) {
+  if (config.decoding.temperature > 0) {
     for (int sample = 0; sample < output.count; ++sample)
       choices.emplace_back(found.size(), sample);
   } else {

@@ -29,7 +29,7 @@ struct OutputOptions {
 struct Postprocessor {
   const Transformer& model;  // for alignments
   const Tokenizers& tokenizers;
-  bool are_samples;
+  const ModelConfig& config;
   OutputOptions output;
 
   SegmentResult join(const SplitSegment& segment, std::span<const SearchResult> found) const;

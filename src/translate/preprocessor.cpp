@@ -217,9 +217,10 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   for (const Span& span : spans) {
     add_term(span, segment.number, tokenizers.target(), sentences);
   }
+  const bool guesses_capitals = !letters_without_capitals(tokenizers.target(), config).empty();
   uint64_t stream = static_cast<uint64_t>(segment.number) << 24;
   for (Sentence& sentence : sentences) {
-    if (config.decoding.guess_capitals) {
+    if (guesses_capitals) {
       sentence.query.may_precede_unknown = [&target = tokenizers.target()](Token token) {
         return may_precede_capital(target, token);
       };

@@ -85,9 +85,8 @@ std::vector<SearchResult> TextTranslator::search(std::span<const SplitSegment> s
 
 SegmentResult TextTranslator::join(const SplitSegment& segment, std::span<const SearchResult> found,
                                    OutputOptions output) const {
-  const bool are_samples = config().decoding.temperature > 0;
-  return Postprocessor{*ensemble().models.front(), tokenizers(), are_samples, output}.join(segment,
-                                                                                           found);
+  return Postprocessor{*ensemble().models.front(), tokenizers(), config(), output}.join(segment,
+                                                                                        found);
 }
 
 }  // namespace tolk

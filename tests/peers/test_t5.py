@@ -132,10 +132,11 @@ def test_characters_that_it_lacks_are_carried_over(imported):
 def test_capitals_that_it_lacks_are_guessed(imported):
     expected = {
         "Austria welcomed Mr. Erdoğan.": ["Österreich", "Erdoğan"],
-        "Doctors in Egypt met Mr. Wałęsa.": ["Ägypten", "Wałęsa"],
+        "Doctors in Egypt met Mr. Wałęsa.": ["Ärzte in Ägypten", "Wałęsa"],
         "Open the file {0} now.": ["Öffnen", "{0}"],
         "Open the door 😀": ["Öffnen", " 😀"],
-        "Changes were saved.": ["Änderungen"],
+        "The oil price fell.": ["Ölpreis"],
+        "Austria exports oil to {country}.": ["Österreich", "Öl", "{"],
         "{count} files were deleted by {user}.": ["} gelöscht"],
     }
     for line, parts in zip(translate(imported, expected, "--json"), expected.values(), strict=True):
