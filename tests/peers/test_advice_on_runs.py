@@ -112,17 +112,20 @@ def test_on_a_model_without_a_shortlist(trained, tmp_path):
     assert translate("model", LINES, advice) == translate(trained, LINES)
 
 
-def test_on_a_search_that_runs_out_of_memory(trained):
+def test_on_a_search_that_runs_out_of_memory(small_config, tmp_path):
     def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (500 << 20, 500 << 20))
 
-    # At a beam of 1,000, the KV cache would be 1 GB.
-    long = ["decoding.min_output_tokens=1000", "decoding.max_output_tokens=1000", "--threads=1"]
+    # With such wide heads and a beam of 1,000, each step adds over 100 MB to the KV cache.
+    run = tmp_path / "run"
+    wide = ["model.heads=2", "model.d_k=2048", "model.d_v=2048", "training.valid_sentences=1"]
+    call("train", small_config, *wide, "training.max_steps=1", "--out", run)
+    long = ["decoding.min_output_tokens=20", "decoding.max_output_tokens=20", "--threads=1"]
     options = {"stdin": "\n".join(LINES), "preexec_fn": limit}
-    failed = call("translate", trained, *long, "--beam=1000", status=1, **options)
+    failed = call("translate", run, *long, "--beam=1000", status=1, **options)
     assert "lower --batch-size or --beam" in failed.stderr
-    found = call("translate", trained, *long, "--beam=2", **options).stdout
-    assert found.splitlines() == translate(trained, LINES, *long, "--beam=2")
+    found = call("translate", run, *long, "--beam=2", **options).stdout
+    assert found.splitlines() == translate(run, LINES, *long, "--beam=2")
 
 
 def write_sweep(folder, config, keys="", top=""):

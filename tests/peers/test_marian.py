@@ -160,7 +160,7 @@ def test_imported_greedy_output(marian, imported, mirror):
     # What the vocabulary lacks, tolk carries over and transformers loses.
     spm = sentencepiece.SentencePieceProcessor(str(marian / "source.spm"))
     lines = ["".join(c for c in line if spm.unk_id() not in spm.encode(c)) for line in lines]
-    lines = [["", ">>de<< ", ">>fr<< "][i % 3] + line for i, line in enumerate(lines)]
+    lines = [["", ">>de<< ", ">>fr<< "][i % 3] + line.strip() for i, line in enumerate(lines)]
     # For such text tolk never writes <unk>, or nothing at all.
     expected = greedy(marian, lines, min_new_tokens=1, suppress_tokens=[1])
     assert len(lines) == 1000 and len(set(expected)) > 900
