@@ -37,14 +37,14 @@ struct Candidate {
 }  // namespace
 
 Trainer::Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
-                 Coordinator& coordinator, const RunState& state,
-                 std::optional<Shortlist> shortlist, const MetricsListener& listener)
+                 Coordinator& coordinator, RunState state, std::optional<Shortlist> shortlist,
+                 const MetricsListener& listener)
     : config_(std::move(config)),
       data_(data),
       folder_(folder),
       updater_(updater),
       coordinator_(coordinator),
-      state_(state),
+      state_(std::move(state)),
       validator_(data.valid, data.tokenizers, config_),
       general_validator_(data.general, data.tokenizers, config_),
       checkpoints_(folder.checkpoints()),

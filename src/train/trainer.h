@@ -14,7 +14,7 @@ namespace tolk {
 class Trainer {
  public:
   Trainer(Config config, const TrainingData& data, const RunFolder& folder, Updater& updater,
-          Coordinator& coordinator, const RunState& state, std::optional<Shortlist> shortlist,
+          Coordinator& coordinator, RunState state, std::optional<Shortlist> shortlist,
           const MetricsListener& listener);
 
   // False if a signal stopped it; the run is then saved.

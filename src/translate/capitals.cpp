@@ -93,9 +93,9 @@ std::vector<std::string> guess_capitals(const Transformer& model, const Tokenize
     if (source[i] == unk && starts_with_small_letter(next)) led_in_source.push_back(next);
   }
   // Such a word may have been translated, as "{datei}", but an UNK then ends it too.
-  const auto may_be_copy = [&](size_t at) {
-    while (++at < target.size() && target[at] != unk && tokenizer.continues_word(target[at])) {
-    }
+  const auto may_be_copy = [&](size_t first) {
+    size_t at = first + 1;
+    while (at < target.size() && target[at] != unk && tokenizer.continues_word(target[at])) ++at;
     return !led_in_source.empty() && at < target.size() && target[at] == unk;
   };
   std::vector<std::string> capitals;
