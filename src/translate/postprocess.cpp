@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "text/unicode.h"
+#include "translate/unknown_in_target.h"
 
 namespace tolk {
 namespace {
