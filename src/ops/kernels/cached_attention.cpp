@@ -13,17 +13,31 @@
 
 #include "ops/kernels/simd-inl.h"
 
-// The cache is too large for the processor's, and its rows are scattered. So a row's values are
-// fetched while its keys are read, and the next row's keys while its values are.
+// The KV cache is too large for the processor's, and its rows are scattered. So four rows are read
+// from end to end while the next four are fetched. Reading down a column of many would be slow, as
+// rows of 4 KiB all fall into one set of the first-level cache.
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernels::HWY_NAMESPACE {
 namespace {
 
 using SlotList = std::span<const int64_t>;
 
-HWY_INLINE void fetch(const float* first, int64_t size) {
+using FourRows = std::array<const float*, 4>;
+
+// Past the end of the list, its last row stands in.
+HWY_INLINE FourRows four_rows(const Matrix& cache, SlotList slots, int64_t first) {
+  FourRows rows{};
+  HWY_UNROLL(4) for (int i = 0; i < 4; ++i) {
+    rows[i] = cache.row(slots[HWY_MIN(first + i, std::ssize(slots) - 1)]);
+  }
+  return rows;
+}
+
+HWY_INLINE void fetch(const FourRows& rows, int64_t first, int64_t size) {
   constexpr int64_t kLineFloats = 16;
-  for (int64_t at = 0; at < size; at += kLineFloats) hwy::Prefetch(first + at);
+  for (int64_t at = first; at < first + size; at += kLineFloats) {
+    HWY_UNROLL(4) for (const float* row : rows) hwy::Prefetch(row + at);
+  }
 }
 
 // The sum of a vector's blocks of four lanes.
@@ -38,8 +52,8 @@ HWY_INLINE auto fold_blocks(Tag tag, hn::Vec<Tag> vector) {
 }
 
 // Adding up a vector's lanes costs more than a head's products, so four keys share that work.
-HWY_INLINE void four_dots(const float* query, const std::array<const float*, 4>& keys,
-                          int64_t first, int64_t size, float* dots) {
+HWY_INLINE void four_dots(const float* query, const FourRows& keys, int64_t first, int64_t size,
+                          float* dots) {
   Vector sums[4] = {all(0), all(0), all(0), all(0)};  // NOLINT(*-c-arrays)
   sweep(size, [&](auto place) HWY_ATTR {
     HWY_UNROLL(4) for (int i = 0; i < 4; ++i) {
@@ -54,19 +68,17 @@ HWY_INLINE void four_dots(const float* query, const std::array<const float*, 4>&
              hn::Full128<float>(), dots);
 }
 
-// Width vectors of Σ p v, from `place` on.
-template <int Width>
-HWY_INLINE void mix_values(const float* p, const Matrix& values, SlotList slots, auto place,
-                           float* output, const Matrix& keys, SlotList next) {
-  Vector sums[Width];  // NOLINT(*-c-arrays)
-  HWY_UNROLL(4) for (Vector& sum : sums) sum = all(0);
-  for (size_t j = 0; j < slots.size(); ++j) {
-    if (j < next.size()) fetch(keys.row(next[j]) + place.at, Width * kLanes);
-    HWY_UNROLL(4) for (int i = 0; i < Width; ++i) {
-      sums[i] = hn::MulAdd(all(p[j]), place.load(values.row(slots[j]) + (i * kLanes)), sums[i]);
+// output += Σ p v over four values.
+HWY_INLINE void add_four_values(const float* p, const FourRows& values, int64_t first, int64_t size,
+                                float* output) {
+  const Vector weights[4] = {all(p[0]), all(p[1]), all(p[2]), all(p[3])};  // NOLINT(*-c-arrays)
+  sweep(size, [&](auto place) HWY_ATTR {
+    Vector sum = place.load(output);
+    HWY_UNROLL(4) for (int i = 0; i < 4; ++i) {
+      sum = hn::MulAdd(weights[i], place.load(values[i] + first), sum);  // NOLINT(*-c-arrays)
     }
-  }
-  HWY_UNROLL(4) for (int i = 0; i < Width; ++i) place.store(sums[i], output + (i * kLanes));
+    place.store(sum, output);
+  });
 }
 
 }  // namespace
@@ -79,9 +91,7 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
   const int64_t head_step = rows.keys.columns == rows.queries.columns ? 1 : 0;
   const float scale = 1 / std::sqrt(static_cast<float>(d_k));
   const auto slots_of = [&](int64_t row) HWY_ATTR {
-    return row < queries.end ? SlotList(visible.slots + visible.offsets[row],
-                                        visible.slots + visible.offsets[row + 1])
-                             : SlotList();
+    return SlotList(visible.slots + visible.offsets[row], visible.slots + visible.offsets[row + 1]);
   };
   thread_local std::vector<float> memory;
   for (int64_t row = queries.begin; row < queries.end; ++row) {
@@ -91,13 +101,11 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
     if (std::ssize(memory) < heads * padded) memory.resize(heads * padded);
     const Matrix p{memory.data(), heads, padded, padded};
     for (int64_t j = 0; j < count; j += 4) {
-      std::array<const float*, 4> keys{};
-      HWY_UNROLL(4) for (int i = 0; i < 4; ++i) {
-        const int64_t slot = slots[HWY_MIN(j + i, count - 1)];
-        keys[i] = rows.keys.row(slot);
-        fetch(rows.values.row(slot), rows.values.columns);
-      }
+      const FourRows keys = four_rows(rows.keys, slots, j);
+      const FourRows ahead =
+          j + 4 < count ? four_rows(rows.keys, slots, j + 4) : four_rows(rows.values, slots, 0);
       for (int64_t head = 0; head < heads; ++head) {
+        fetch(ahead, head * head_step * d_k, d_k);
         four_dots(rows.queries.row(row) + (head * d_k), keys, head * head_step * d_k, d_k,
                   p.row(head) + j);
       }
@@ -106,20 +114,18 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
       add_biases(rows.distance_bias, head, count - 1, count, scale, p.row(head));
       softmax(p.row(head), padded, count, scale, quick_exp);
     }
-    const SlotList next = slots_of(row + 1);
-    for (int64_t head = 0; head < heads; ++head) {
-      const Matrix keys = rows.keys.slice_columns({head * head_step * d_k, rows.keys.columns});
-      const Matrix values =
-          rows.values.slice_columns({head * head_step * d_v, rows.values.columns});
-      float* output = rows.output.row(row) + (head * d_v);
-      int64_t at = 0;
-      for (; at + (4 * kLanes) <= d_v; at += 4 * kLanes) {
-        mix_values<4>(p.row(head), values, slots, Whole{at}, output, keys, next);
+    float* const output = rows.output.row(row);
+    std::fill_n(output, rows.output.columns, 0.0F);
+    const SlotList next = slots_of(HWY_MIN(row + 1, queries.end - 1));
+    for (int64_t j = 0; j < count; j += 4) {
+      const FourRows values = four_rows(rows.values, slots, j);
+      const FourRows ahead =
+          j + 4 < count ? four_rows(rows.values, slots, j + 4) : four_rows(rows.keys, next, 0);
+      for (int64_t head = 0; head < heads; ++head) {
+        fetch(ahead, head * head_step * d_v, d_v);
+        add_four_values(p.row(head) + j, values, head * head_step * d_v, d_v,
+                        output + (head * d_v));
       }
-      sweep(d_v - at, [&](auto place) HWY_ATTR {
-        place.at += at;
-        mix_values<1>(p.row(head), values, slots, place, output, keys, next);
-      });
     }
   }
 }
