@@ -159,6 +159,8 @@ TEST_CASE("a translation memory is read by language") {
   CHECK(read("a.xml.gz", gzipped(utf16(tmx))) == expected);
   CHECK(read("a.tmx", replaced(replaced(tmx, "UTF-16", "ISO-8859-1"), "ü", "\xFC")) == expected);
   CHECK(read("a.tmx", tmx, {}, {"en-GB", "en"}) == Lines{"!", "!", "colour|a b & c"});
+  CHECK_THAT(refusal([&] { read("a.tmx", tmx, {}, {"en", "yo"}); }),
+             has("no unit has both en and yo"));
   CHECK_THAT(why_not("a.tmx", replaced(tmx, "ü", "\xFC")), has("a.tmx:5") && has("--encoding"));
   CHECK_THAT(why_not("a.tmx", tmx, {}, {"en", "sv"}), has("DE, ") && has("--langs"));
   CHECK(read("a.tmx", memory({variant("en", "так,<ph/>мир<ph/>!") + variant("de", "好<ph/>好")})) ==

@@ -52,7 +52,9 @@ class TmxReader final : XmlReader {
   void read() {
     parse();
     if (!has_units_) refuse("{}: has no translation units; is it a TMX file?", name());
-    if (!has_pairs_) refuse_languages();
+    if (has_pairs_) return;
+    const auto& [source, target] = reading_.languages;
+    refuse_languages(fmt::format("no unit has both {} and {}; ", source, target));
   }
 
  private:
@@ -129,11 +131,12 @@ class TmxReader final : XmlReader {
     return fits;
   }
 
-  [[noreturn]] void refuse_languages() const {
+  [[noreturn]] void refuse_languages(const std::string& cause = "") const {
     std::vector<std::string> found;
     found.reserve(labels_.size());
     for (const auto& [label, fits] : labels_) found.push_back(label);
-    refuse("{}: choose two of its languages ({}) with --langs", name(), list_labels(found));
+    refuse("{}: {}choose two of its languages ({}) with --langs", name(), cause,
+           list_labels(found));
   }
 
   const Reading& reading_;
