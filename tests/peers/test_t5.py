@@ -81,7 +81,9 @@ def greedy(folder, lines, prompt=PROMPT):
             max_new_tokens=LONGEST,
             suppress_tokens=[tokenizer.unk_token_id],  # as tolk does if it guesses no capitals
         )
-        output += tokenizer.batch_decode(ids, skip_special_tokens=True)
+        output += tokenizer.batch_decode(
+            ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
     return [" ".join(line.split()) for line in output]
 
 
@@ -113,6 +115,7 @@ def test_to_chooses_the_language(original, imported):
         original, lines, "translate English to French: "
     )
     assert "de, fr, ro" in refusal("translate", imported, "--to", "es")
+    assert "with --to" in refusal("serve", imported, "--port=0", "--langs=en,fr")
     result = json.loads(translate(imported, ["The dog sleeps."], "--json")[0])
     assert {source for source, _ in result["alignment"]} <= {0, 1, 2}
 

@@ -23,6 +23,12 @@ void serve(const ServeArguments& arguments) {
   if (!arguments.languages.empty()) options.languages = parse_languages(arguments.languages);
   HttpServer server(arguments.http);
   const TextTranslator translator = arguments.translator.load();
+  if (const ModelConfig& model = translator.config();
+      !model.prompts.empty() && options.languages.are_known() &&
+      any_language_match(options.languages.target, model.tgt_lang) == 0) {
+    refuse("the model would write {}, whatever --langs says; choose its language with --to",
+           model.tgt_lang);
+  }
   options.workers.threads = parallel_batches(translator.ensemble().device());
   at::set_num_threads(1);  // for the connections; the workers choose for themselves
   LibreTranslate service(translator, options);
