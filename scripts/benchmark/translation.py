@@ -76,7 +76,10 @@ def run_tolk(case: Case, program: Path = TOLK) -> Result:
     return Result(seconds, stats["loading_seconds"], output.splitlines(), stats["decoder_steps"])
 
 
-def run_peer(case: Case, settings: Settings, counts_steps: bool = False) -> Result:
+def run_peer(
+    case: Case, settings: Settings, counts_steps: bool = False, limit: float | None = None
+) -> Result:
+    """A run that passes `limit` seconds is given up, and has taken infinitely long."""
     job = {
         "model": str(case.converted),
         "input": str(case.input),
@@ -86,6 +89,7 @@ def run_peer(case: Case, settings: Settings, counts_steps: bool = False) -> Resu
         "length": case.length,
         "prompt": case.prompt,
         "counts_steps": counts_steps,
+        "limit": limit,
         **settings["threads"],
         "batch": settings["batch"],
     }
@@ -110,7 +114,8 @@ def tune_peer(case: Case, cores: int) -> Settings:
     fastest = run_peer(case, best).seconds
     for key, values in choices.items():
         for value in values[1:]:
-            if (seconds := run_peer(case, best | {key: value}).seconds) < fastest:
+            seconds = run_peer(case, best | {key: value}, limit=fastest).seconds
+            if seconds < fastest:
                 best, fastest = best | {key: value}, seconds
     return best
 
@@ -166,15 +171,13 @@ def untrained_base(folder: Path, program: Path) -> Path:
     return folder / "base"
 
 
-def t5_for_both(folder: Path) -> Path:
-    """Each reads it from the hub with its own converter."""
-    output_of(Command([TOLK, "import", T5, "--out", folder / "t5"]))
+def convert_t5(peer: Path) -> None:
+    """From the hub, with CTranslate2's own converter."""
     converter = Path(sys.executable).with_name("ct2-transformers-converter")
     copy = ["--copy_files", "spiece.model"]
-    output_of(Command([converter, "--model", T5, "--output_dir", folder / "peer", *copy]))
+    output_of(Command([converter, "--model", T5, "--output_dir", peer, *copy]))
     for side in ("source", "target"):
-        (folder / f"peer/{side}.spm").symlink_to("spiece.model")
-    return folder / "t5"
+        (peer / f"{side}.spm").symlink_to("spiece.model")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -214,7 +217,10 @@ def main() -> None:
         model = untrained_base(folder, trainer) if is_untrained else Path(arguments.model)
         peer = "baseline" if arguments.baseline else "CTranslate2"
         if is_t5:
-            model = t5_for_both(folder)
+            model = folder / "t5"
+            output_of(Command([trainer, "import", T5, "--out", model]))
+        if is_t5 and not arguments.baseline:
+            convert_t5(folder / "peer")
         elif not arguments.baseline:
             script = ROOT / "scripts/export_ctranslate2.py"
             output_of(Command([sys.executable, script, model, folder / "peer"]))

@@ -1,13 +1,21 @@
 """Translates a file with CTranslate2, from raw text to raw text, and prints what that took."""
 
 import json
+import math
+import os
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
 from sentencepiece import SentencePieceProcessor
+
+
+def give_up() -> None:
+    print(json.dumps({"seconds": math.inf, "loading": 0, "output": [], "steps": 0}), flush=True)
+    os._exit(0)  # a translation cannot be interrupted
 
 
 def main(job: dict[str, Any]) -> None:
@@ -42,9 +50,13 @@ def main(job: dict[str, Any]) -> None:
         ]
 
     translate(lines[:1])
+    timer = threading.Timer(job["limit"] or threading.TIMEOUT_MAX, give_up)
+    timer.daemon = True
+    timer.start()
     start = time.perf_counter()
     output = [translate([line])[0] for line in lines] if job["singly"] else translate(lines)
     seconds = time.perf_counter() - start
+    timer.cancel()
 
     steps = 0
     if job["counts_steps"]:
