@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "config/config.h"
 #include "support/refusal.h"
 #include "train/plan/model_size.h"
 
@@ -44,6 +45,25 @@ TEST_CASE("what the user sets is kept, and the rest follows from it") {
   CHECK(config.training.max_steps == 200);
   CHECK(config.training.warmup_steps == 20);
   CHECK(config.model.dropout == 0);
+}
+
+TEST_CASE("fine-tuning is guarded within its languages, and keeps what the user sets") {
+  const auto tuning = [](bool keeps_languages, const Settings& settings = {}) {
+    return choose_fine_tuning(resolve(settings, automatic_base()), settings, {1e6, 1e6, 100},
+                              30 * kLaptopMinute, keeps_languages);
+  };
+  const Config within = tuning(true);
+  CHECK(within.training.keep_start > 0);
+  CHECK(within.training.label_smoothing == 0);
+  CHECK(within.model.dropout == 0);
+  const Config beyond = tuning(false);
+  CHECK(beyond.training.keep_start == 0);
+  CHECK(beyond.training.freeze == Frozen::nothing);
+  CHECK(beyond.model.dropout == ModelOptions().dropout);
+  const Config set = tuning(
+      true, {parse_override("model.dropout=0.2"), parse_override("training.label_smoothing=0.3")});
+  CHECK(set.model.dropout == 0.2);
+  CHECK(set.training.label_smoothing == 0.3);
 }
 
 TEST_CASE("passes shrink to fit the memory, and a model that cannot fit is refused") {

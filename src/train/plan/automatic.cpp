@@ -166,7 +166,7 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   const auto keep_settings = [&] { training = resolve(settings, config).training; };
   const double most_tokens = kEpochs * corpus_tokens(corpus);
   const double tokens = std::min(most_tokens, planned_tokens(config, corpus, flops));
-  training.batch_tokens = batch_tokens_for(tokens);
+  training.batch_tokens = batch_tokens_for(2 * tokens);
   keep_settings();
   training.max_steps = rounded((flops ? most_tokens : tokens) / training.batch_tokens, 10);
   keep_settings();
@@ -176,10 +176,14 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   training.relative_rate = !is_set(settings, "training.learning_rate");
   keep_settings();
   training.learning_rate =
-      training.relative_rate ? 0.005 : std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
+      training.relative_rate ? 0.004 : std::round(1e5 * 0.05 / config.model.d_model) / 1e5;
   if (keeps_languages) {
     training.freeze = Frozen::embeddings;
-    training.keep_start = 0.35;
+    training.keep_start = 0.3;
+    // In so few epochs these only slow the learning, and keep_start regularises in their place.
+    training.label_smoothing = 0;
+    if (!is_set(settings, "model.dropout")) config.model.dropout = 0;
+    if (!is_set(settings, "model.word_dropout")) config.model.word_dropout = 0;
   }
   set_intervals(training, std::min<double>(tokens / training.batch_tokens, training.max_steps));
   // The rate falls to zero, so the last weights are the best, and a short run has no time for more.
@@ -194,7 +198,8 @@ std::string describe_recipe(Config config) {
       "heads",        "dropout",        "norm",           "positions", "word_dropout",
       "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
   std::set<std::string_view> keys = chosen;
-  if (!config.training.init.empty()) keys.insert({"relative_rate", "freeze", "keep_start"});
+  if (!config.training.init.empty())
+    keys.insert({"relative_rate", "freeze", "keep_start", "label_smoothing"});
   std::string text;
   for (const Field& field : fields_of(config)) {
     if (!keys.contains(field.key.substr(field.key.find('.') + 1))) continue;
