@@ -1,0 +1,85 @@
+#include "text/mojibake.h"
+
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+#include <unicode/uscript.h>
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+using CodePage = std::unordered_map<char32_t, char>;  // its upper half
+
+const std::vector<CodePage>& code_pages() {
+  static const std::vector<CodePage> pages = [] {
+    std::vector<CodePage> all;
+    for (const char* name : {"ISO-8859-1", "windows-1252", "windows-1250", "ISO-8859-2",
+                             "windows-1251", "macintosh", "ibm-850", "ibm-437"}) {
+      CodePage& page = all.emplace_back();
+      for (int value = 0x80; value <= 0xFF; ++value) {
+        const auto byte = static_cast<char>(value);
+        page[icu::UnicodeString(&byte, 1, name).char32At(0)] = byte;
+      }
+    }
+    return all;
+  }();
+  return pages;
+}
+
+UScriptCode script_of(char32_t sign) {
+  UErrorCode status = U_ZERO_ERROR;
+  return uscript_getScript(static_cast<UChar32>(sign), &status);
+}
+
+// Right text can be valid UTF-8 in a code page by chance, as Czech "ÚŽ" and German "ß“" are, but
+// then stands for a lone letter of another script.
+bool is_plausible(std::u32string_view text) {
+  size_t latin = 0;
+  size_t others = 0;
+  for (const char32_t sign : text) {
+    constexpr char32_t kPhoneticLetters = 0x250;
+    const UScriptCode script = script_of(sign);
+    if (u_isdefined(static_cast<UChar32>(sign)) == 0) return false;
+    latin += script == USCRIPT_LATIN ? 1 : 0;
+    others += sign >= kPhoneticLetters && script != USCRIPT_COMMON && script != USCRIPT_LATIN &&
+                      script != USCRIPT_INHERITED
+                  ? 1
+                  : 0;
+  }
+  return others == 0 || others > 2 || latin == 0;
+}
+
+bool is_utf8_in(const CodePage& page, std::u32string_view signs) {
+  std::string bytes;
+  for (const char32_t sign : signs) {
+    if (sign >= 0x80 && !page.contains(sign)) return false;
+    bytes += sign < 0x80 ? static_cast<char>(sign) : page.at(sign);
+  }
+  return is_valid_utf8(bytes) && is_plausible(to_code_points(bytes));
+}
+
+}  // namespace
+
+bool is_mojibake(std::string_view text) {
+  const std::u32string signs = to_code_points(text);
+  if (signs.size() == text.size()) return false;
+  if (signs.find(U'\uFFFD') != std::u32string::npos) return true;
+  const auto is_spoilt = [](std::u32string_view part) {
+    return std::ranges::any_of(code_pages(),
+                               [&](const CodePage& page) { return is_utf8_in(page, part); });
+  };
+  // One word of a line proves it only by the signs that Western text most often turns into.
+  return is_spoilt(signs) ||
+         std::ranges::any_of(signs | std::views::split(U' '), [&](const auto& letters) {
+           const std::u32string_view word(letters.begin(), letters.end());
+           return (word.find(U'Ã') != word.npos || word.find(U"â€") != word.npos) &&
+                  is_spoilt(word);
+         });
+}
+
+}  // namespace tolk
