@@ -46,8 +46,8 @@ std::vector<Field> fields_to_explain(Config& defaults) {
 
 constexpr const char* kCorpusSections =
     "data.corpora.NAME adds a corpus, and has the keys of data.train. data.valid has them too, but "
-    "for weight. So has data.general, a test set on which fine-tuning reports what was "
-    "forgotten.\n";
+    "for weight and those after it. So has data.general, a test set on which fine-tuning reports "
+    "what was forgotten.\n";
 
 }  // namespace
 

@@ -27,6 +27,10 @@ enum class Frozen { nothing, embeddings, encoder, decoder };
 constexpr auto names_of(Frozen) {
   return std::array{"nothing", "embeddings", "encoder", "decoder"};
 }
+enum class InitVocabulary { automatic, keep, replace };
+constexpr auto names_of(InitVocabulary) { return std::array{"auto", "keep", "replace"}; }
+enum class SelectBy { bleu, chrf, loss, automatic };
+constexpr auto names_of(SelectBy) { return std::array{"bleu", "chrf", "loss", "auto"}; }
 enum class Precision { automatic, fp32, bf16 };
 constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
 
@@ -35,6 +39,8 @@ constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; 
   OPTION(Path, src, {}, "Source text, one sentence a line", .adjustable = true) \
   OPTION(Path, tgt, {}, "Its translation, line for line", .adjustable = true) \
   OPTION(Path, file, {}, "In place of src and tgt, one file with both languages", .adjustable = true) \
+  OPTION(std::string, src_lang, {}, "Its source language, where corpora differ; by default data.src_lang, or else the file's extension") \
+  OPTION(std::string, tgt_lang, {}, "Its target language, likewise") \
   OPTION(CorpusFormat, format, CorpusFormat::automatic, "Format of that file; auto goes by its name, and then by its start", .adjustable = true) \
   OPTION(std::string, columns, {}, "Its source and target, as two headings, JSON keys or numbers from 1, such as 2,3; by default found by language", .adjustable = true) \
   OPTION(std::string, delimiter, {}, "The character between the cells of a CSV file; by default a comma, semicolon or tab, as fits", .adjustable = true) \
@@ -49,7 +55,11 @@ struct CorpusOptions {
 };
 
 #define TOLK_TRAINING_CORPUS_OPTIONS(OPTION, SECTION) \
-  OPTION(double, weight, 1, "Times that each of its pairs comes in an epoch; 0.5 draws a new half each time", .min = 0.001, .max = 1000)
+  OPTION(double, weight, 1, "Times that each of its pairs comes in an epoch; 0.5 draws a new half each time", .min = 0.001, .max = 1000) \
+  OPTION(Path, translate_with, {}, "A model that writes the side that is not given: by back-translation from tgt, or by distillation from src", .adjustable = true) \
+  OPTION(bool, back_translated, false, "Tag its sources as a model's output; translate_with sets it") \
+  OPTION(Path, valid_src, {}, "A validation set in its languages, in place of held-out pairs", .adjustable = true) \
+  OPTION(Path, valid_tgt, {}, "That set's translation", .adjustable = true)
 
 struct TrainingCorpusOptions : CorpusOptions {
   TOLK_FIELDS(TOLK_TRAINING_CORPUS_OPTIONS)
@@ -68,7 +78,8 @@ struct TrainingCorpusOptions : CorpusOptions {
   SECTION(NamedSections<TrainingCorpusOptions>, corpora) \
   SECTION(CorpusOptions, valid) \
   SECTION(CorpusOptions, general) \
-  OPTION(int, hold_out, 0, "Without validation files, validate on this many training pairs, at most a tenth", .min = 0) \
+  OPTION(int, hold_out, 0, "Validate on this many training pairs, at most a tenth, of each language pair that has no validation files", .min = 0) \
+  OPTION(double, sampling_temperature, 3, "A language pair's share of an epoch grows with its size to the power of one over this; 1 does not balance them", .min = 1) \
   OPTION(std::string, encoding, {}, "Encoding of files that are not UTF-8, such as windows-1252", .adjustable = true) \
   OPTION(int, reader_version, 2, "The rules by which corpora are read; a run keeps those that it began with", .min = 1, .max = 2) \
   OPTION(int, min_tokens, 1, "Drop pairs with a side of fewer subwords than this", .min = 1, .max = 65'000) \
@@ -87,10 +98,12 @@ struct DataOptions {
 };
 
 #define TOLK_TOKENIZER_OPTIONS(OPTION, SECTION) \
+  OPTION(Path, from, {}, "Take this model's subwords, and learn none", .adjustable = true) \
   OPTION(int, vocab_size, 8000, "Subwords in a vocabulary", .min = 1, .max = 1'000'000) \
   OPTION(bool, joint, true, "One vocabulary for both languages, or else one for each") \
   OPTION(SubwordModel, type, SubwordModel::bpe, "SentencePiece's algorithm") \
   OPTION(double, character_coverage, 0.9999, "Share of the text whose characters get pieces; the rest falls back to bytes", .min = 0.98, .max = 1) \
+  OPTION(bool, split_digits, false, "Make each digit a subword of its own, so that numbers are easier to copy") \
   OPTION(int, sample_pairs, 500'000, "Learn from a seeded sample of at most this many pairs", .min = 100) \
   OPTION(double, sampling, 0, "Subword regularisation, drawn anew each epoch: the rate of BPE-dropout, or unigram sampling's alpha; 0 is off", .min = 0, .max = 1)
 
@@ -144,7 +157,8 @@ struct ModelOptions {
 #define TOLK_TRAINING_OPTIONS(OPTION, SECTION) \
   OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true) \
   OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true) \
-  OPTION(Path, init, {}, "Fine-tune this model, with its own subwords and architecture") \
+  OPTION(Path, init, {}, "Fine-tune this model, with its architecture") \
+  OPTION(InitVocabulary, init_vocabulary, InitVocabulary::automatic, "Keep that model's subwords, or learn new ones and carry its embeddings over; auto does that if they fit a new language badly") \
   OPTION(Frozen, freeze, Frozen::nothing, "What is not trained: the embeddings with the output layer, or those and one stack") \
   OPTION(double, keep_start, 0, "Guard against forgetting: the share of the starting weights in those that are validated and kept", .min = 0, .max = 0.99) \
   OPTION(int, seed, 1, "Seed of the weights, the order of the data and dropout", .min = 0) \
@@ -169,6 +183,7 @@ struct ModelOptions {
   OPTION(Precision, precision, Precision::automatic, "Type of the matrix multiplications in training; auto is bf16 on an x86 CPU or a GPU that has it, and else fp32", .adjustable = true) \
   OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true) \
   OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0) \
+  OPTION(SelectBy, select_by, SelectBy::bleu, "The validation score that chooses the best model; auto is BLEU, or chrF where both models' BLEU is under 10") \
   OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true) \
   OPTION(int, checkpoint_steps, 1000, "Steps between checkpoints", .min = 1, .adjustable = true) \
   OPTION(int, average_checkpoints, 1, "Keep this many checkpoints, and end by trying their average", .min = 1, .adjustable = true) \
@@ -181,7 +196,7 @@ struct TrainingOptions {
 };
 
 #define TOLK_DECODING_OPTIONS(OPTION, SECTION) \
-  OPTION(std::string, target_language, {}, "The language to translate into, for a model that has a prompt for each of several") \
+  OPTION(std::string, target_language, {}, "The language to translate into, for a model that has several") \
   OPTION(int, beam, 4, "Beam size: hypotheses kept for each sentence; 1 is greedy search", .min = 1, .max = 1000) \
   OPTION(double, length_penalty, 0.6, "Log-probability is divided by ((5 + length) / 6) to this power", .min = 0, .max = 10) \
   OPTION(int, max_extra_tokens, 50, "A translation has at most this many subwords more than max_length_ratio times its source's. Training learns both from the corpus, unless one is set", .min = 0, .max = 65'536) \
@@ -224,6 +239,7 @@ struct Config {
   OPTION(int, format_version, 4, "Version of the folder's layout", .min = 1) \
   OPTION(std::string, src_lang, {}, "Source language code") \
   OPTION(std::string, tgt_lang, {}, "Target language code") \
+  OPTION(std::string, language_pairs, {}, "What a multilingual model was trained on, as es>gn es>nah") \
   OPTION(std::string, prompts, {}, "The model.prompt of each target language, as de=TEXT|fr=TEXT") \
   OPTION(std::string, tokenizer_sha256, {}, "Checksum of the tokenizer files that the weights belong to") \
   SECTION(ModelOptions, model) \

@@ -11,6 +11,7 @@ struct Languages {
   std::string target;
 
   bool are_known() const { return !source.empty() && !target.empty(); }
+  bool operator==(const Languages&) const = default;
 };
 
 // "en-us" for "EN_US", and "de" for "Deutsch", "deu" or "German (Germany)". Any other label is only

@@ -2,6 +2,8 @@
 
 #include <sentencepiece_processor.h>
 
+#include <algorithm>
+
 #include "text/unicode.h"
 
 namespace tolk {
@@ -16,16 +18,32 @@ std::string escape_metaspace(std::string text) {
 
 }  // namespace
 
+LearnedTokenizer::LearnedTokenizer(const TokenizerFile& model)
+    : model_(load_sentence_piece(model)) {
+  for (Token id = 0; id < size(); ++id) {
+    if (model_->IsControl(id) && piece(id).starts_with(">>")) language_tags_.push_back(piece(id));
+  }
+}
+
+std::string_view LearnedTokenizer::known_tag(std::string_view text) const {
+  const std::string_view tag = leading_language_tag(text);
+  return !tag.empty() && model_->IsControl(token(tag)) ? tag : "";
+}
+
 Tokens LearnedTokenizer::encode_normalized(std::string_view normalized) const {
+  if (!known_tag(normalized).empty()) return encode_with_offsets(normalized).tokens;
   return model_->EncodeAsIds(escape_metaspace(std::string(normalized)));
 }
 
 Tokenized LearnedTokenizer::encode_with_offsets(std::string_view normalized) const {
-  const auto encoded = model_->EncodeAsImmutableProto(escape_metaspace(std::string(normalized)));
+  const std::string_view tag = known_tag(normalized);
+  const auto encoded =
+      model_->EncodeAsImmutableProto(escape_metaspace(std::string(normalized.substr(tag.size()))));
   Tokenized result;
+  if (!tag.empty()) result = {{token(tag)}, {{0, tag.size()}}};
   for (const auto& piece : encoded.pieces()) {
     result.tokens.push_back(static_cast<Token>(piece.id()));
-    result.bytes.push_back({piece.begin(), piece.end()});
+    result.bytes.push_back({tag.size() + piece.begin(), tag.size() + piece.end()});
   }
   return result;
 }
@@ -36,8 +54,12 @@ std::string LearnedTokenizer::decode(std::span<const Token> tokens) const {
 }
 
 Tokens LearnedTokenizer::resample(std::span<const Token> tokens, double strength) const {
-  return model_->SampleEncodeAsIds(model_->DecodeIds({tokens.begin(), tokens.end()}), -1,
-                                   static_cast<float>(strength));
+  // Tags are control pieces, which have no text.
+  const auto text = std::ranges::find_if(tokens, [&](Token id) { return !model_->IsControl(id); });
+  Tokens sampled = model_->SampleEncodeAsIds(model_->DecodeIds({text, tokens.end()}), -1,
+                                             static_cast<float>(strength));
+  sampled.insert(sampled.begin(), tokens.begin(), text);
+  return sampled;
 }
 
 int LearnedTokenizer::size() const { return model_->GetPieceSize(); }

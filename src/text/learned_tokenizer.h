@@ -8,7 +8,7 @@ namespace tolk {
 // back to bytes, so there is no UNK, and decode(encode(text)) is normalize(text).
 class LearnedTokenizer final : public Tokenizer {
  public:
-  explicit LearnedTokenizer(const TokenizerFile& model) : model_(load_sentence_piece(model)) {}
+  explicit LearnedTokenizer(const TokenizerFile& model);
 
   Tokens encode_normalized(std::string_view normalized) const override;
   Tokenized encode_with_offsets(std::string_view normalized) const override;
@@ -21,11 +21,15 @@ class LearnedTokenizer final : public Tokenizer {
   const std::string& piece(Token token) const override;
   Token token(std::string_view piece) const override;
   SpecialTokens special_tokens() const override;
-  std::span<const std::string> language_tags() const override { return {}; }
+  std::span<const std::string> language_tags() const override { return language_tags_; }
   bool splits_at_spaces() const override { return true; }
 
  private:
+  // The one that `text` starts with, if the model has it.
+  std::string_view known_tag(std::string_view text) const;
+
   SentencePieceModel model_;
+  std::vector<std::string> language_tags_;
 };
 
 }  // namespace tolk
