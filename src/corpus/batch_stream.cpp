@@ -13,7 +13,12 @@ std::vector<Example> BatchStream::next(DataPosition& position, int step) {
   if (++position.batch >= std::ssize(epoch)) position = {.epoch = position.epoch + 1, .batch = 0};
 
   if (step <= config_.training.two_way_steps) {
-    for (size_t i = step % 2; i < batch.size(); i += 2) std::swap(batch[i].source, batch[i].target);
+    for (size_t i = step % 2; i < batch.size(); i += 2) {
+      // Back-translation's tag is not text to be written.
+      const bool is_tagged =
+          batch[i].source.front() == data_.tokenizers.source().special_tokens().bos;
+      batch[i] = {batch[i].target, batch[i].source.subspan(is_tagged ? 1 : 0)};
+    }
   }
   return batch;
 }

@@ -18,7 +18,7 @@ namespace tolk {
 namespace {
 
 // Raise it when an entry's layout, or what reading a corpus gives, changes.
-constexpr int kCacheVersion = 3;
+constexpr int kCacheVersion = 4;
 constexpr uintmax_t kBytesWorthKeeping = 8 << 20;
 constexpr auto kKeptUnused = std::chrono::days(30);
 

@@ -5,6 +5,8 @@
 #include "base/ordered_jobs.h"
 #include "base/progress.h"
 #include "base/random.h"
+#include "corpus/directions.h"
+#include "text/language_tags.h"
 #include "text/punctuation.h"
 #include "text/word_cache.h"
 
@@ -40,7 +42,13 @@ const char* broken_limit(const Chunk::Pair& pair, const LengthLimits& limits) {
 }  // namespace
 
 Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits,
-                  bool folds, int threads, CorpusWriter& into) {
+                  const DataOptions& data, int threads, CorpusWriter& into) {
+  const bool folds = data.reader_version > 1;
+  const auto corpora = data.training_corpora();
+  std::vector<std::string> tags;
+  tags.reserve(corpora.size());
+  for (const auto& corpus : corpora)
+    tags.push_back(tag_of(languages_of(corpus, data), data, tokenizers.source()));
   threads =
       std::min(threads, 8);  // each remembers 40 MB of words, and more would wait for the disk
   std::vector<WordCache> source_words(threads, WordCache(tokenizers.source()));
@@ -53,9 +61,15 @@ Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthL
     Chunk chunk;
     for (const PairView& pair : pairs) {
       Chunk::Pair encoded{.source = {}, .target = {}, .part = static_cast<size_t>(pair.corpus)};
-      source_words[slot].encode(pair.source, encoded.source);
+      const std::string source =
+          with_language_tag(tokenizers.source(), tags[pair.corpus], pair.source);
+      source_words[slot].encode(source, encoded.source);
       target_words[slot].encode(pair.target, encoded.target);
-      fold(tokenizers.source(), pair.source, encoded.source);
+      fold(tokenizers.source(), source, encoded.source);
+      if (corpora[pair.corpus].back_translated) {
+        encoded.source.insert(encoded.source.begin() + (tags[pair.corpus].empty() ? 0 : 1),
+                              tokenizers.source().special_tokens().bos);
+      }
       fold(tokenizers.target(), pair.target, encoded.target);
       if (const char* reason = broken_limit(encoded, limits)) {
         chunk.drops.count(reason, pair);

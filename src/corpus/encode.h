@@ -13,10 +13,10 @@ struct LengthLimits {
   double max_ratio;
 };
 
-// Leaves out the pairs that break the limits, and returns their counts. If it `folds`, that is as
-// encode_folding_punctuation() does.
+// Leaves out the pairs that break the limits, and returns their counts. Sources start with the tag
+// of their target language, if there is one, and then with BOS if they are back-translated.
 Drops encode_text(const Spool& text, const Tokenizers& tokenizers, const LengthLimits& limits,
-                  bool folds, int threads, CorpusWriter& into);
+                  const DataOptions& data, int threads, CorpusWriter& into);
 
 struct Resampling {
   double strength;

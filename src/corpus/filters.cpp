@@ -4,8 +4,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "corpus/directions.h"
+
 namespace tolk {
-namespace {
 
 // By 64-bit hash: among 36 million pairs, one is lost by chance in 30,000 corpora.
 std::vector<bool> find_repeats(const Spool& text) {
@@ -23,8 +24,6 @@ std::vector<bool> find_repeats(const Spool& text) {
   return repeats;
 }
 
-}  // namespace
-
 void filter_text(Spool& text, const DataOptions& data, Drops& drops, Drops& warnings) {
   const std::vector<bool> repeats = find_repeats(text);
   size_t index = 0;
@@ -38,18 +37,32 @@ void filter_text(Spool& text, const DataOptions& data, Drops& drops, Drops& warn
   });
 }
 
-ParallelText hold_out(Spool& text, size_t count, uint64_t seed, Drops& drops) {
-  if (count == 0) return {};
-  size_t spare = text.size() / 10;
-  Sampler sampler(text.size(), std::min(count, spare), seed);
+ParallelText hold_out(Spool& text, const DataOptions& data, const Languages& direction,
+                      uint64_t seed, Drops& drops) {
+  if (data.hold_out == 0) return {};
+  const std::vector<bool> belongs = corpora_of(direction, data);
+  std::vector<bool> is_drawn_from;
+  for (const auto& corpus : data.training_corpora())
+    is_drawn_from.push_back(belongs[is_drawn_from.size()] && corpus.translate_with.empty() &&
+                            !corpus.back_translated);
+  if (std::ranges::count(is_drawn_from, true) == 0) is_drawn_from = belongs;
+  size_t pairs = 0;
+  size_t spare = 0;
+  text.for_each([&](const PairView& pair) {
+    pairs += is_drawn_from[pair.corpus] ? 1 : 0;
+    spare += belongs[pair.corpus] ? 1 : 0;
+  });
+  spare /= 10;
+  Sampler sampler(pairs, std::min<size_t>(data.hold_out, pairs / 10), seed);
   std::vector<PairView> sample;
   std::unordered_map<std::string_view, size_t> copies;
   text.for_each([&](const PairView& pair) {
-    if (!sampler.takes_next()) return;
+    if (!is_drawn_from[pair.corpus] || !sampler.takes_next()) return;
     sample.push_back(pair);
     copies[pair.source] = 0;
   });
   text.for_each([&](const PairView& pair) {
+    if (!belongs[pair.corpus]) return;
     if (const auto found = copies.find(pair.source); found != copies.end()) ++found->second;
   });
   ParallelText held;
@@ -57,10 +70,10 @@ ParallelText hold_out(Spool& text, size_t count, uint64_t seed, Drops& drops) {
   for (const PairView& pair : sample) {
     if (copies[pair.source] > spare || !sources.insert(pair.source).second) continue;
     spare -= copies[pair.source];
-    held.push_back({std::string(pair.source), std::string(pair.target)});
+    held.push_back({std::string(pair.source), std::string(pair.target), direction});
   }
   text.remove_if([&](const PairView& pair) {
-    const bool is_held = sources.contains(pair.source);
+    const bool is_held = belongs[pair.corpus] && sources.contains(pair.source);
     if (is_held) drops.count("held out for validation", pair);
     return is_held;
   });

@@ -1,7 +1,6 @@
 #include "corpus/spool.h"
 
 #include "base/log.h"
-#include "corpus/readers/pairs.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -16,6 +15,35 @@ struct RecordHead {
   uint32_t source_bytes;
   uint32_t target_bytes;
 };
+
+void copy_corpus(const DataOptions& data, int index, const Spool::Add& add, Drops& drops) {
+  const CorpusOptions corpus = data.training_corpora()[index];
+  size_t read = 0;
+  size_t broken = 0;
+  RawPair first_broken;
+  const Reading reading = Reading::of(data, index);
+  const Invisibles invisibles = reading.is_first_version ? Invisibles::keep : Invisibles::drop;
+  read_pairs(corpus, reading, [&](const RawPair& pair) {
+    ++read;
+    if (pair.is_broken() && broken++ == 0) first_broken = pair;
+    if (const char* reason = reason_to_drop(pair, data)) {
+      return drops.count(reason, {pair.source, pair.target, index, pair.line});
+    }
+    const std::string source = normalize(pair.source, invisibles);
+    const std::string target = normalize(pair.target, invisibles);
+    if (source.empty() || target.empty())
+      return drops.count(kEmptySide, {pair.source, pair.target, index, pair.line});
+    add({source, target, index, pair.line});
+  });
+  if (100 * broken > read) refuse_broken(corpus, first_broken);
+  if (broken > 0) {
+    log::warn("{}: {}; dropping {} such pairs{}", place_of_broken(corpus, first_broken),
+              reason_to_drop(first_broken, data), broken,
+              first_broken.flaw == Flaw::bad_bytes ? ". --encoding reads other encodings" : "");
+  }
+}
+
+}  // namespace
 
 const char* reason_to_drop(const RawPair& pair, const DataOptions& data) {
   constexpr size_t kMaxBytesPerPiece = 64;  // SentencePiece's 16 characters
@@ -36,54 +64,22 @@ const char* reason_to_drop(const RawPair& pair, const DataOptions& data) {
   return bytes > kMaxBytesPerPiece * data.max_tokens ? kTooLong : nullptr;
 }
 
-// See Reading::section.
-std::string section_of(const DataOptions& data, int index) {
-  if (data.corpora.empty()) return "";
-  if (data.train.is_given() && index-- == 0) return "data.train";
-  return "data.corpora." + std::next(data.corpora.begin(), index)->first;
-}
+Spool::Spool(const DataOptions& data, const Path& folder, Drops& drops)
+    : Spool(folder, [&](const Add& add) {
+        for (int i = 0; i < std::ssize(data.training_corpora()); ++i)
+          copy_corpus(data, i, add, drops);
+      }) {}
 
-size_t copy_corpus(const DataOptions& data, int index, BufferedWriter& records, Drops& drops) {
-  const CorpusOptions corpus = data.training_corpora()[index];
-  size_t read = 0;
-  size_t kept = 0;
-  size_t broken = 0;
-  RawPair first_broken;
-  Reading reading = Reading::of(data);
-  reading.section = section_of(data, index);
-  const Invisibles invisibles = reading.is_first_version ? Invisibles::keep : Invisibles::drop;
-  read_pairs(corpus, reading, [&](const RawPair& pair) {
-    ++read;
-    if (pair.is_broken() && broken++ == 0) first_broken = pair;
-    if (const char* reason = reason_to_drop(pair, data)) {
-      return drops.count(reason, {pair.source, pair.target, index, pair.line});
-    }
-    const std::string source = normalize(pair.source, invisibles);
-    const std::string target = normalize(pair.target, invisibles);
-    if (source.empty() || target.empty())
-      return drops.count(kEmptySide, {pair.source, pair.target, index, pair.line});
-    records.write_value(RecordHead{pair.line, index, static_cast<uint32_t>(source.size()),
-                                   static_cast<uint32_t>(target.size())});
-    records.write(source);
-    records.write(target);
-    ++kept;
-  });
-  if (100 * broken > read) refuse_broken(corpus, first_broken);
-  if (broken > 0) {
-    log::warn("{}: {}; dropping {} such pairs{}", place_of_broken(corpus, first_broken),
-              reason_to_drop(first_broken, data), broken,
-              first_broken.flaw == Flaw::bad_bytes ? ". --encoding reads other encodings" : "");
-  }
-  return kept;
-}
-
-}  // namespace
-
-Spool::Spool(const DataOptions& data, const Path& folder, Drops& drops) {
+Spool::Spool(const Path& folder, const std::function<void(const Add&)>& fill) {
   records_ = map_temporary(folder, [&](BufferedWriter& records) {
-    for (int i = 0; i < std::ssize(data.training_corpora()); ++i) {
-      size_ += copy_corpus(data, i, records, drops);
-    }
+    fill([&](const PairView& pair) {
+      records.write_value(RecordHead{pair.line, pair.corpus,
+                                     static_cast<uint32_t>(pair.source.size()),
+                                     static_cast<uint32_t>(pair.target.size())});
+      records.write(pair.source);
+      records.write(pair.target);
+      ++size_;
+    });
   });
   removed_.resize(size_);
 }

@@ -46,7 +46,7 @@ void measure(const Spool& text, Survey& survey) {
 
 std::string fingerprint_of(const Survey& survey, const ParallelText& valid) {
   SideChecksums checksums;
-  for (const auto& [source, target] : valid) checksums.add(source, target);
+  for (const TextPair& pair : valid) checksums.add(pair.source, pair.target);
   const auto [source, target] = checksums.finish();
   return fmt::format("{} pairs (source {}, target {}, validation {}{})", survey.pairs,
                      survey.source_checksum, survey.target_checksum, source, target);

@@ -20,6 +20,7 @@ struct Survey {
   ParallelText held_out;
   Drops drops;
   Drops warnings;  // kept, though an option would drop them
+  std::vector<std::string> symptoms;
 };
 
 // Fills in the counts and the checksums.

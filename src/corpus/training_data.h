@@ -30,6 +30,8 @@ class TrainingText {
 
   const CorpusSize& size() const { return survey_.size; }
   const ParallelText& valid() const { return valid_; }
+  const std::vector<std::string>& symptoms() const { return survey_.symptoms; }
+  ParallelText sample(size_t pairs);
   std::string fingerprint() const;
   Tokenizers learn_tokenizers(const TokenizerOptions& options);
   TrainingData encode(const Tokenizers& tokenizers, int max_positions, int threads);
@@ -45,6 +47,7 @@ class TrainingText {
   ParallelText general_;
   CorpusCache cache_;
   std::string key_;  // all that decides which pairs are read, besides the files' bytes
+  std::vector<Languages> held_directions_;
   std::optional<Spool> text_;
   Survey survey_;
 };

@@ -27,9 +27,8 @@ void check_corpus(const CheckArguments& arguments) {
 
 }  // namespace
 
-void add_data_check(CLI::App& app) {
-  CLI::App* command =
-      app.add_subcommand("data")->add_subcommand(kDataCheck.name, kDataCheck.summary);
+void add_data_check(CLI::App& data) {
+  CLI::App* command = data.add_subcommand(kDataCheck.name, kDataCheck.summary);
   const auto arguments = std::make_shared<CheckArguments>();
   arguments->request.add_to(*command);
   command->add_option("--test", arguments->test, "Source text to look for in the training data");

@@ -6,7 +6,7 @@
 
 namespace tolk {
 
-// What all the corpora of a run are read with.
+// What a corpus of a run is read with.
 struct Reading {
   Languages languages;
   std::string encoding{};
@@ -15,9 +15,9 @@ struct Reading {
   // Of the corpus at hand, as "data.valid". Empty for a lone training corpus, which flags reach.
   std::string section{};
 
-  static Reading of(const DataOptions& data) {
-    return {{data.src_lang, data.tgt_lang}, data.encoding, data.reader_version == 1};
-  }
+  static Reading of(const DataOptions& data, const CorpusOptions& corpus, std::string section);
+  // Of one of DataOptions::training_corpora().
+  static Reading of(const DataOptions& data, int index);
 
   Encoding text_encoding() const { return {encoding, is_first_version}; }
   // As language_match(), for the source (0) or the target (1).

@@ -51,8 +51,8 @@ std::string CorpusReport::text() const {
   std::string text = fmt::format("Kept {} of {} pairs\n", data.train.size(),
                                  std::ssize(data.train) + data.drops.total());
   for (size_t i = 0; i < corpora_.size() && corpora_.size() > 1; ++i) {
-    text += fmt::format("  {} of {}, with weight {}\n", data.train.part_size(i), corpora_[i].name(),
-                        corpora_[i].weight);
+    text += fmt::format("  {} of {}, with weight {:.3g}\n", data.train.part_size(i),
+                        corpora_[i].name(), data.weights[i]);
   }
   const Example first = data.train[0];
   text +=
@@ -130,7 +130,7 @@ std::string CorpusReport::json() const {
             {"kept_in_doubt", by_reason(data.warnings)}};
   for (size_t i = 0; i < corpora_.size(); ++i) {
     json["corpora"].push_back({{"file", corpora_[i].name().string()},
-                               {"weight", corpora_[i].weight},
+                               {"weight", data.weights[i]},
                                {"kept", data.train.part_size(i)}});
   }
   for (const auto& [first, last] : buckets()) {
