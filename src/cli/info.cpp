@@ -22,9 +22,8 @@ struct InfoArguments {
 std::optional<double> validation_bleu(const ModelFolder& folder) {
   const RunFiles run(fs::canonical(folder.path).parent_path());
   if (run.model() != fs::canonical(folder.path)) return std::nullopt;
-  const Curve scores = read_curve(run.path(), "valid_bleu");
-  if (scores.empty()) return std::nullopt;
-  return std::ranges::max(scores, {}, &Curve::value_type::second).second;
+  const auto best = best_validation(run.path());
+  return best ? std::optional(best->bleu) : std::nullopt;
 }
 
 std::string headline(const ModelFolder& folder, std::optional<double> bleu) {
@@ -32,13 +31,17 @@ std::string headline(const ModelFolder& folder, std::optional<double> bleu) {
     if (code.empty()) return std::string("unknown");
     return language_name(code) == code ? code : fmt::format("{} ({})", language_name(code), code);
   };
-  return fmt::format(
-      "languages: {} to {}\nsize: {:.2f} million parameters, {:.1f} MB\nscore: {}\n\n",
-      named(folder.config.src_lang), named(folder.config.tgt_lang),
-      static_cast<double>(folder.count_parameters()) / 1e6,
-      static_cast<double>(fs::file_size(folder.weights_file())) / 1e6,
-      bleu ? fmt::format("BLEU {:.2f} on the run's validation set", *bleu)
-           : "unknown; `tolk evaluate` gives one");
+  std::vector<Languages> pairs = language_pairs(folder.config);
+  if (pairs.empty()) pairs.push_back({folder.config.src_lang, folder.config.tgt_lang});
+  std::string languages;
+  for (const auto& [source, target] : pairs)
+    languages +=
+        fmt::format("{}{} to {}", languages.empty() ? "" : ", ", named(source), named(target));
+  return fmt::format("languages: {}\nsize: {:.2f} million parameters, {:.1f} MB\nscore: {}\n\n",
+                     languages, static_cast<double>(folder.count_parameters()) / 1e6,
+                     static_cast<double>(fs::file_size(folder.weights_file())) / 1e6,
+                     bleu ? fmt::format("BLEU {:.2f} on the run's validation set", *bleu)
+                          : "unknown; `tolk evaluate` gives one");
 }
 
 void describe(const InfoArguments& arguments) {

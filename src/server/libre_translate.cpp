@@ -2,12 +2,15 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "base/error.h"
 #include "base/sha256.h"
 #include "html/page.h"
+#include "store/model_folder.h"
+#include "text/language_tags.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -93,10 +96,24 @@ LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions 
   if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
   own = {short_code(own.source), short_code(own.target)};
   if (own.source.empty()) own.source = kUndetermined;
-  for (const std::string& tag : translator.tokenizers().source().language_tags()) {
-    tags_.emplace(canonical_language(tag.substr(2, tag.size() - 4)), tag + ' ');
+  const Tokenizer& tokenizer = translator.tokenizers().source();
+  const auto add = [&](const std::string& source, const std::string& target,
+                       const std::string& tag) {
+    const Languages pair{source.empty() ? own.source : short_code(source),
+                         target.empty() ? kUndetermined : target};
+    const auto is_same = [&](const Languages& route) { return route == pair; };
+    if (std::ranges::none_of(routes_, is_same))
+      routes_.push_back({pair, tag.empty() ? "" : tag + ' '});
+  };
+  for (const auto& [source, target] : language_pairs(translator.config()))
+    add(source, short_code(target), find_language_tag(tokenizer, target));
+  // Subwords that tolk has learnt may have tags that this model was not trained on.
+  if (routes_.empty() && translator.tokenizers().files().target_vocabulary) {
+    for (const std::string& tag : tokenizer.language_tags())
+      add("", canonical_language(language_of_tag(tag)), tag);
   }
-  if (tags_.empty()) tags_[own.target.empty() ? kUndetermined : own.target] = "";
+  if (routes_.empty()) add("", own.target, "");
+  std::ranges::stable_sort(routes_, {}, &Route::target);
 }
 
 void LibreTranslate::add_routes(HttpServer& server) {
@@ -121,15 +138,19 @@ void LibreTranslate::add_routes(HttpServer& server) {
 }
 
 nlohmann::ordered_json LibreTranslate::languages() const {
-  const auto codes = tags_ | std::views::keys;
-  const auto entry = [](const std::string& code, const std::vector<std::string>& targets) {
-    return nlohmann::ordered_json{
-        {"code", code}, {"name", language_name(code)}, {"targets", targets}};
-  };
-  auto list = nlohmann::ordered_json::array(
-      {entry(options_.languages.source, {codes.begin(), codes.end()})});
+  std::vector<std::string> codes;
+  for (const auto side : {&Route::source, &Route::target}) {
+    for (const Route& route : routes_) {
+      if (std::ranges::count(codes, route.*side) == 0) codes.push_back(route.*side);
+    }
+  }
+  auto list = nlohmann::ordered_json::array();
   for (const std::string& code : codes) {
-    if (code != options_.languages.source) list.push_back(entry(code, {}));
+    std::vector<std::string> targets;
+    for (const Route& route : routes_) {
+      if (route.source == code) targets.push_back(route.target);
+    }
+    list.push_back({{"code", code}, {"name", language_name(code)}, {"targets", targets}});
   }
   return list;
 }
@@ -140,7 +161,7 @@ nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields,
   check_field_names(fields);
   const std::vector<std::string> texts = texts_of(fields);
   const std::string source = text_field(fields, "source");
-  const std::string tag = tag_for(source, text_field(fields, "target"));
+  const Route& route = route_for(source, text_field(fields, "target"));
   if (const std::string format = text_field(fields, "format");
       !format.empty() && format != "text") {
     refuse("tolk translates plain text only, so format must be text");
@@ -148,12 +169,11 @@ nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields,
   const int alternatives = alternatives_of(fields);
 
   auto reply = nlohmann::ordered_json{{"translatedText", nlohmann::ordered_json::array()}};
-  for (const auto& ranked : translate_texts(texts, tag, 1 + alternatives, check_wanted)) {
+  for (const auto& ranked : translate_texts(texts, route.tag, 1 + alternatives, check_wanted)) {
     reply["translatedText"].push_back(ranked.front());
-    // Nothing is detected, as there is one source language; hence no confidence.
+    // Nothing is detected, as the model needs no telling; hence no confidence.
     if (source == "auto")
-      reply["detectedLanguage"].push_back(
-          {{"confidence", 0}, {"language", options_.languages.source}});
+      reply["detectedLanguage"].push_back({{"confidence", 0}, {"language", route.source}});
     if (alternatives > 0)
       reply["alternatives"].push_back(std::vector(ranked.begin() + 1, ranked.end()));
   }
@@ -171,21 +191,26 @@ void LibreTranslate::check_key(const nlohmann::json& fields) const {
   }
 }
 
-std::string LibreTranslate::tag_for(const std::string& source, const std::string& target) const {
+const LibreTranslate::Route& LibreTranslate::route_for(const std::string& source,
+                                                       const std::string& target) const {
   if (source.empty() || target.empty())
     refuse("{} is missing; it is a language code", source.empty() ? "source" : "target");
-  if (source == "auto" || serves(options_.languages.source, source)) {
-    if (const auto exact = tags_.find(canonical_language(target)); exact != tags_.end())
-      return exact->second;
-    for (const auto& [code, tag] : tags_) {
-      if (are_written_alike(code, target)) return tag;
-    }
-    for (const auto& [code, tag] : tags_) {
-      if (serves(code, target)) return tag;
-    }
-  }
-  refuse("{:.20} to {:.20} is not supported; this model translates {} to {}", source, target,
-         options_.languages.source, fmt::join(tags_ | std::views::keys, ", "));
+  const auto fit = [&](const Route& route) {
+    if (source != "auto" && !serves(route.source, source)) return 0;
+    if (route.target == canonical_language(target)) return 3;
+    return are_written_alike(route.target, target) ? 2
+                                                   : static_cast<int>(serves(route.target, target));
+  };
+  const Route& best = *std::ranges::max_element(routes_, {}, fit);
+  if (fit(best) > 0) return best;
+  std::map<std::string, std::vector<std::string>> targets;
+  for (const Route& route : routes_) targets[route.source].push_back(route.target);
+  std::vector<std::string> served;
+  served.reserve(targets.size());
+  for (const auto& [from, to] : targets)
+    served.push_back(fmt::format("{} to {}", from, fmt::join(to, ", ")));
+  refuse("{:.20} to {:.20} is not supported; this model translates {}", source, target,
+         fmt::join(served, "; "));
 }
 
 std::vector<std::vector<std::string>> LibreTranslate::translate_texts(

@@ -20,11 +20,14 @@ class LibreTranslate {
   void add_routes(HttpServer& server);
 
  private:
+  struct Route : Languages {
+    std::string tag;  // what a line needs before it
+  };
+
   nlohmann::ordered_json languages() const;
   nlohmann::ordered_json translate(const nlohmann::json& fields, const BetweenSteps& check_wanted);
   void check_key(const nlohmann::json& fields) const;
-  // What a line needs before it to go into that language.
-  std::string tag_for(const std::string& source, const std::string& target) const;
+  const Route& route_for(const std::string& source, const std::string& target) const;
   // For each text, `count` translations or fewer.
   std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
                                                         const std::string& tag, int count,
@@ -32,7 +35,7 @@ class LibreTranslate {
 
   TextTranslator translator_;
   ServiceOptions options_;
-  std::map<std::string, std::string> tags_;  // by target language
+  std::vector<Route> routes_;
 };
 
 }  // namespace tolk

@@ -12,7 +12,7 @@
 #include "store/run_files.h"
 #include "store/safetensors_header.h"
 #include "store/tokenizer_files.h"
-#include "text/languages.h"
+#include "text/language_tags.h"
 
 namespace tolk {
 namespace {
@@ -67,7 +67,35 @@ bool ModelFolder::turn_to(const std::string& language) {
     config.model.prompt = prompt;
     return true;
   }
-  return false;
+  const std::string tag = find_language_tag(tokenizers.source(), language);
+  if (!tag.empty()) config.tgt_lang = config.decoding.target_language = language_of_tag(tag);
+  return !tag.empty();
+}
+
+bool ModelFolder::has_several_targets() const {
+  return !config.prompts.empty() || !tokenizers.source().language_tags().empty();
+}
+
+bool ModelFolder::may_translate(const Languages& languages) const {
+  ModelFolder turned = *this;
+  turned.turn_to(languages.target);
+  std::vector<Languages> pairs = language_pairs(config);
+  if (pairs.empty()) pairs.push_back({config.src_lang, turned.config.tgt_lang});
+  const auto may_be = [](const std::string& asked, const std::string& own) {
+    return asked.empty() || own.empty() || any_language_match(asked, own) > 0;
+  };
+  return std::ranges::any_of(pairs, [&](const Languages& pair) {
+    return may_be(languages.source, pair.source) && may_be(languages.target, pair.target);
+  });
+}
+
+std::vector<Languages> language_pairs(const ModelConfig& config) {
+  std::vector<Languages> pairs;
+  for (const std::string& pair : split_list(config.language_pairs)) {
+    const size_t arrow = pair.find('>');
+    pairs.push_back({pair.substr(0, arrow), pair.substr(arrow + 1)});
+  }
+  return pairs;
 }
 
 ModelFolder open_model_folder(const Path& path) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "config/options.h"
+#include "text/languages.h"
 #include "text/tokenizers.h"
 
 // A model folder, but for its weights; this much needs no LibTorch. See docs/files.md.
@@ -22,9 +23,15 @@ struct ModelFolder {
   int64_t count_parameters() const;
   // By target language; see ModelConfig::prompts.
   std::map<std::string, std::string> prompts() const;
-  // Takes the prompt and the code of that language, if the model has one for it.
+  bool has_several_targets() const;
+  // As far as both its languages and these are known.
+  bool may_translate(const Languages& languages) const;
+  // Takes the code of that language, and its prompt or tag, if the model has one for it.
   bool turn_to(const std::string& language);
 };
+
+// Those of ModelConfig::language_pairs.
+std::vector<Languages> language_pairs(const ModelConfig& config);
 
 // `path` is a model folder, or a run folder, which stands for its best model.
 ModelFolder open_model_folder(const Path& path);

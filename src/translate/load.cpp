@@ -10,6 +10,7 @@
 #include "ops/runtime.h"
 #include "store/shortlist_file.h"
 #include "store/stored_model.h"
+#include "text/language_tags.h"
 
 namespace tolk {
 namespace {
@@ -25,10 +26,14 @@ void choose_target(const std::string& language, ModelFolder& model) {
   if (language.empty() || model.turn_to(language) ||
       any_language_match(language, model.config.tgt_lang) > 0)
     return;
-  const auto prompts = model.prompts();
-  if (prompts.empty()) refuse("{}: has no prompt for {}; leave out --to", model.path, language);
+  std::vector<std::string> targets;
+  for (const auto& [code, prompt] : model.prompts()) targets.push_back(code);
+  for (const std::string& tag : model.tokenizers.source().language_tags())
+    targets.push_back(language_of_tag(tag));
+  if (targets.empty())
+    refuse("{}: has no prompt or tag for {}; leave out --to", model.path, language);
   refuse("{}: translates to {}, and not to {}", model.path,
-         fmt::join(prompts | std::views::keys, ", "), language);
+         fmt::join(targets | std::views::take(20), ", "), language);
 }
 
 bool uses_int8(const TranslatorSetup& setup, const ModelFolder& model) {
@@ -41,7 +46,10 @@ Ensemble load_ensemble(const TranslatorSetup& setup, const ModelFolder& first, a
     ModelFolder folder = ensemble.models.empty() ? first : open_model_folder(path);
     choose_target(first.config.decoding.target_language, folder);
     if (folder.config.tokenizer_sha256 != first.config.tokenizer_sha256) {
-      refuse("{} has other subwords than {}; an ensemble's models need the same", path, first.path);
+      refuse(
+          "{} has other subwords than {}; an ensemble's models need the same, which `tolk train "
+          "--tokenizer` gives",
+          path, first.path);
     }
     const auto storage = uses_int8(setup, folder) ? ops::Storage::int8 : ops::Storage::packed;
     ensemble.models.push_back(std::make_shared<const Transformer>(

@@ -112,11 +112,11 @@ struct TaggedLine : NormalizedText {
 };
 
 // Each starts with the language tag, if there is one.
-std::vector<Sentence> find_sentences(const TaggedLine& line, bool splits,
+std::vector<Sentence> find_sentences(const TaggedLine& line, std::string_view tag, bool splits,
                                      const Preprocessor& setup) {
   const Tokenizer& source = setup.tokenizers.source();
-  const int limit = std::min(setup.config.decoding.max_source_tokens,
-                             setup.max_length - (line.tag.empty() ? 0 : 1));
+  const int limit =
+      std::min(setup.config.decoding.max_source_tokens, setup.max_length - (tag.empty() ? 0 : 1));
   std::vector<Sentence> sentences;
   for (const std::string_view text :
        splits ? split_sentences(line.body, setup.config.src_lang) : std::vector{line.body}) {
@@ -124,12 +124,12 @@ std::vector<Sentence> find_sentences(const TaggedLine& line, bool splits,
   }
   number_words(line.text, sentences);
   for (auto& [query, bytes, token_bytes, first_word, before, unknown] : sentences) {
-    if (!line.tag.empty()) {
-      query.source.insert(query.source.begin(), source.token(line.tag));
-      token_bytes.insert(token_bytes.begin(), line.bytes_of(line.tag));
-    }
     bytes = line.origin(bytes);
     for (ByteRange& token : token_bytes) token = line.origin(token);
+    if (tag.empty()) continue;
+    query.source.insert(query.source.begin(), source.token(tag));
+    token_bytes.insert(token_bytes.begin(),
+                       line.tag.empty() ? ByteRange{} : line.origin(line.bytes_of(line.tag)));
   }
   return sentences;
 }
@@ -203,6 +203,21 @@ SplitSegment with_gaps(std::vector<Sentence> sentences, std::string_view text, s
 
 }  // namespace
 
+std::string Preprocessor::tag_for(std::string_view line, int64_t number) const {
+  const Tokenizer& source = tokenizers.source();
+  if (const std::string_view own = source.leading_language_tag(line); !own.empty())
+    return std::string(own);
+  // An imported model has no language_pairs, and may do without a tag.
+  if (language_tag.empty() && config.tgt_lang.empty() && !config.language_pairs.empty() &&
+      !source.language_tags().empty()) {
+    refuse(
+        "line {}: the model has several target languages. Choose one with --to, or start the line "
+        "with its tag: {}",
+        number, fmt::join(source.language_tags() | std::views::take(20), " "));
+  }
+  return language_tag;
+}
+
 SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   const TaggedLine line(segment, tokenizers.source());
   const size_t start = start_of_body(segment, line);
@@ -212,7 +227,8 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
     return {{}, line.body.empty() ? "" : segment.text.substr(start)};
   // There is no telling how many sentences a prefix stands for.
   const bool splits = config.decoding.split_sentences && segment.prefix.empty();
-  std::vector<Sentence> sentences = find_sentences(line, splits, *this);
+  std::vector<Sentence> sentences =
+      find_sentences(line, tag_for(line.text, segment.number), splits, *this);
   sentences.front().query.prefix = encode_prefix(segment, tokenizers.target());
   for (const Span& span : spans) {
     add_term(span, segment.number, tokenizers.target(), sentences);

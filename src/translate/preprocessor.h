@@ -12,7 +12,10 @@ struct Preprocessor {
   ModelConfig config;
   int max_length;  // tokens that the model can read or write
   std::shared_ptr<const Glossary> glossary;
+  std::string language_tag;  // for lines without one of their own
 
+  // The line's own tag, or that one. Refuses if the model needs one and there is neither.
+  std::string tag_for(std::string_view line, int64_t number) const;
   // `count` translations are wanted.
   SplitSegment split(const Segment& segment, int count) const;
 };

@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 
 #include "base/error.h"
+#include "text/language_tags.h"
 
 namespace tolk {
 namespace {
@@ -20,8 +21,21 @@ void for_each_segment(size_t count, const auto& work) {
 TextTranslator::TextTranslator(Ensemble ensemble, Tokenizers tokenizers, ModelConfig config,
                                std::shared_ptr<const Glossary> glossary)
     : preprocessor_{std::move(tokenizers), std::move(config), ensemble.max_length(),
-                    std::move(glossary)},
-      scheduler_(std::make_shared<Scheduler>(std::move(ensemble), preprocessor_.config.decoding)) {}
+                    std::move(glossary), ""},
+      scheduler_(std::make_shared<Scheduler>(std::move(ensemble), preprocessor_.config.decoding)) {
+  preprocessor_.language_tag = find_language_tag(preprocessor_.tokenizers.source(),
+                                                 preprocessor_.config.decoding.target_language);
+}
+
+std::vector<std::string> TextTranslator::with_language_tags(
+    std::span<const std::string> lines) const {
+  std::vector<std::string> tagged;
+  for (const std::string& line : lines) {
+    tagged.push_back(with_language_tag(tokenizers().source(),
+                                       preprocessor_.tag_for(line, std::ssize(tagged) + 1), line));
+  }
+  return tagged;
+}
 
 TextTranslator TextTranslator::with_gates(HeadGates gates) const {
   return {{ensemble().models, std::move(gates), ensemble().shortlist},

@@ -22,6 +22,9 @@ class TextTranslator {
   std::vector<SegmentResult> translate(std::span<const Segment> segments, OutputOptions output,
                                        const BetweenSteps& between_steps = {}) const;
 
+  // Sources as the model must read them to write the chosen language.
+  std::vector<std::string> with_language_tags(std::span<const std::string> lines) const;
+
   // The steps of translate(), for looking at what lies between them.
   SplitSegment split(const Segment& segment, int count) const {
     return preprocessor_.split(segment, count);

@@ -12,7 +12,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 
 import pytest
-from conftest import listening, refusal, sample_lines, translate
+from conftest import SAMPLE, call, listening, refusal, sample_lines, translate
 from libretranslatepy import LibreTranslateAPI
 from playwright.sync_api import expect
 
@@ -246,3 +246,25 @@ def test_long_codes_are_listed_short_and_mul_takes_any_source(trained, expected)
         assert LibreTranslateAPI(address).translate(LINES[0], "eng", "zh-Hans") == expected[0]
     with listening("serve", trained, "--langs=mul,de") as (address, _):
         assert LibreTranslateAPI(address).translate(LINES[0], "yo", "de") == expected[0]
+
+
+def test_a_multilingual_model_serves_each_pair_that_it_was_trained_on(tmp_path):
+    (tmp_path / "a.fr").write_text("\n".join(LINES).upper())
+    (tmp_path / "a.es").write_text("\n".join(LINES).lower())
+    corpora = {"a": (SAMPLE / "test.en", SAMPLE / "test.de"), "b": ("a.es", "a.fr")}
+    keys = [
+        f"data.corpora.{name}.{side}={tmp_path / file}"
+        for name, files in corpora.items()
+        for side, file in zip(("src", "tgt"), files, strict=True)
+    ]
+    model = tmp_path / "run"
+    call("train", *keys, "training.max_steps=60", "training.batch_tokens=256", "--out", model)
+    with listening("serve", model) as (address, _):
+        client = LibreTranslateAPI(address)
+        served = {entry["code"]: entry["targets"] for entry in client.languages()}
+        assert served == {"en": ["de"], "es": ["fr"], "de": [], "fr": []}
+        for source, target in (("en", "de"), ("es", "fr"), ("auto", "fr")):
+            expected = translate(model, LINES[:1], "--to", target)
+            assert [client.translate(LINES[0], source, target)] == expected
+        status, reply = send(address, {"q": "A dog.", "source": "en", "target": "fr"})
+        assert status == 400 and "en to de; es to fr" in reply["error"]

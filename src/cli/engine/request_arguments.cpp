@@ -30,7 +30,7 @@ CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std
                                                   fmt::format("{} ({})", meaning, key));
 }
 
-void RequestArguments::add_to(CLI::App& command) {
+void RequestArguments::add_corpus_to(CLI::App& command) {
   command.add_option("CONFIG", words,
                      "A YAML file or a preset's name, then any key.path=value. With neither, tolk "
                      "sizes the model to the corpus and the time");
@@ -46,7 +46,13 @@ void RequestArguments::add_to(CLI::App& command) {
   add_shorthand(command, "--format", "data.train.format", of_each_corpus);
   add_shorthand(command, "--quotes", "data.train.quotes", of_each_corpus);
   add_shorthand(command, "--encoding", "data.encoding", shorthands);
+}
+
+void RequestArguments::add_to(CLI::App& command) {
+  add_corpus_to(command);
   add_shorthand(command, "--init", "training.init", shorthands);
+  add_shorthand(command, "--tokenizer", "tokenizer.from", shorthands);
+  add_shorthand(command, "--to", "decoding.target_language", shorthands);
 }
 
 Request RequestArguments::request() const {

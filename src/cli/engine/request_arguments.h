@@ -14,7 +14,7 @@ Languages parse_languages(const std::string& pair);
 CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std::string& key,
                            Settings& settings);
 
-// The configuration and the corpus, as `train` and `data check` both take them.
+// The configuration and the corpus, as `train` and the `data` commands take them.
 struct RequestArguments {
   std::vector<std::string> words;  // the configuration file, if any, and the overrides
   std::vector<std::string> corpora;
@@ -22,6 +22,8 @@ struct RequestArguments {
   Settings of_each_corpus;  // with keys such as "columns"
   Settings shorthands;
 
+  void add_corpus_to(CLI::App& command);
+  // The same, and the models that a run starts from.
   void add_to(CLI::App& command);
   Request request() const;
 };

@@ -54,6 +54,7 @@ void find_misfits(const ModelFolder& folder, std::set<std::string>& misfits) {
   const TokenizerFiles& subwords = folder.tokenizers.files();
   if (!subwords.target_vocabulary || subwords.source_model)
     misfits.insert("subwords that were not T5's");
+  if (!folder.tokenizers.source().language_tags().empty()) misfits.insert("language tags");
   if (model.norm != NormPlacement::pre) misfits.insert("model.norm=post");
   if (model.norm_kind != NormKind::rms) misfits.insert("model.norm_kind=layer");
   if (model.biases || model.output_bias) misfits.insert("biases");

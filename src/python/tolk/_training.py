@@ -42,6 +42,7 @@ def train(
     langs: str | tuple[str, str] | None = None,
     time: str | float | None = None,
     init: File | None = None,
+    tokenizer: File | None = None,
     options: Mapping[str, object] | None = None,
     device: str = "cpu",
     threads: int | None = None,
@@ -60,6 +61,7 @@ def train(
         langs: The source and target language, as in "en,de".
         time: The budget of the whole call, as in "10m", or in seconds.
         init: A model to fine-tune.
+        tokenizer: A model whose subwords are taken.
         options: Any keys of the configuration, as in {"model.heads": 4}.
         progress: Called on another thread. What it raises is raised here, once the run is saved.
     """
@@ -77,6 +79,7 @@ def train(
         keys = [
             *settings(options or {}),
             *settings({"data": data, "training": {"time": budget, "init": init}}),
+            *settings({"tokenizer.from": tokenizer}),
         ]
         _run(config, keys, os.fspath(out), _own_device(device), thread_count(threads), progress)
     return Path(out)

@@ -32,6 +32,7 @@ class Translator:
 
     Args:
         model: A model folder or a run folder.
+        to: The language to translate into, for a model that has several.
         int8: Quantises the weights, on a CPU.
         precision: On a GPU, "fp16", "bf16" or "fp32".
         ensemble: Further models with the same subwords.
@@ -42,12 +43,13 @@ class Translator:
         self,
         model: File,
         *,
+        to: str | None = None,
         int8: bool = False,
         device: str = "cpu",
         threads: int | None = None,
         precision: str = "auto",
         ensemble: Iterable[File] = (),
-        **decoding: float | None,
+        **decoding: float | str | None,
     ) -> None:
         load_libtorch()
         from .lib import _engine
@@ -60,7 +62,7 @@ class Translator:
             str(device),
             precision,
             [os.fspath(other) for other in others],
-            dict(settings(decoding)),
+            dict(settings({"target_language": to, **decoding})),
         )
 
     @property
