@@ -1,5 +1,6 @@
 #include "store/history.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "store/run_files.h"
@@ -20,6 +21,30 @@ Curve read_curve(const Path& run, const std::string& field) {
     }
   }
   return curve;
+}
+
+bool ValidationScores::beats(const ValidationScores& other, SelectBy score) const {
+  // Below this, a few chance matches of four words decide BLEU.
+  constexpr double kLeastTellingBleu = 10;
+  if (score == SelectBy::automatic)
+    score = std::max(bleu, other.bleu) < kLeastTellingBleu ? SelectBy::chrf : SelectBy::bleu;
+  if (score == SelectBy::bleu && bleu != other.bleu) return bleu > other.bleu;
+  if (score == SelectBy::chrf && chrf != other.chrf) return chrf > other.chrf;
+  return loss < other.loss;
+}
+
+std::optional<ValidationScores> best_validation(const Path& run) {
+  const Curve loss = read_curve(run, "valid_loss");
+  const Curve bleu = read_curve(run, "valid_bleu");
+  const Curve chrf = read_curve(run, "valid_chrf");
+  if (loss.empty()) return std::nullopt;
+  const SelectBy score = RunFiles(run).stored_config().training.select_by;
+  std::optional<ValidationScores> best;
+  for (size_t i = 0; i < std::min({loss.size(), bleu.size(), chrf.size()}); ++i) {
+    const ValidationScores scores{loss[i].second, bleu[i].second, chrf[i].second};
+    if (!best || scores.beats(*best, score)) best = scores;
+  }
+  return best;
 }
 
 }  // namespace tolk

@@ -15,10 +15,12 @@
 #include "base/sha256.h"
 #include "config/config.h"
 #include "corpus/datasets.h"
+#include "corpus/directions.h"
 #include "corpus/training_data.h"
 #include "store/model_folder.h"
 #include "store/run_files.h"
 #include "sweeps/results.h"
+#include "text/language_tags.h"
 #include "text/lines.h"
 
 namespace tolk {
@@ -194,9 +196,11 @@ int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
 
 TestSet validation_set(const DataOptions& data, int seed) {
   TestSet test{{}, {}, data.tgt_lang};
-  for (const auto& [source, target] :
+  const bool has_several_targets = !tags_needed(data).empty();
+  for (const auto& [source, target, languages] :
        data.valid.is_given() ? read_validation_text(data) : TrainingText(data, seed).valid()) {
-    test.sources.push_back(source);
+    test.sources.push_back(has_several_targets ? tag_of_language(languages.target) + ' ' + source
+                                               : source);
     test.references.push_back(target);
   }
   return test;

@@ -33,12 +33,15 @@ void MetricsLog::add_training(const RunState& state, double loss, double rate,
 }
 
 void MetricsLog::add_validation(int step, std::string_view weights, const Validation& validation) {
-  const nlohmann::ordered_json line{{"step", step},
-                                    {"weights", weights},
-                                    {"valid_loss", validation.loss},
-                                    {"valid_bleu", validation.bleu},
-                                    {"valid_chrf", validation.chrf},
-                                    {"valid_length_ratio", validation.length_ratio}};
+  const auto fields_for = [](const ValidationScores& scores) {
+    return nlohmann::ordered_json{{"valid_loss", scores.loss},
+                                  {"valid_bleu", scores.bleu},
+                                  {"valid_chrf", scores.chrf},
+                                  {"valid_length_ratio", scores.length_ratio}};
+  };
+  nlohmann::ordered_json line{{"step", step}, {"weights", weights}};
+  line.update(fields_for(validation));
+  for (const auto& [pair, scores] : validation.by_pair) line["pairs"][pair] = fields_for(scores);
   write(line.dump());
   const std::string group = weights == "average" ? "valid_average/" : "valid/";
   events_.add(step, {{group + "loss", validation.loss},

@@ -105,8 +105,9 @@ bool Trainer::score_start() {
   checkpoints_.save_best(0, weights);
   publish(weights);
   state_.best = state_.start = *validation;
-  // The end scores as much, and writes up to three times the bytes.
-  budget_.hold_back(scoring.seconds() + (2 * saving.seconds()));
+  // The end scores as much, perhaps with longer translations, and writes up to three times the
+  // bytes.
+  budget_.hold_back((1.25 * scoring.seconds()) + (2 * saving.seconds()));
   return true;
 }
 
@@ -173,7 +174,7 @@ bool Trainer::do_what_is_due() {
     if (const auto validation = validate(weights, "last")) {
       state_.validated_step = state_.step;
       ++state_.validations_since_best;
-      if (!state_.has_best() || validation->beats(state_.best)) {
+      if (!state_.has_best() || validation->beats(state_.best, options.select_by)) {
         checkpoints_.save_best(state_.step, weights);
         publish(weights);
         state_.best_step = state_.step;
@@ -203,7 +204,7 @@ bool Trainer::finish() {
   const auto consider = [&](Candidate later, std::string_view which) {
     later.score = validate(later.weights, which);
     if (later.score && kept.score) {
-      if (later.score->beats(*kept.score)) kept = later;
+      if (later.score->beats(*kept.score, config_.training.select_by)) kept = later;
     } else if (!kept.score || should_stop_validating()) {
       kept = later;  // with no validation set, or no time for it, the later one is the better bet
     }
@@ -253,6 +254,9 @@ std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::st
     log::info("Step {}{}: validation loss {:.3f}, BLEU {:.2f}, chrF {:.2f}, length ratio {:.3f}",
               state_.step, which == "average" ? ", averaged" : "", validation->loss,
               validation->bleu, validation->chrf, validation->length_ratio);
+    for (const auto& [pair, scores] : validation->by_pair)
+      log::info("  {}: loss {:.3f}, BLEU {:.2f}, chrF {:.2f}", pair, scores.loss, scores.bleu,
+                scores.chrf);
   }
   return validation;
 }

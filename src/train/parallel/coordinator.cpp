@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "config/config.h"
 #include "store/tokenizer_files.h"
+#include "train/plan/synthetic.h"
 
 namespace tolk {
 namespace {
@@ -64,8 +65,9 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   const Tokenizers tokenizers(from_names(receive(), "rank 0"));
   const std::string fingerprint = receive().at("fingerprint");
 
-  config.data = locate_run_data(config.data, request);
   const int threads = at::get_num_threads();
+  config.data =
+      with_synthetic_sides(locate_run_data(config.data, request), {device.str(), threads});
   const TrainingData data = TrainingText(config.data, config.training.seed)
                                 .encode(tokenizers, config.model.max_positions, threads);
   if (data.fingerprint != fingerprint) {

@@ -21,6 +21,7 @@ constexpr double kValidationShare = 0.1;
 constexpr double kSlack = 1.03;         // steps may be this much slower than measured
 constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are not measured
 constexpr int kLeastValidationSentences = 16;
+constexpr int kLeastSentencesToChoose = 200;  // between two models
 constexpr int kLeastTimedTokens = 4096;
 
 Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
@@ -77,6 +78,27 @@ double time_step(const Config& config, const TrainingData& data, Hardware hardwa
 }
 
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
+
+// Validates on fewer sentences, and where that would leave too few to choose a model by, less
+// often. `affordable` counts the sentences of all validations. Returns those of one.
+int fit_validations(TrainingOptions& options, int sentences, double affordable, double steps,
+                    double closing) {
+  const int enough = std::min(sentences, kLeastSentencesToChoose);
+  double on_the_way = std::floor(steps / options.steps_between_validations());
+  if (const double most = std::max(std::floor(affordable / enough) - closing, 0.0);
+      most < on_the_way) {
+    on_the_way = most;
+    options.valid_steps = most == 0 ? options.max_steps : 1 + to_steps(steps / (most + 1));
+    log::info("Validating {}, to stay within the time",
+              most == 0 ? "only at the end" : fmt::format("every {} steps", options.valid_steps));
+  }
+  const double validations = on_the_way + closing;
+  const int each = std::max(to_steps(affordable / validations),
+                            validations > 1 ? enough : kLeastValidationSentences);
+  if (each >= sentences) return sentences;
+  log::info("Validating on {} of {} sentences, to stay within the time", each, sentences);
+  return options.valid_sentences = each;
+}
 
 }  // namespace
 
@@ -135,24 +157,20 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const double sentence_seconds = time_validation_sentence(config, data, hardware.device);
   const double left = budget - process_seconds() - kExitSeconds;
 
-  const int valid_steps = options.steps_between_validations();
   // Fine-tuning also scores its start, and data.general at both ends. All count as closing.
   const double closing_validations = (options.average_checkpoints > 1 ? 2 : 1) +
                                      (!options.init.empty() && done.steps == 0 ? 1 : 0) +
                                      (data.general.empty() ? 0 : 2);
   const double most_steps = std::min<double>(options.max_steps, std::max(left, 0.0) / step_seconds);
-  const double validations = closing_validations + std::floor(most_steps / valid_steps);
   int sentences = static_cast<int>(std::max(data.valid.size(), data.general.size()));
   if (options.valid_sentences > 0) sentences = std::min(sentences, options.valid_sentences);
   const double share = kValidationShare * (data.general.empty() ? 1 : 2);
   const double spare = std::max(share * left, left - (most_steps * step_seconds));
-  const int affordable =
-      std::max(to_steps(spare / validations / sentence_seconds), kLeastValidationSentences);
   // Not in mid-run, where the new scores could not be compared with the best so far.
-  if (affordable < sentences && done.steps == 0) {
-    log::info("Validating on {} of {} sentences, to stay within the time", affordable, sentences);
-    options.valid_sentences = sentences = affordable;
-  }
+  if (done.steps == 0 && sentences > 0)
+    sentences = fit_validations(options, sentences, spare / sentence_seconds, most_steps,
+                                closing_validations);
+  const int valid_steps = options.steps_between_validations();
 
   const double validation_seconds = sentences * sentence_seconds;
   const double saving_seconds = 2 * std::min(step_seconds, 10.0);
