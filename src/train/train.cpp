@@ -6,10 +6,14 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "corpus/directions.h"
 #include "store/stored_model.h"
 #include "store/tokenizer_files.h"
+#include "text/language_tags.h"
 #include "train/plan/model_size.h"
+#include "train/plan/synthetic.h"
 #include "train/trainer.h"
+#include "train/transfer.h"
 
 namespace tolk {
 namespace {
@@ -36,6 +40,7 @@ Resources resources_of(Hardware hardware) {
   resources.flops = [=](const TrainingOptions& options) {
     return affordable_flops(options, hardware);
   };
+  resources.runtime = {hardware.device.str(), resources.workers.threads};
   return resources;
 }
 
@@ -92,8 +97,10 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
     leave_without_checkpoints(folder, config.training);
     return std::nullopt;
   }
-  config.data =
-      locate_run_data(requested.data.dataset.empty() ? config.data : stored.data, request);
+  const Resources resources = resources_of(hardware);
+  config.data = with_synthetic_sides(
+      locate_run_data(requested.data.dataset.empty() ? config.data : stored.data, request),
+      resources.runtime);
   TrainingText text(config.data, config.training.seed);
   folder.check_corpus(text.fingerprint());
 
@@ -107,7 +114,6 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
     return std::nullopt;
   }
 
-  const Resources resources = resources_of(hardware);
   settle_precision(options, stored.training, hardware);
   fit_to_memory(config, resources.workers, resources.memory,
                 requested.training.micro_batch_tokens == 0);
@@ -133,17 +139,26 @@ Transformer starting_model(const Run& run, at::Device device) {
             training_backend(config.training, device)};
   }
   ModelFolder start = open_model_folder(config.training.init);
-  if (start.config.tokenizer_sha256 != run.data.tokenizers.files().sha256()) {
+  const Tokenizers& tokenizers = run.data.tokenizers;
+  const std::string checksum = tokenizers.files().sha256();
+  if (config.training.init_vocabulary != InitVocabulary::replace &&
+      add_language_tags(start.tokenizers, tags_needed(config.data)).files().sha256() != checksum) {
     refuse("{}: not the model that this run began from; restore it", start.path);
   }
   start.config.model = config.model;  // for its dropout
-  return load_model(start, training_backend(config.training, device));
+  const ops::BackendOptions backend = training_backend(config.training, device);
+  if (start.config.tokenizer_sha256 == checksum) return load_model(start, backend);
+  const NamedTensors weights = transfer_weights(start, tokenizers);
+  return {config.model, tokenizers.vocabularies(config.model.prompt), weights_from(weights),
+          backend};
 }
 
 void refuse_pipes(const DataOptions& named) {
   std::vector<Path> files = named.training_files();
   files.insert(files.end(),
                {named.valid.name(), named.valid.tgt, named.general.name(), named.general.tgt});
+  for (const auto& corpus : named.training_corpora())
+    files.insert(files.end(), {corpus.valid_src, corpus.valid_tgt});
   for (const Path& file : files) {
     if (file == "-" || fs::is_fifo(file)) {
       refuse("{}: several ranks cannot read one pipe; give a file", file);

@@ -14,7 +14,11 @@ constexpr double kLaptopMinute = 60 * 170e9;
 
 Config recipe(double pairs, std::optional<double> flops, const Settings& settings = {},
               int characters = 100) {
-  return choose_recipe(automatic_base(), settings, {60 * pairs, 70 * pairs, characters}, flops);
+  const CorpusSize corpus{60 * pairs, 70 * pairs, characters};
+  Config config = automatic_base();
+  if (flops) config.training.time = std::to_string(60 * *flops / kLaptopMinute) + "s";
+  config.tokenizer.vocab_size = choose_vocab_size(config, corpus, {.threads = 2});
+  return choose_recipe(config, settings, corpus, flops);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/clock.h"
 #include "config/config.h"
 #include "train/plan/model_size.h"
 
@@ -55,13 +56,11 @@ int vocabulary_for(const CorpusSize& corpus, double tokens) {
          rounded(std::clamp(merges, 500.0, 32'000.0), 100);
 }
 
-Config with_size(Config config, const Size& size, const CorpusSize& corpus,
-                 std::optional<double> flops) {
+Config with_size(Config config, const Size& size) {
   config.model.encoder_layers = config.model.decoder_layers = size.layers;
   config.model.d_model = size.d_model;
   config.model.d_ff = size.d_ff;
   config.model.heads = size.heads;
-  config.tokenizer.vocab_size = vocabulary_for(corpus, planned_tokens(config, corpus, flops));
   return config;
 }
 
@@ -93,9 +92,9 @@ int batch_tokens_for(double tokens) { return rounded(std::min(std::sqrt(tokens),
 // The largest that can be trained, or else the smallest.
 void choose_size(Config& config, const CorpusSize& corpus, std::optional<double> flops) {
   const Config base = config;
-  config = with_size(base, kSizes.front(), corpus, flops);
+  config = with_size(base, kSizes.front());
   for (const Size& size : kSizes) {
-    const Config larger = with_size(base, size, corpus, flops);
+    const Config larger = with_size(base, size);
     if (can_be_trained(larger, corpus, flops)) config = larger;
   }
 }
@@ -129,6 +128,22 @@ void choose_dropout_and_schedule(Config& config, const CorpusSize& corpus,
   set_intervals(training, steps);
 }
 
+using Choice = void (*)(Config&, const CorpusSize&, std::optional<double>);
+
+// Each choice rests on those before it, as the user may have overridden them.
+Config choose_in_turn(std::initializer_list<Choice> choices, Config config,
+                      const Settings& settings, const CorpusSize& corpus,
+                      std::optional<double> flops) {
+  const Config given = config;
+  for (const Choice choose : choices) {
+    choose(config, corpus, flops);
+    config = resolve(settings, config);
+    config.data = given.data;
+    config.tokenizer = given.tokenizer;
+  }
+  return config;
+}
+
 }  // namespace
 
 Config automatic_base() {
@@ -141,22 +156,39 @@ Config automatic_base() {
   config.training.optimizer = OptimizerKind::muon;
   config.training.schedule = Schedule::linear;
   config.training.weight_decay = 0.2;
+  config.training.select_by = SelectBy::automatic;
   config.training.max_steps = 1'000'000'000;
   config.decoding.length_penalty = 1.25;
   return config;
 }
 
+int choose_vocab_size(Config config, const CorpusSize& corpus, Workers workers) {
+  constexpr double kFlopsOfACore = 80e9;
+  constexpr double kFlopsOfAGpu = 2e13;
+  std::optional<double> flops;
+  if (!config.training.time.empty()) {
+    flops = parse_duration(config.training.time) * workers.ranks *
+            (workers.on_cpu ? workers.threads * kFlopsOfACore : kFlopsOfAGpu);
+  }
+  // The size of the model and that of its vocabulary each limit the other.
+  for (int round = 0; round < 3; ++round) {
+    if (config.training.init.empty()) choose_size(config, corpus, flops);
+    config.tokenizer.vocab_size = vocabulary_for(corpus, planned_tokens(config, corpus, flops));
+  }
+  return config.tokenizer.vocab_size;
+}
+
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
                      std::optional<double> flops) {
-  // Each choice rests on those before it, as the user may have overridden them.
-  const DataOptions located = config.data;
-  for (const auto choose :
-       {choose_size, choose_positions, choose_batch, choose_steps, choose_dropout_and_schedule}) {
-    choose(config, corpus, flops);
-    config = resolve(settings, config);
-    config.data = located;
-  }
-  return config;
+  return choose_in_turn(
+      {choose_size, choose_positions, choose_batch, choose_steps, choose_dropout_and_schedule},
+      std::move(config), settings, corpus, flops);
+}
+
+Config choose_transfer(Config config, const Settings& settings, const CorpusSize& corpus,
+                       std::optional<double> flops) {
+  return choose_in_turn({choose_batch, choose_steps, choose_dropout_and_schedule},
+                        std::move(config), settings, corpus, flops);
 }
 
 Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,

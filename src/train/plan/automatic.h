@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "corpus/survey.h"
+#include "train/plan/passes.h"
 
 // `tolk train` without a configuration file.
 namespace tolk {
@@ -11,12 +12,21 @@ namespace tolk {
 // The part of the recipe that suits any corpus.
 Config automatic_base();
 
-// Chooses the vocabulary, the model's size, the batch, dropout and the schedule, except for what
-// `settings` name. `flops` is the arithmetic that the run's time allows, if it has a time.
+// By the time and the workers, but by no measurement: one command always gives the same subwords,
+// so that its runs can be ensembled.
+int choose_vocab_size(Config config, const CorpusSize& corpus, Workers workers);
+
+// Chooses the model's size, the batch, dropout and the schedule, except for what
+// `settings` name. `flops` is the arithmetic that the run's time allows, if it has a time. The
+// vocabulary is config.tokenizer's.
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
                      std::optional<double> flops);
 
-// The same for a model that is trained already: a few epochs of Adam. What it knew is worth
+// The same for a model of tolk's own that goes on to other languages, and so keeps its size.
+Config choose_transfer(Config config, const Settings& settings, const CorpusSize& corpus,
+                       std::optional<double> flops);
+
+// The same for any other trained model: a few epochs of Adam. What it knew is worth
 // guarding only if the run `keeps_languages`.
 Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
                           std::optional<double> flops, bool keeps_languages);

@@ -7,18 +7,15 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "config/config.h"
+#include "corpus/directions.h"
 #include "store/run_files.h"
-#include "text/languages.h"
 
 namespace tolk {
 
-bool keeps_languages(const DataOptions& data, ModelFolder model) {
-  model.turn_to(data.tgt_lang);
-  const auto may_be = [](const std::string& own, const std::string& of_model) {
-    return own.empty() || any_language_match(own, of_model) > 0;
-  };
-  return may_be(data.src_lang, model.config.src_lang) &&
-         may_be(data.tgt_lang, model.config.tgt_lang);
+bool keeps_languages(const DataOptions& data, const ModelFolder& model) {
+  return std::ranges::all_of(directions_of(data), [&](const Languages& direction) {
+    return model.may_translate(direction);
+  });
 }
 
 Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
@@ -27,12 +24,12 @@ Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
   adopted.model = model.config.model;
   adopted.decoding = model.config.decoding;
   if (is_set(settings, "decoding.max_extra_tokens")) adopted.decoding.max_length_ratio = 1;
-  adopted.tokenizer.vocab_size = model.tokenizers.target().size();
   adopted.tokenizer.joint = model.tokenizers.is_joint();
   // A corpus that names another language on one side says nothing of its other side.
   if (DataOptions& data = adopted.data; keeps_languages(data, model)) {
-    if (data.src_lang.empty()) data.src_lang = model.config.src_lang;
-    if (data.tgt_lang.empty()) data.tgt_lang = model.config.tgt_lang;
+    const Languages named = directions_of(data).front();
+    if (named.source.empty()) data.src_lang = model.config.src_lang;
+    if (named.target.empty()) data.tgt_lang = model.config.tgt_lang;
   }
 
   std::vector<std::string> ignored;
@@ -85,6 +82,8 @@ Settings further_training(const Path& run, int steps) {
   set("moving_average", 0);
   set("keep_start", 0);
   set("time", "");
+  set("init_vocabulary", "keep");
+  settings.push_back(from_command_line("tokenizer.from", ""));
   return settings;
 }
 

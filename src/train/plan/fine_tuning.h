@@ -6,7 +6,7 @@
 namespace tolk {
 
 // Whether the corpus is in the model's languages, as far as it names any.
-bool keeps_languages(const DataOptions& data, ModelFolder model);
+bool keeps_languages(const DataOptions& data, const ModelFolder& model);
 
 // `config` with the architecture of the model that it starts from, and with that model's languages
 // and decoding where `settings` name none. Refuses an override of the architecture.

@@ -3,11 +3,14 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "corpus/datasets.h"
+#include "corpus/directions.h"
 #include "text/unicode.h"
 #include "train/plan/automatic.h"
 #include "train/plan/fine_tuning.h"
 #include "train/plan/length_cap.h"
 #include "train/plan/model_size.h"
+#include "train/plan/synthetic.h"
+#include "train/plan/vocabulary.h"
 
 namespace tolk {
 namespace {
@@ -25,50 +28,103 @@ bool translates_numbers(const TrainingData& data) {
   return 10 * changed > seen;
 }
 
+void check_without_init(const Config& config) {
+  if (config.data.general.is_given())
+    refuse("data.general shows what fine-tuning forgets; give --init, or leave it out");
+  if (config.training.freeze != Frozen::nothing || config.training.keep_start > 0)
+    refuse(
+        "training.freeze and keep_start would keep random weights; give --init, or leave them out");
+}
+
+// --to names the language of a corpus that does not, and else must be one of the corpora's.
+void apply_target_language(const std::string& language, DataOptions& data) {
+  if (language.empty()) return;
+  const std::vector<Languages> directions = directions_of(data);
+  if (directions.front().target.empty()) {
+    data.tgt_lang = language;
+  } else if (std::ranges::none_of(directions, [&](const Languages& direction) {
+               return any_language_match(language, direction.target) > 0;
+             })) {
+    refuse("--to {}: no corpus has that target language; leave it out, or name theirs with --langs",
+           language);
+  }
+}
+
+Config choose_automatically(const Config& config, const Settings& settings,
+                            const std::optional<ModelFolder>& start, const CorpusSize& corpus,
+                            std::optional<double> flops) {
+  if (!start) return choose_recipe(config, settings, corpus, flops);
+  const bool stays = keeps_languages(config.data, *start) &&
+                     config.training.init_vocabulary == InitVocabulary::keep;
+  const bool is_imported = start->tokenizers.files().target_vocabulary.has_value();
+  return stays || is_imported ? choose_fine_tuning(config, settings, corpus, flops, stays)
+                              : choose_transfer(config, settings, corpus, flops);
+}
+
+void learn_decoding(Config& config, const Settings& settings, const TrainingData& data) {
+  DecodingOptions& decoding = config.decoding;
+  const bool has_own_subwords =
+      config.training.init.empty() || config.training.init_vocabulary == InitVocabulary::replace;
+  if (!is_set(settings, "decoding.max_extra_tokens") &&
+      !is_set(settings, "decoding.max_length_ratio")) {
+    (has_own_subwords ? learn_length_cap : widen_length_cap)(data.train, decoding);
+  }
+  if (!is_set(settings, "decoding.copy_numbers") && translates_numbers(data))
+    decoding.copy_numbers = false;
+  if (!is_set(settings, "decoding.guess_capitals") && has_own_subwords)
+    decoding.guess_capitals = false;
+  if (!is_set(settings, "decoding.target_language")) {
+    const bool is_tagged =
+        !tag_of({"", config.data.tgt_lang}, config.data, data.tokenizers.source()).empty();
+    decoding.target_language = is_tagged ? config.data.tgt_lang : "";
+  }
+}
+
 }  // namespace
 
 Plan plan_run(const Request& request, const Resources& resources) {
+  const Settings& settings = request.settings();
   Config config = request.config();
   const auto settle_precision = [&] {
     Precision& precision = config.training.precision;
     if (precision == Precision::automatic) precision = resources.automatic_precision;
   };
   settle_precision();
-  std::optional<ModelFolder> start;
-  if (!config.training.init.empty()) start = open_model_folder(config.training.init);
-  if (!start && config.data.general.is_given())
-    refuse("data.general shows what fine-tuning forgets; give --init, or leave it out");
-  if (!start && (config.training.freeze != Frozen::nothing || config.training.keep_start > 0))
-    refuse(
-        "training.freeze and keep_start would keep random weights; give --init, or leave them out");
   const bool may_shorten = config.training.micro_batch_tokens == 0;
-  // At once, and not after minutes of reading.
-  if (Config trial = config; !start)
+  // What can be refused is, at once and not after minutes of reading.
+  std::optional<ModelFolder> start;
+  if (Config trial = config; config.training.init.empty()) {
+    check_without_init(config);
     fit_to_memory(trial, resources.workers, resources.memory, may_shorten);
+  } else {
+    start = open_model_folder(config.training.init);
+  }
   config.data = locate_data(config.data);
-  if (start) config = adopt_model(config, request.settings(), *start);
+  apply_target_language(config.decoding.target_language, config.data);
+  if (config.training.two_way_steps > 0 && directions_of(config.data).size() > 1)
+    refuse(
+        "training.two_way_steps is for one language pair; give the reverse corpora in its place");
+  const DataOptions named = config.data = with_synthetic_sides(config.data, resources.runtime);
+  if (start) config = adopt_model(config, settings, *start);
 
   TrainingText text(config.data, config.training.seed);
+  for (const std::string& symptom : text.symptoms()) log::warn("{}", symptom);
+  if (request.is_automatic() && !is_set(settings, "tokenizer.vocab_size"))
+    config.tokenizer.vocab_size = choose_vocab_size(config, text.size(), resources.workers);
+  const Tokenizers tokenizers = choose_tokenizers(config, settings, named, start, text);
   if (request.is_automatic()) {
     const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;
-    config = start ? choose_fine_tuning(config, request.settings(), text.size(), flops,
-                                        keeps_languages(config.data, *start))
-                   : choose_recipe(config, request.settings(), text.size(), flops);
-    settle_precision();  // the settings were applied again
+    const InitVocabulary vocabulary = config.training.init_vocabulary;
+    config = choose_automatically(config, settings, start, text.size(), flops);
+    // The settings were applied again.
+    settle_precision();
+    config.training.init_vocabulary = vocabulary;
     log::info("Chose {}", describe_recipe(config));
   }
   fit_to_memory(config, resources.workers, resources.memory, may_shorten);
-  const Tokenizers tokenizers = start ? start->tokenizers : text.learn_tokenizers(config.tokenizer);
-  config.tokenizer.vocab_size = std::max(tokenizers.source().size(), tokenizers.target().size());
   TrainingData data =
       text.encode(tokenizers, config.model.max_positions, resources.workers.threads);
-  if (!is_set(request.settings(), "decoding.max_extra_tokens") &&
-      !is_set(request.settings(), "decoding.max_length_ratio")) {
-    (start ? widen_length_cap : learn_length_cap)(data.train, config.decoding);
-  }
-  if (!is_set(request.settings(), "decoding.copy_numbers") && translates_numbers(data)) {
-    config.decoding.copy_numbers = false;
-  }
+  learn_decoding(config, settings, data);
   return {config, std::move(data)};
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 
+#include "base/runtime_options.h"
 #include "corpus/training_data.h"
 #include "train/plan/passes.h"
 #include "train/plan/request.h"
@@ -16,6 +17,7 @@ struct Resources {
   Precision automatic_precision = Precision::automatic;
   // The arithmetic that the run's time allows, if it has a time.
   std::function<std::optional<double>(const TrainingOptions&)> flops = nullptr;
+  RuntimeOptions runtime{};  // for translate_with
 };
 
 struct Plan {

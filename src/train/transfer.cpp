@@ -1,0 +1,55 @@
+#include "train/transfer.h"
+
+#include "store/stored_model.h"
+
+namespace tolk {
+namespace {
+
+// Longest pieces first. What none spells is passed over.
+std::vector<int64_t> spell(std::string_view piece, const Tokenizer& old) {
+  std::vector<int64_t> tokens;
+  while (!piece.empty()) {
+    size_t length = piece.size();
+    while (length > 1 && !old.has_piece(piece.substr(0, length))) --length;
+    if (old.has_piece(piece.substr(0, length)))
+      tokens.push_back(old.token(piece.substr(0, length)));
+    piece.remove_prefix(length);
+  }
+  return tokens;
+}
+
+// [old vocabulary, ...] to [new vocabulary, ...]
+Tensor transfer_rows(const Tensor& rows, const Tokenizer& old, const Tokenizer& now) {
+  const Tensor mean = rows.mean(0);
+  std::vector<Tensor> result;
+  for (Token token = 0; token < now.size(); ++token) {
+    // The special tokens have the same ids in all vocabularies, but other names.
+    const std::vector<int64_t> spelling = now.special_tokens().contains(token)
+                                              ? std::vector<int64_t>{token}
+                                              : spell(now.piece(token), old);
+    result.push_back(spelling.empty() ? mean : rows.index_select(0, at::tensor(spelling)).mean(0));
+  }
+  return at::stack(result);
+}
+
+}  // namespace
+
+NamedTensors transfer_weights(const ModelFolder& model, const Tokenizers& tokenizers) {
+  const Transformer old = load_model(model);
+  const at::NoGradGuard without_autograd;
+  NamedTensors weights = old.weights();
+  for (const ParameterSpec& spec :
+       Transformer::list_parameters(model.config.model, model.tokenizers.vocabularies())) {
+    Tensor& values = weights.at(spec.name);
+    if (spec.role != Role::embedding && spec.name != "output_bias") {
+      values = values.clone();
+    } else if (spec.name.starts_with("encoder.")) {
+      values = transfer_rows(values, model.tokenizers.source(), tokenizers.source());
+    } else {
+      values = transfer_rows(values, model.tokenizers.target(), tokenizers.target());
+    }
+  }
+  return weights;
+}
+
+}  // namespace tolk

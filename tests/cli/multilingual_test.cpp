@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "cli/runs.h"
+
+namespace tolk::test {
+namespace {
+
+std::string in_capitals(std::string text) {
+  std::ranges::transform(text, text.begin(), [](char sign) { return std::toupper(sign); });
+  return text;
+}
+
+// English to German, and a smaller corpus to a language that is English in capitals.
+struct Multilingual : TinyRun {
+  Multilingual() {
+    config = scratch.write("multi.yaml", R"(
+extends: tiny.yaml
+data:
+  hold_out: 5
+  corpora:
+    capitals: {src: few.en, tgt: few.fr}
+)");
+    scratch.write("few.en", first_lines(sample("test.en"), 100));
+    scratch.write("few.fr", in_capitals(read_file(scratch / "few.en")));
+  }
+
+  static bool is_in_capitals(const std::string& text) {
+    return 2 * std::ranges::count_if(text, [](char sign) { return sign >= 'A' && sign <= 'Z'; }) >
+           std::ssize(text);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Multilingual, "corpora with several target languages make a model for all") {
+  const std::string model = scratch / "run";
+  CHECK_THAT(tolk(train("run", {"training.max_steps=300", "tokenizer.sampling=0.05"})).err,
+             has("  en-de: loss") && has("  en-fr: loss"));
+  const auto last = metrics("run", "valid_chrf").back();
+  CHECK(last["valid_chrf"] == last["pairs"]["en-de"]["valid_chrf"].get<double>() / 2 +
+                                  last["pairs"]["en-fr"]["valid_chrf"].get<double>() / 2);
+  CHECK_THAT(succeeds({"info", model}), has("to German (de), English (en) to French (fr)"));
+
+  const std::string line = "The dog finds the goats. Why does the woman stay?\n";
+  const std::string capitals = succeeds({"translate", model, "--to", "fr"}, line);
+  CHECK(is_in_capitals(capitals));
+  CHECK_FALSE(is_in_capitals(succeeds({"translate", model, "--to", "German"}, line)));
+  CHECK(succeeds({"translate", model, "--to", "de"}, ">>fr<< " + line) == capitals);
+  CHECK_THAT(refuses({"translate", model}, line), has("--to") && has(">>de<< >>fr<<"));
+  CHECK_THAT(refuses({"translate", model, "--to", "es"}, line), has("de, fr"));
+
+  const auto evaluate = [&](const std::string& language) {
+    return nlohmann::json::parse(
+        succeeds({"evaluate", model, "--to", language, "--json", "--perplexity", "--src",
+                  scratch / "valid.en", "--ref", scratch / "valid.de"}));
+  };
+  CHECK(evaluate("de")["chrf"] == last["pairs"]["en-de"]["valid_chrf"]);
+  CHECK(evaluate("de")["perplexity"] < evaluate("fr")["perplexity"]);
+}
+
+TEST_CASE_METHOD(Multilingual, "a multilingual run resumes exactly") {
+  succeeds(train("whole", {"training.max_steps=40"}));
+  succeeds(train("resumed"));
+  succeeds(train("resumed", {"training.max_steps=40"}));
+  CHECK((weights("resumed") == weights("whole")));
+}
+
+TEST_CASE_METHOD(Multilingual, "a small language pair is sampled more often") {
+  const auto corpora = [&](const std::string& temperature) {
+    return nlohmann::json::parse(succeeds({"data", "check", config, "--json", "data.hold_out=0",
+                                           "data.sampling_temperature=" + temperature}))["corpora"];
+  };
+  const auto drawn = [](const nlohmann::json& corpus) {
+    return corpus["weight"].get<double>() * corpus["kept"].get<double>();
+  };
+  CHECK(corpora("1")[1]["weight"] == 1);
+  const auto balanced = corpora("2");
+  CHECK(std::abs((drawn(balanced[0]) / drawn(balanced[1])) - std::sqrt(2)) < 1e-9);
+  CHECK(std::abs(drawn(balanced[0]) + drawn(balanced[1]) - 300) < 1e-9);
+}
+
+TEST_CASE_METHOD(Multilingual, "a corpus among several languages must name its own") {
+  scratch.write("more.txt", read_file(scratch / "few.fr"));
+  const Arguments more{"data.corpora.more.src=" + (scratch / "few.en").string(),
+                       "data.corpora.more.tgt=" + (scratch / "more.txt").string()};
+  CHECK_THAT(refuses(train("run", more)), has("data.corpora.more.tgt_lang"));
+  CHECK_THAT(tolk(train("run", more + Arguments{"data.corpora.more.tgt_lang=fra"})).err,
+             has("en-fr:") && !has("en-fra"));
+  CHECK_THAT(tolk(train("one", more + Arguments{"data.tgt_lang=de"})).err,
+             has("Finished") && !has("en-de:"));
+}
+
+TEST_CASE_METHOD(Multilingual, "a bilingual model gains tags, and a multilingual one keeps them") {
+  succeeds({"train", scratch / "tiny.yaml", "--out", scratch / "parent", "--threads", "1"});
+  succeeds(train("both", {"--init", scratch / "parent", "training.init_vocabulary=keep",
+                          "training.max_steps=300"}));
+  CHECK(succeeds({"tokenize", scratch / "both"}, "The dog.\n") ==
+        succeeds({"tokenize", scratch / "parent"}, "The dog.\n"));
+  succeeds({"train", "--init", scratch / "both", "--src", scratch / "few.en", "--tgt",
+            scratch / "few.fr", "--out", scratch / "tuned", "--threads", "1"});
+  CHECK(is_in_capitals(succeeds({"translate", scratch / "tuned"}, "The dog finds the goats.\n")));
+}
+
+}  // namespace tolk::test
