@@ -29,13 +29,15 @@ constexpr EngineCommand kReport{"report", "Write an HTML page on runs or a sweep
 constexpr EngineCommand kInspect{"inspect", "Show a sentence's attention on an HTML page"};
 constexpr EngineCommand kHeads{"heads", "Measure what each attention head does"};
 constexpr EngineCommand kPrune{"prune", "Remove the least important attention heads"};
-// Under `data`. The plan that it reports on counts the parameters of a model.
+constexpr EngineCommand kAverage{"average", "Average the weights of models or checkpoints"};
+// Under `data`. They take a corpus as training does, whose plan counts the parameters of a model.
 constexpr EngineCommand kDataCheck{"check",
                                    "Show what training would keep of a corpus, and what not"};
+constexpr EngineCommand kDataClean{"clean", "Write a corpus without its bad pairs, and list those"};
 
 inline constexpr std::array kEngineCommands{kTrain,   kTranslate, kEvaluate, kRescore,
                                             kServe,   kImport,    kExport,   kReport,
-                                            kInspect, kHeads,     kPrune};
+                                            kInspect, kHeads,     kPrune,    kAverage};
 
 void add_train(CLI::App& app);
 void add_translate(CLI::App& app);
@@ -48,6 +50,8 @@ void add_report(CLI::App& app);
 void add_inspect(CLI::App& app);
 void add_heads(CLI::App& app);
 void add_prune(CLI::App& app);
-void add_data_check(CLI::App& app);
+void add_average(CLI::App& app);
+void add_data_check(CLI::App& data);
+void add_data_clean(CLI::App& data);
 
 }  // namespace tolk::cli

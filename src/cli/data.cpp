@@ -31,8 +31,8 @@ void add_fetch(CLI::App& data) {
 }  // namespace
 
 CLI::App& add_data(CLI::App& app) {
-  CLI::App* data =
-      app.add_subcommand("data", "Get a public data set, or check a corpus")->require_subcommand(1);
+  CLI::App* data = app.add_subcommand("data", "Get a public data set, or check or clean a corpus")
+                       ->require_subcommand(1);
   add_fetch(*data);
   return *data;
 }

@@ -34,7 +34,9 @@ int main(int argc, char** argv) {
     for (const EngineCommand& command : kEngineCommands) add_engine_command(app, command);
     add_score(app);
     add_experiment(app);
-    add_engine_command(add_data(app), kDataCheck);
+    CLI::App& data = add_data(app);
+    add_engine_command(data, kDataCheck);
+    add_engine_command(data, kDataClean);
     add_info(app);
     add_tokenize(app);
   });

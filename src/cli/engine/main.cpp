@@ -12,8 +12,11 @@ int main(int argc, char** argv) {
   return run_program(argc, argv, [](CLI::App& app) {
     for (const auto add :
          {add_train, add_translate, add_evaluate, add_rescore, add_serve, add_import, add_export,
-          add_report, add_inspect, add_heads, add_prune, add_data_check}) {
+          add_report, add_inspect, add_heads, add_prune, add_average}) {
       add(app);
     }
+    CLI::App& data = *app.add_subcommand("data");
+    add_data_check(data);
+    add_data_clean(data);
   });
 }
