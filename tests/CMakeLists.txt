@@ -35,6 +35,10 @@ target_link_libraries(test_support PUBLIC tolk_base ZLIB::ZLIB Catch2::Catch2)
 foreach(layer base config text metrics html corpus store search translate train sweeps heads)
   tolk_tests(${layer} tolk_${layer} test_support)
 endforeach()
+# LibTorch has a CHECK too, and in a unity build Catch2's must be defined after it.
+foreach(layer store train)
+  target_compile_options(${layer}_tests PRIVATE "SHELL:-include ops/tensor.h")
+endforeach()
 # Under the driver's name, by which tolk asks for a GPU's generation.
 if(NOT TARGET torch_cuda)
   add_library(simulated_gpu SHARED EXCLUDE_FROM_ALL simulated_gpu/device.cpp simulated_gpu/operations.cpp)
