@@ -27,6 +27,8 @@ enum class Frozen { nothing, embeddings, encoder, decoder };
 constexpr auto names_of(Frozen) {
   return std::array{"nothing", "embeddings", "encoder", "decoder"};
 }
+enum class Initialization { random, lexical };
+constexpr auto names_of(Initialization) { return std::array{"random", "lexical"}; }
 enum class InitVocabulary { automatic, keep, replace };
 constexpr auto names_of(InitVocabulary) { return std::array{"auto", "keep", "replace"}; }
 enum class SelectBy { bleu, chrf, loss, automatic };
@@ -157,6 +159,7 @@ struct ModelOptions {
 #define TOLK_TRAINING_OPTIONS(OPTION, SECTION) \
   OPTION(int, max_steps, 100'000, "Updates to train for", .min = 1, .adjustable = true) \
   OPTION(std::string, time, {}, "Budget of the whole run, such as 10m; lowers max_steps to fit", .adjustable = true) \
+  OPTION(Initialization, initialization, Initialization::random, "The starting weights of a new model: random, or lexical ones that already copy the corpus's word translations") \
   OPTION(Path, init, {}, "Fine-tune this model, with its architecture") \
   OPTION(InitVocabulary, init_vocabulary, InitVocabulary::automatic, "Keep that model's subwords, or learn new ones and carry its embeddings over; auto does that if they fit a new language badly") \
   OPTION(Frozen, freeze, Frozen::nothing, "What is not trained: the embeddings with the output layer, or those and one stack") \
@@ -171,6 +174,7 @@ struct ModelOptions {
   OPTION(int, two_way_steps, 0, "For this many steps at first, half of the pairs are trained from target to source", .min = 0) \
   OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest") \
   OPTION(double, learning_rate, 0, "Learning rate at the end of the warm-up; 0 is the paper's (d_model * warmup_steps)^-0.5", .min = 0) \
+  OPTION(double, embedding_rate, 1, "Times the learning rate that the embeddings and the output layer have", .min = 0) \
   OPTION(bool, relative_rate, false, "Multiply each parameter's learning rate by the root mean square of its starting values") \
   OPTION(Schedule, schedule, Schedule::inverse_sqrt, "After the warm-up: the paper's decay, or a straight line to zero at max_steps") \
   OPTION(int, warmup_steps, 4000, "Steps over which the learning rate rises from zero", .min = 0) \

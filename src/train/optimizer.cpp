@@ -65,17 +65,23 @@ void Optimizer::step_together(const ops::Backend& backend, Part part, int step, 
                     static_cast<float>(1 / std::sqrt(1 - std::pow(options_.adam_beta2, step))),
                 .weight_scale = 1};
   std::vector<ops::AdamTensors> matrices;
+  std::vector<ops::AdamTensors> embeddings;
   std::vector<ops::AdamTensors> others;
   std::vector<ops::MuonTensors> for_muon;
   for (const auto& [parameter, mean, variance, rate_scale] : entries_of(part)) {
     if (variance.defined()) {
-      (parameter.role == Role::matrix ? matrices : others)
+      (parameter.role == Role::matrix      ? matrices
+       : parameter.role == Role::embedding ? embeddings
+                                           : others)
           .push_back({parameter.value, parameter.value.grad(), mean, variance});
     } else {
       for_muon.push_back({parameter.value, parameter.value.grad(), mean});
     }
   }
   backend.adam_update(others, adam, gate);
+  AdamStep for_embeddings = adam;
+  for_embeddings.rate *= static_cast<float>(options_.embedding_rate);
+  backend.adam_update(embeddings, for_embeddings, gate);
   adam.weight_scale = decayed;
   backend.adam_update(matrices, adam, gate);
   // Adam's updates have about this root mean square, so one rate serves both.

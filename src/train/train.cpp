@@ -12,8 +12,9 @@
 #include "text/language_tags.h"
 #include "train/plan/model_size.h"
 #include "train/plan/synthetic.h"
+#include "train/start/lexical_start.h"
+#include "train/start/transfer.h"
 #include "train/trainer.h"
-#include "train/transfer.h"
 
 namespace tolk {
 namespace {
@@ -39,6 +40,9 @@ Resources resources_of(Hardware hardware) {
   resources.automatic_precision = has_bf16(hardware.device) ? Precision::bf16 : Precision::fp32;
   resources.flops = [=](const TrainingOptions& options) {
     return affordable_flops(options, hardware);
+  };
+  resources.tokens = [=](const Config& config, const TrainingData& data) {
+    return affordable_tokens(config, data, hardware);
   };
   resources.runtime = {hardware.device.str(), resources.workers.threads};
   return resources;
@@ -135,7 +139,10 @@ Transformer starting_model(const Run& run, at::Device device) {
   const Config& config = run.config;
   if (config.training.init.empty() || run.state.step > 0) {
     at::manual_seed(config.training.seed);
-    return {config.model, run.data.tokenizers.vocabularies(config.model.prompt), random_weights(),
+    const bool is_lexical =
+        config.training.initialization == Initialization::lexical && run.state.step == 0;
+    return {config.model, run.data.tokenizers.vocabularies(config.model.prompt),
+            is_lexical ? weights_from(lexical_start(config.model, run.data)) : random_weights(),
             training_backend(config.training, device)};
   }
   ModelFolder start = open_model_folder(config.training.init);

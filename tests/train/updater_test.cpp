@@ -39,6 +39,23 @@ TEST_CASE("accumulation gives the gradient of the one combined batch") {
   }
 }
 
+TEST_CASE("the embeddings' rate scales their update, and no other") {
+  const auto update_with = [](double embedding_rate) {
+    Updater updater = updater_with({.embedding_rate = embedding_rate});
+    NamedTensors change = updater.model().weights();
+    for (auto& [name, weight] : change) weight = weight.clone();
+    updater.update(uneven_batch(), 1, 0.1);
+    for (auto& [name, weight] : change) weight -= updater.model().weights().at(name);
+    return change;
+  };
+  const NamedTensors whole = update_with(1);
+  const Updater layout = updater_with({});
+  for (const auto& [name, change] : update_with(0.25)) {
+    const bool is_embedding = layout.model().parameters().at(name).role == Role::embedding;
+    check_close(change, whole.at(name) * (is_embedding ? 0.25 : 1));
+  }
+}
+
 TEST_CASE("an update that is not finite changes nothing") {
   Updater updater = updater_with({.optimizer = GENERATE(OptimizerKind::adam, OptimizerKind::muon)});
   updater.model().weights().at("encoder.0.feed_forward.outer.bias").fill_(INFINITY);

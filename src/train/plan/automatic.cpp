@@ -79,6 +79,11 @@ double dropout_for(double epochs) {
   return epochs < 64 ? 0.15 : 0.3;
 }
 
+// At width 128. A short run has less time to get anywhere.
+double muon_rate_for(double steps) {
+  return std::clamp(0.01 * std::pow(1900 / steps, 0.2), 0.008, 0.012);
+}
+
 // The warm-up, checkpoints and validations of a run of about `steps`.
 void set_intervals(TrainingOptions& training, double steps) {
   training.warmup_steps = rounded(std::min(steps / 10, 1000.0), 1);
@@ -123,7 +128,10 @@ void choose_dropout_and_schedule(Config& config, const CorpusSize& corpus,
   const double epochs = steps * training.batch_tokens / corpus_tokens(corpus);
   config.model.dropout = dropout_for(epochs);
   config.model.word_dropout = epochs < 16 ? 0 : 0.1;
-  const double rate = training.optimizer == OptimizerKind::muon ? 0.008 : 0.003;
+  const bool uses_muon = training.optimizer == OptimizerKind::muon;
+  const double rate = uses_muon ? muon_rate_for(steps) : 0.003;
+  // The embeddings start with something to lose.
+  if (uses_muon) training.embedding_rate = 0.4;
   training.learning_rate = std::round(1e4 * rate * std::sqrt(128.0 / config.model.d_model)) / 1e4;
   set_intervals(training, steps);
 }
@@ -180,6 +188,7 @@ int choose_vocab_size(Config config, const CorpusSize& corpus, Workers workers) 
 
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
                      std::optional<double> flops) {
+  config.training.initialization = Initialization::lexical;
   return choose_in_turn(
       {choose_size, choose_positions, choose_batch, choose_steps, choose_dropout_and_schedule},
       std::move(config), settings, corpus, flops);
@@ -224,14 +233,22 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
   return config;
 }
 
+double flops_for(const Config& config, double tokens) {
+  return 6 * count_parameters(config) * tokens / kUsefulShare;
+}
+
 std::string describe_recipe(Config config) {
   static const std::set<std::string_view> chosen{
-      "vocab_size",   "encoder_layers", "decoder_layers", "d_model",   "d_ff",
-      "heads",        "dropout",        "norm",           "positions", "word_dropout",
-      "batch_tokens", "optimizer",      "learning_rate",  "schedule",  "warmup_steps"};
+      "vocab_size",    "encoder_layers", "decoder_layers", "d_model",
+      "d_ff",          "heads",          "dropout",        "norm",
+      "positions",     "word_dropout",   "batch_tokens",   "optimizer",
+      "learning_rate", "schedule",       "warmup_steps",   "embedding_rate"};
   std::set<std::string_view> keys = chosen;
-  if (!config.training.init.empty())
+  if (config.training.init.empty()) {
+    keys.insert("initialization");
+  } else {
     keys.insert({"relative_rate", "freeze", "keep_start", "label_smoothing"});
+  }
   std::string text;
   for (const Field& field : fields_of(config)) {
     if (!keys.contains(field.key.substr(field.key.find('.') + 1))) continue;

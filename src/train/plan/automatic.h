@@ -31,6 +31,9 @@ Config choose_transfer(Config config, const Settings& settings, const CorpusSize
 Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
                           std::optional<double> flops, bool keeps_languages);
 
+// The `flops` with which this configuration would be planned to train on that many tokens.
+double flops_for(const Config& config, double tokens);
+
 // The choices, as overrides that would make them again.
 std::string describe_recipe(Config config);
 

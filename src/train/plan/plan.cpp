@@ -50,15 +50,29 @@ void apply_target_language(const std::string& language, DataOptions& data) {
   }
 }
 
-Config choose_automatically(const Config& config, const Settings& settings,
+Config choose_automatically(const Config& given, const Settings& settings,
                             const std::optional<ModelFolder>& start, const CorpusSize& corpus,
-                            std::optional<double> flops) {
-  if (!start) return choose_recipe(config, settings, corpus, flops);
-  const bool stays = keeps_languages(config.data, *start) &&
-                     config.training.init_vocabulary == InitVocabulary::keep;
-  const bool is_imported = start->tokenizers.files().target_vocabulary.has_value();
-  return stays || is_imported ? choose_fine_tuning(config, settings, corpus, flops, stays)
-                              : choose_transfer(config, settings, corpus, flops);
+                            const TrainingData& data, const Resources& resources) {
+  // The settings are applied again, and may say `auto` for what has been settled since.
+  const auto settled = [&](Config config) {
+    config.training.precision = given.training.precision;
+    config.training.init_vocabulary = given.training.init_vocabulary;
+    return config;
+  };
+  const auto flops = resources.flops ? resources.flops(given.training) : std::nullopt;
+  if (start) {
+    const bool stays = keeps_languages(given.data, *start) &&
+                       given.training.init_vocabulary == InitVocabulary::keep;
+    const bool is_imported = start->tokenizers.files().target_vocabulary.has_value();
+    if (stays || is_imported)
+      return settled(choose_fine_tuning(given, settings, corpus, flops, stays));
+  }
+  const auto choose = start ? choose_transfer : choose_recipe;
+  Config guess = settled(choose(given, settings, corpus, flops));
+  if (!flops) return guess;
+  // Peak throughput says only which model is worth timing: steps reach from 15% to 90% of it.
+  fit_to_memory(guess, resources.workers, resources.memory, given.training.micro_batch_tokens == 0);
+  return settled(choose(given, settings, corpus, flops_for(guess, resources.tokens(guess, data))));
 }
 
 void learn_decoding(Config& config, const Settings& settings, const TrainingData& data) {
@@ -85,11 +99,8 @@ void learn_decoding(Config& config, const Settings& settings, const TrainingData
 Plan plan_run(const Request& request, const Resources& resources) {
   const Settings& settings = request.settings();
   Config config = request.config();
-  const auto settle_precision = [&] {
-    Precision& precision = config.training.precision;
-    if (precision == Precision::automatic) precision = resources.automatic_precision;
-  };
-  settle_precision();
+  if (config.training.precision == Precision::automatic)
+    config.training.precision = resources.automatic_precision;
   const bool may_shorten = config.training.micro_batch_tokens == 0;
   // What can be refused is, at once and not after minutes of reading.
   std::optional<ModelFolder> start;
@@ -112,18 +123,13 @@ Plan plan_run(const Request& request, const Resources& resources) {
   if (request.is_automatic() && !is_set(settings, "tokenizer.vocab_size"))
     config.tokenizer.vocab_size = choose_vocab_size(config, text.size(), resources.workers);
   const Tokenizers tokenizers = choose_tokenizers(config, settings, named, start, text);
+  TrainingData data =
+      text.encode(tokenizers, config.model.max_positions, resources.workers.threads);
   if (request.is_automatic()) {
-    const auto flops = resources.flops ? resources.flops(config.training) : std::nullopt;
-    const InitVocabulary vocabulary = config.training.init_vocabulary;
-    config = choose_automatically(config, settings, start, text.size(), flops);
-    // The settings were applied again.
-    settle_precision();
-    config.training.init_vocabulary = vocabulary;
+    config = choose_automatically(config, settings, start, text.size(), data, resources);
     log::info("Chose {}", describe_recipe(config));
   }
   fit_to_memory(config, resources.workers, resources.memory, may_shorten);
-  TrainingData data =
-      text.encode(tokenizers, config.model.max_positions, resources.workers.threads);
   learn_decoding(config, settings, data);
   return {config, std::move(data)};
 }

@@ -17,6 +17,8 @@ struct Resources {
   Precision automatic_precision = Precision::automatic;
   // The arithmetic that the run's time allows, if it has a time.
   std::function<std::optional<double>(const TrainingOptions&)> flops = nullptr;
+  // The target tokens that it allows, by the speed of this configuration's steps.
+  std::function<double(const Config&, const TrainingData&)> tokens = nullptr;
   RuntimeOptions runtime{};  // for translate_with
 };
 

@@ -77,6 +77,10 @@ double time_step(const Config& config, const TrainingData& data, Hardware hardwa
          (hardware.ranks > 1 ? kExchangeSlack : 1);
 }
 
+double calibration_seconds(double budget) {
+  return std::min(kCalibrationShare * budget, kMaxCalibrationSeconds);
+}
+
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
 
 // Validates on fewer sentences, and where that would leave too few to choose a model by, less
@@ -147,13 +151,20 @@ std::optional<double> affordable_flops(const TrainingOptions& options, Hardware 
          std::max(parse_duration(options.time) - process_seconds(), 1.0);
 }
 
+double affordable_tokens(const Config& config, const TrainingData& data, Hardware hardware) {
+  const double budget = parse_duration(config.training.time);
+  const double step_seconds = time_step(config, data, hardware, calibration_seconds(budget) / 3);
+  const double steps =
+      (1 - kValidationShare / 2) * std::max(budget - process_seconds(), 1.0) / step_seconds;
+  return steps * config.training.batch_tokens;
+}
+
 TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardware, WorkDone done) {
   TrainingOptions& options = config.training;
   if (options.time.empty()) return {};
   const double budget = parse_duration(options.time) - done.seconds;
   const double step_seconds =
-      kSlack * time_step(config, data, hardware,
-                         std::min(kCalibrationShare * budget, kMaxCalibrationSeconds));
+      kSlack * time_step(config, data, hardware, calibration_seconds(budget));
   const double sentence_seconds = time_validation_sentence(config, data, hardware.device);
   const double left = budget - process_seconds() - kExitSeconds;
 

@@ -43,6 +43,9 @@ struct Hardware {
 // What peak GEMM throughput could do in the time that is left, if there is a limit.
 std::optional<double> affordable_flops(const TrainingOptions& options, Hardware hardware);
 
+// The target tokens that real steps of this configuration would get through in that time.
+double affordable_tokens(const Config& config, const TrainingData& data, Hardware hardware);
+
 struct WorkDone {
   int steps = 0;
   double seconds = 0;

@@ -1,4 +1,4 @@
-#include "train/transfer.h"
+#include "train/start/transfer.h"
 
 #include "store/stored_model.h"
 
