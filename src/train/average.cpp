@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "config/fields.h"
+#include "store/model_of_weights.h"
 #include "store/run_files.h"
 #include "store/safetensors.h"
 #include "store/shortlist_file.h"
@@ -11,16 +12,9 @@
 namespace tolk {
 namespace {
 
-// A checkpoint has no description of its own, and shares that of its run's model.
 ModelFolder describe(const Path& input) {
   if (!fs::exists(input)) refuse("{}: no such model or checkpoint", input);
-  if (!fs::is_regular_file(input)) return open_model_folder(input);
-  const Path folder = fs::canonical(input).parent_path();
-  if (input.extension() != ".safetensors" ||
-      !(fs::exists(folder / "config.yaml") || RunFiles(folder.parent_path()).has_trained())) {
-    refuse("{}: neither a model nor a checkpoint in its run's folder", input);
-  }
-  return open_model_folder(fs::exists(folder / "config.yaml") ? folder : folder.parent_path());
+  return fs::is_regular_file(input) ? model_of_weights(input) : open_model_folder(input);
 }
 
 // Of a checkpoint, what validation would have scored.

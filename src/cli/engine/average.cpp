@@ -21,14 +21,14 @@ void add_average(CLI::App& app) {
   const auto arguments = std::make_shared<AverageArguments>();
   command
       ->add_option("MODEL_OR_CHECKPOINT", arguments->inputs,
-                   "Model or run folders, or files such as RUN/checkpoints/step-*.safetensors")
+                   "Model or run folders, or the files in a run's folder of checkpoints")
       ->required();
   command->add_option("--out", arguments->out, "A new folder for the model")->required();
   command->callback([arguments] {
     NewFolder out(arguments->out);
     average_models({arguments->inputs.begin(), arguments->inputs.end()}, out.partial());
     out.commit();
-    log::info("Wrote {}", arguments->out);
+    log::info("Wrote {}, the mean of {}", arguments->out, arguments->inputs.size());
   });
 }
 
