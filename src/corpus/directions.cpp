@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "text/language_tags.h"
 
 namespace tolk {
@@ -54,7 +55,14 @@ void settle_side(DataOptions& data, const Side& side) {
     if (!code.empty() && std::ranges::count(known, code) == 0) known.push_back(code);
   }
   if (known.size() < 2) {
-    if (!known.empty()) data.*side.common = known.front();
+    if (known.empty()) return;
+    for (const auto& [name, corpus] : sections) {
+      if ((corpus->*side.file).empty() || !language_of(*corpus, data, side, known).empty())
+        continue;
+      log::info("{} names no language, and is taken as {}; if it is not, set {}.{}",
+                corpus->*side.file, known.front(), name, side.key);
+    }
+    data.*side.common = known.front();
     return;
   }
   if (data.valid.is_given()) sections.emplace_back("data.valid", &data.valid);

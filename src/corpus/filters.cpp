@@ -72,8 +72,11 @@ ParallelText hold_out(Spool& text, const DataOptions& data, const Languages& dir
     spare -= copies[pair.source];
     held.push_back({std::string(pair.source), std::string(pair.target), direction});
   }
+  const std::vector<bool> is_reverse = corpora_of({direction.target, direction.source}, data);
   text.remove_if([&](const PairView& pair) {
-    const bool is_held = belongs[pair.corpus] && sources.contains(pair.source);
+    const bool is_held = belongs[pair.corpus]
+                             ? sources.contains(pair.source)
+                             : is_reverse[pair.corpus] && sources.contains(pair.target);
     if (is_held) drops.count("held out for validation", pair);
     return is_held;
   });

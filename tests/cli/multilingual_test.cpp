@@ -101,4 +101,20 @@ TEST_CASE_METHOD(Multilingual, "a bilingual model gains tags, and a multilingual
   CHECK(is_in_capitals(succeeds({"translate", scratch / "tuned"}, "The dog finds the goats.\n")));
 }
 
+TEST_CASE_METHOD(TinyRun, "a held-out pair is not trained on in reverse") {
+  const std::string english = scratch / "train.en";
+  const std::string german = scratch / "train.de";
+  const Arguments both{"data.corpora.back.src=" + german, "data.corpora.back.tgt=" + english,
+                       "data.valid.src=", "data.valid.tgt=", "data.hold_out=5"};
+  CHECK_THAT(tolk(train("run", both)).err, has("380 training pairs"));
+}
+
+TEST_CASE_METHOD(TinyRun, "a corpus that names no language is told which it is taken for") {
+  const std::string unnamed = scratch.write("more.txt", read_file(scratch / "train.de"));
+  const Arguments more{"data.corpora.more.src=" + (scratch / "train.en").string(),
+                       "data.corpora.more.tgt=" + unnamed};
+  CHECK_THAT(tolk(train("run", more)).err,
+             has("taken as de; if it is not, set data.corpora.more.tgt_lang"));
+}
+
 }  // namespace tolk::test

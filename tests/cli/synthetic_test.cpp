@@ -16,7 +16,10 @@ struct Synthetic : TinyRun {
             "data.corpora.more.translate_with=" + (scratch / "reverse").string(),
             "data.cache=" + (scratch / "cache").string()};
   }
-  fs::path translation() const { return *fs::directory_iterator(scratch / "cache/translated"); }
+  fs::path translation() const {
+    const fs::directory_iterator first(scratch / "cache/translated");
+    return first->path();
+  }
 };
 
 }  // namespace
