@@ -12,11 +12,12 @@ namespace {
 struct CleanArguments {
   RequestArguments request;
   std::string prefix;
+  int threads = usable_cores();
 };
 
 void clean_corpus(const CleanArguments& arguments) {
   const DataOptions data = locate_data(arguments.request.request().config().data);
-  const auto [kept, drops, files] = clean::clean_corpus(data, arguments.prefix, usable_cores());
+  const auto [kept, drops, files] = clean::clean_corpus(data, arguments.prefix, arguments.threads);
   fmt::print("Kept {} of {} pairs, in {} and {}\nDropped {}, listed in {}\n", kept,
              kept + drops.total(), files[0].string(), files[1].string(), drops.total(),
              files[2].string());
@@ -33,6 +34,10 @@ void add_data_clean(CLI::App& data) {
                    "The start of three new files' names: PREFIX.en, PREFIX.de, PREFIX.dropped.tsv")
       ->type_name("PREFIX")
       ->required();
+  command
+      ->add_option("--threads", arguments->threads,
+                   "CPU threads; by default one for each usable core")
+      ->check(CLI::Range(1, 1024));
   arguments->request.add_corpus_to(*command);
   command->callback([arguments] { clean_corpus(*arguments); });
 }

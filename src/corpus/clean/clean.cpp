@@ -93,10 +93,11 @@ const char* plain_fault(const RawPair& pair, const DataOptions& data) {
   if (pair.flaw == Flaw::bad_bytes) return "mis-decoded";
   if (const char* reason = reason_to_drop(pair, data)) return reason;
   if (is_mojibake(pair.source) || is_mojibake(pair.target)) return "mis-decoded";
-  // A lone word or a number is often the same in both languages.
+  // A lone word, perhaps with a full stop, or a number is often the same in both languages.
   const std::string source = fold_case(normalize(pair.source));
-  const bool is_copy = source == fold_case(normalize(pair.target)) && has_letters(source) &&
-                       Words::of(source).stems.size() > 1;
+  const bool is_copy =
+      source == fold_case(normalize(pair.target)) && has_letters(source) &&
+      (source.find(' ') != std::string::npos || Words::of(source).stems.size() > 2);
   return is_copy ? "copied" : "";
 }
 
