@@ -122,6 +122,11 @@ def test_the_readmes_commands(tmp_path):
     for name, source in {"corpus": "train", "test": "test"}.items():
         for language in ("en", "de"):
             shutil.copy(SAMPLE / f"{source}.{language}", tmp_path / f"{name}.{language}")
+    units = "".join(
+        f'<tu><tuv xml:lang="en"><seg>{en}</seg></tuv><tuv xml:lang="de"><seg>{de}</seg></tuv></tu>'
+        for en, de in zip(sample_lines("test.en")[:20], sample_lines("test.de")[:20], strict=True)
+    )
+    (tmp_path / "memory.tmx").write_text(f'<tmx version="1.4"><body>{units}</body></tmx>')
     lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
     commands = [
         re.sub(r"--time \w+", "--time 8s", line)

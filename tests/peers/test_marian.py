@@ -210,7 +210,9 @@ def test_an_imported_model_fine_tunes_and_goes_back(imported, small_config, tmp_
     assert json.loads(call("evaluate", tmp_path / "run", *test_set).stdout)["chrf"] > 30
     call("export", tmp_path / "run", "--format", "hf", "--out", tmp_path / "hf")
     lines = sample_lines("test.en")
-    assert greedy(tmp_path / "hf", lines) == own_greedy(tmp_path / "run", lines)
+    # The corpus was German, so tolk trained with that tag, and adds it by itself.
+    tagged = [f">>de<< {line}" for line in lines]
+    assert greedy(tmp_path / "hf", tagged) == own_greedy(tmp_path / "run", lines)
 
 
 def test_a_pre_norm_model_goes_out_as_pegasus(small_config, tmp_path):
