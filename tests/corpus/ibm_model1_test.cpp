@@ -12,6 +12,10 @@ namespace {
 constexpr int kSize = 9;
 using Table = std::array<std::array<double, kSize>, kSize>;  // [source][target]
 
+double place(size_t position, size_t length) {
+  return (static_cast<double>(position) + 0.5) / static_cast<double>(length);
+}
+
 // The expected alignments after three rounds of EM, sentence by sentence as in a textbook.
 Table slow_counts(const std::vector<Example>& pairs, double tension) {
   Table probability;
@@ -24,7 +28,7 @@ Table slow_counts(const std::vector<Example>& pairs, double tension) {
         std::vector<double> weights;
         double sum = 0;
         for (size_t i = 0; i < source.size(); ++i) {
-          const double apart = ((i + 0.5) / source.size()) - ((j + 0.5) / target.size());
+          const double apart = place(i, source.size()) - place(j, target.size());
           sum += weights.emplace_back(probability[source[i]][target[j]] *
                                       std::exp(-tension * std::abs(apart)));
         }
