@@ -70,9 +70,9 @@ bool Trainer::run(TimeBudget budget) {
   running = running && do_what_is_due();
   while (running && !state_.is_over(options)) {
     start_step(batches);
-    if (const int affordable = budget_.affordable_steps(state_.step);
-        affordable < options.max_steps) {
-      options.max_steps = affordable;
+    if (const int steps = budget_.replan(state_.step, options.max_steps);
+        steps != options.max_steps) {
+      options.max_steps = steps;
       folder_.store_config(config_);
     }
     if (!needs_results()) continue;

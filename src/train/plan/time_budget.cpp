@@ -71,7 +71,7 @@ double time_step(const Config& config, const TrainingData& data, Hardware hardwa
     step();
     times.push_back(one.seconds());
   } while (clock.seconds() < seconds);
-  // A quick step counts, as the plan can be shortened later but never lengthened.
+  // A quick step counts, as the first few are still slowed by new shapes.
   std::ranges::sort(times);
   return parts / hardware.ranks * times[times.size() / 4] *
          (hardware.ranks > 1 ? kExchangeSlack : 1);
@@ -108,8 +108,19 @@ int fit_validations(TrainingOptions& options, int sentences, double affordable, 
 
 Workers Hardware::workers() const { return {device.is_cpu(), at::get_num_threads(), ranks}; }
 
+int replan_steps(Pace pace, int planned, int limit) {
+  constexpr double kShareToJudgeBy = 0.1;
+  constexpr double kLeastGrowth = 1.02;  // each change is written to the run's folder
+  const auto [step, taken, used, left] = pace;
+  if (used < kShareToJudgeBy * (used + left)) return planned;
+  const int affordable = step + to_steps(left * taken / used);
+  if (used >= left) return std::min(planned, affordable);
+  return affordable > kLeastGrowth * planned ? std::max(planned, std::min(affordable, limit))
+                                             : planned;
+}
+
 TimeBudget::TimeBudget(const TrainingOptions& options, double closing_seconds)
-    : closing_seconds_(closing_seconds) {
+    : closing_seconds_(closing_seconds), most_steps_(options.max_steps) {
   if (!options.time.empty()) deadline_ = parse_duration(options.time) - kExitSeconds;
 }
 
@@ -118,11 +129,11 @@ void TimeBudget::start(int step) {
   first_step_ = step;
 }
 
-int TimeBudget::affordable_steps(int step) const {
-  const double used = process_seconds() - started_at_;
-  const double left = deadline_ - closing_seconds_ - process_seconds();
-  if (left > used) return std::numeric_limits<int>::max();  // too early to judge the pace
-  return step + to_steps(left * (step - first_step_) / used);
+int TimeBudget::replan(int step, int planned) const {
+  const double now = process_seconds();
+  return replan_steps(
+      {step, step - first_step_, now - started_at_, deadline_ - closing_seconds_ - now}, planned,
+      most_steps_);
 }
 
 bool TimeBudget::is_spent() const { return process_seconds() > deadline_; }
@@ -188,6 +199,7 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const double closing_seconds = (closing_validations * validation_seconds) + saving_seconds;
   const double on_the_way = most_steps < valid_steps ? 0 : validation_seconds / valid_steps;
   const int steps = to_steps((left - closing_seconds) / (step_seconds + on_the_way));
+  const TimeBudget time_budget(options, closing_seconds);
   options.max_steps = std::clamp(done.steps + steps, 1, options.max_steps);
   log::info("Planned {} steps of about {:.2f} s to fit in {}", options.max_steps, step_seconds,
             options.time);
@@ -195,7 +207,7 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
     log::warn("the run will end within its {} warm-up steps; lower training.warmup_steps",
               options.warmup_steps);
   }
-  return {options, closing_seconds};
+  return time_budget;
 }
 
 }  // namespace tolk

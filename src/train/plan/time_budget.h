@@ -9,18 +9,31 @@
 
 namespace tolk {
 
+// How far a run has come, and how long it may go on.
+struct Pace {
+  int step;
+  int steps_taken;  // in `seconds_used`
+  double seconds_used;
+  double seconds_left;
+};
+
+// The last step of a run that was `planned` to end there. A few timed steps can be a third off on
+// a shared machine, so the plan grows in the first half of the time, up to `limit`, and shrinks in
+// the second.
+int replan_steps(Pace pace, int planned, int limit);
+
 // Keeps a command within training.time, counted from the start of the process.
 class TimeBudget {
  public:
   TimeBudget() = default;  // unlimited
-  // `closing_seconds` are held back for the last validation and for saving.
+  // `closing_seconds` are held back for the last validation and for saving. No plan will go beyond
+  // options.max_steps.
   TimeBudget(const TrainingOptions& options, double closing_seconds);
 
   void hold_back(double closing_seconds) { closing_seconds_ = closing_seconds; }
   void start(int step);
-  // The last step that fits at the pace so far. It matters only if the machine has become slower
-  // than it was when the steps were planned: the schedule is then shortened, and not cut off.
-  int affordable_steps(int step) const;
+  // By the pace so far, so that the schedule ends with the time and is not cut off.
+  int replan(int step, int planned) const;
   bool is_spent() const;
   double seconds_left() const;
 
@@ -29,6 +42,7 @@ class TimeBudget {
   double closing_seconds_ = 0;
   double started_at_ = 0;
   int first_step_ = 0;
+  int most_steps_ = 0;
 };
 
 // What a run is trained on.
