@@ -27,10 +27,12 @@ std::vector<PairScore> score_pairs(const Ensemble& ensemble, std::span<const Tok
   return scores;
 }
 
-std::vector<PairScore> score_pairs(const Ensemble& ensemble, const Tokenizers& tokenizers,
+std::vector<PairScore> score_pairs(const TextTranslator& translator,
                                    std::span<const std::string> sources,
                                    std::span<const std::string> targets) {
-  return score_pairs(ensemble, encode_pairs(tokenizers, sources, targets));
+  return score_pairs(
+      translator.ensemble(),
+      encode_pairs(translator.tokenizers(), translator.with_language_tags(sources), targets));
 }
 
 double cross_entropy(std::span<const PairScore> scores) {

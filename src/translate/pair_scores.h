@@ -1,7 +1,7 @@
 #pragma once
 
-#include "search/ensemble.h"
 #include "translate/pair_batches.h"
+#include "translate/text_translator.h"
 
 namespace tolk {
 
@@ -12,7 +12,7 @@ struct PairScore {
 
 // How likely the model finds each target, given its source.
 std::vector<PairScore> score_pairs(const Ensemble& ensemble, std::span<const TokenPair> pairs);
-std::vector<PairScore> score_pairs(const Ensemble& ensemble, const Tokenizers& tokenizers,
+std::vector<PairScore> score_pairs(const TextTranslator& translator,
                                    std::span<const std::string> sources,
                                    std::span<const std::string> targets);
 

@@ -46,8 +46,7 @@ TEST_CASE("a head's sensitivity is the mean size of each sentence's slope along 
     const auto scores = [&](double gate) {
       HeadGates gates = study.open_gates();
       gates[heads[i].site][heads[i].index] = gate;
-      return score_pairs(study.translator.with_gates(gates).ensemble(),
-                         study.translator.tokenizers(), some_lines(), some_lines());
+      return score_pairs(study.translator.with_gates(gates), some_lines(), some_lines());
     };
     const auto above = scores(1.005);
     const auto below = scores(0.995);

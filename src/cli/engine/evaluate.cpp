@@ -22,8 +22,7 @@ struct EvaluateArguments {
 
 std::optional<double> perplexity_of(const TextTranslator& model,
                                     const std::vector<std::vector<std::string>>& files) {
-  const auto scores = score_pairs(model.ensemble(), model.tokenizers(),
-                                  model.with_language_tags(files[0]), files[1]);
+  const auto scores = score_pairs(model, files[0], files[1]);
   if (const auto unscored = std::ranges::count(scores, 0, &PairScore::tokens); unscored > 0) {
     log::warn("{} of the {} pairs have a side of more than {} subwords, and so no perplexity",
               unscored, scores.size(), model.ensemble().max_length());

@@ -54,8 +54,7 @@ Comparison compare_runs(const ReportArguments& arguments) {
     of_run.model = run;
     const TextTranslator model = of_run.load_for_test_set();
     RunFiles(run).warn_of_overlap(test.sources);
-    const auto scores = score_pairs(model.ensemble(), model.tokenizers(),
-                                    model.with_language_tags(test.sources), test.references);
+    const auto scores = score_pairs(model, test.sources, test.references);
     comparison.systems.push_back(
         {run, {{run, model.translate(test.sources), perplexity(scores).value_or(INFINITY)}}});
   }

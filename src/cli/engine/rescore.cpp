@@ -56,8 +56,7 @@ void rescore(const RescoreArguments& arguments) {
   int64_t too_long = 0;
   for (; !sides[0].empty(); sides = read_some_pairs(input)) {
     std::string text;
-    for (const PairScore& score : score_pairs(model.ensemble(), model.tokenizers(),
-                                              model.with_language_tags(sides[0]), sides[1])) {
+    for (const PairScore& score : score_pairs(model, sides[0], sides[1])) {
       text += format_score(score, arguments, model.config().decoding.length_penalty);
       too_long += score.tokens == 0 ? 1 : 0;
     }
