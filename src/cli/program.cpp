@@ -75,11 +75,14 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
   }
 }
 
+void add_threads_option(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "CPU threads; by default one for each usable core")
+      ->check(CLI::Range(1, 1024));
+}
+
 void add_runtime_options(CLI::App& command, RuntimeOptions& runtime) {
   command.add_option("--device", runtime.device, "cpu (the default), cuda or cuda:N");
-  command
-      .add_option("--threads", runtime.threads, "CPU threads; by default one for each usable core")
-      ->check(CLI::Range(1, 1024));
+  add_threads_option(command, runtime.threads);
 }
 
 void add_encoding_option(CLI::App& command, std::string& encoding) {

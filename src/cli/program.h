@@ -12,6 +12,7 @@ namespace tolk::cli {
 // Turns what it throws into a short message, and returns the exit status.
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands);
 
+void add_threads_option(CLI::App& command, int& threads);
 void add_runtime_options(CLI::App& command, RuntimeOptions& runtime);
 void add_encoding_option(CLI::App& command, std::string& encoding);
 

@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "cli/commands.h"
 #include "cli/engine/request_arguments.h"
+#include "cli/program.h"
 #include "corpus/clean/clean.h"
 #include "corpus/datasets.h"
 
@@ -34,10 +35,7 @@ void add_data_clean(CLI::App& data) {
                    "The start of three new files' names: PREFIX.en, PREFIX.de, PREFIX.dropped.tsv")
       ->type_name("PREFIX")
       ->required();
-  command
-      ->add_option("--threads", arguments->threads,
-                   "CPU threads; by default one for each usable core")
-      ->check(CLI::Range(1, 1024));
+  add_threads_option(*command, arguments->threads);
   arguments->request.add_corpus_to(*command);
   command->callback([arguments] { clean_corpus(*arguments); });
 }
