@@ -59,20 +59,20 @@ Config choose_automatically(const Config& given, const Settings& settings,
     config.training.init_vocabulary = given.training.init_vocabulary;
     return config;
   };
-  const auto flops = resources.flops ? resources.flops(given.training) : std::nullopt;
-  if (start) {
+  const auto choose = [&](std::optional<double> flops) {
+    if (!start) return choose_recipe(given, settings, corpus, flops);
     const bool stays = keeps_languages(given.data, *start) &&
                        given.training.init_vocabulary == InitVocabulary::keep;
     const bool is_imported = start->tokenizers.files().target_vocabulary.has_value();
-    if (stays || is_imported)
-      return settled(choose_fine_tuning(given, settings, corpus, flops, stays));
-  }
-  const auto choose = start ? choose_transfer : choose_recipe;
-  Config guess = settled(choose(given, settings, corpus, flops));
+    return stays || is_imported ? choose_fine_tuning(given, settings, corpus, flops, stays)
+                                : choose_transfer(given, settings, corpus, flops);
+  };
+  const auto flops = resources.flops ? resources.flops(given.training) : std::nullopt;
+  Config guess = settled(choose(flops));
   if (!flops) return guess;
   // Peak throughput says only which model is worth timing: steps reach from 15% to 90% of it.
   fit_to_memory(guess, resources.workers, resources.memory, given.training.micro_batch_tokens == 0);
-  return settled(choose(given, settings, corpus, flops_for(guess, resources.tokens(guess, data))));
+  return settled(choose(flops_for(guess, resources.tokens(guess, data))));
 }
 
 void learn_decoding(Config& config, const Settings& settings, const TrainingData& data) {
