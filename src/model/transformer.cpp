@@ -89,14 +89,20 @@ Tensor Transformer::decode_step(const Tensor& tokens, const Encoded* joining, De
 }
 
 ops::Loss Transformer::loss(const Tensor& states, const Tensor& labels,
-                            const ops::LossOptions& options) const {
-  if (!layers_.output.bias.defined())
-    return backend_->output_loss(states, layers_.output.weights->plain(), labels, options);
+                            const ops::LossOptions& options, const OutputSample* sample) const {
+  Tensor weight = layers_.output.weights->plain();
+  Tensor bias = layers_.output.bias;
+  Tensor columns = labels;
+  if (sample != nullptr) {
+    weight = layers_.output.weights->rows(sample->tokens);
+    bias = bias.defined() ? bias.index_select(0, sample->tokens) + sample->corrections
+                          : sample->corrections;
+    columns = sample->places.index_select(0, labels);
+  }
+  if (!bias.defined()) return backend_->output_loss(states, weight, columns, options);
   // A bias is the weight of an input that is always 1.
-  return backend_->output_loss(
-      at::constant_pad_nd(states, {0, 1}, 1),
-      at::cat({layers_.output.weights->plain(), layers_.output.bias.unsqueeze(1)}, 1), labels,
-      options);
+  return backend_->output_loss(at::constant_pad_nd(states, {0, 1}, 1),
+                               at::cat({weight, bias.unsqueeze(1)}, 1), columns, options);
 }
 
 Context Transformer::context_for(const Sequences& sequences, Mode mode, Hooks* hooks,

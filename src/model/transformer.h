@@ -21,6 +21,13 @@ struct OutputLayer {
   }
 };
 
+// The part of the output layer that a step of a sampled softmax trains.
+struct OutputSample {
+  Tensor tokens;       // [count], with all of the labels
+  Tensor corrections;  // [count], added to their logits
+  Tensor places;       // [vocabulary]: where in `tokens` each of them is
+};
+
 // The model of "Attention Is All You Need" (Vaswani et al. 2017), figure 1.
 class Transformer {
  public:
@@ -52,7 +59,8 @@ class Transformer {
   at::Device device() const { return backend_->device(); }
 
   // The rest is for trainable storage.
-  ops::Loss loss(const Tensor& states, const Tensor& labels, const ops::LossOptions& options) const;
+  ops::Loss loss(const Tensor& states, const Tensor& labels, const ops::LossOptions& options,
+                 const OutputSample* sample = nullptr) const;
   const Parameters& parameters() const { return parameters_; }
   Parameters& parameters() { return parameters_; }
   // Views of the parameters, outside autograd.

@@ -26,7 +26,8 @@ ops::RowsInBatch locate_rows(std::span<const Example> part, std::span<const Exam
 }  // namespace
 
 ops::Loss batch_loss(const Transformer& model, std::span<const Example> examples, Mode mode,
-                     const ops::LossOptions& options, const WholeBatch* whole) {
+                     const ops::LossOptions& options, const WholeBatch* whole,
+                     const OutputSample* sample) {
   const int passes = options.r_drop > 0 ? 2 : 1;
   PairBatch batch;
   for (int pass = 0; pass < passes; ++pass) batch.append(examples);
@@ -44,7 +45,7 @@ ops::Loss batch_loss(const Transformer& model, std::span<const Example> examples
     hooks.target_rows = &target_rows;
   }
   const Tensor states = teacher_force(model, sources, targets, mode, &hooks);
-  ops::Loss loss = model.loss(states, pack_with_eos(model, targets).tokens, options);
+  ops::Loss loss = model.loss(states, pack_with_eos(model, targets).tokens, options, sample);
   for (const Tensor& extra : hooks.losses) loss.objective = loss.objective + extra * states.size(0);
   return {.objective = loss.objective / passes, .cross_entropy = loss.cross_entropy / passes};
 }

@@ -15,6 +15,7 @@ struct WholeBatch {
 
 // Summed over the target tokens. With R-Drop, it is the mean of the two passes.
 ops::Loss batch_loss(const Transformer& model, std::span<const Example> examples, Mode mode,
-                     const ops::LossOptions& options, const WholeBatch* whole = nullptr);
+                     const ops::LossOptions& options, const WholeBatch* whole = nullptr,
+                     const OutputSample* sample = nullptr);
 
 }  // namespace tolk

@@ -190,7 +190,8 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
   const log::FileCopy log_file(folder.log_file());
   Coordinator coordinator(ranks, config, data);
 
-  Updater updater(starting_model(*run, device), config.training, &ranks);
+  Updater updater(starting_model(*run, device), config.training, &ranks,
+                  {data, config.training});
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
   log::info(
       "Training {:.2f} million parameters for {} steps in {} on {}, with {}{} threads{}",

@@ -54,9 +54,11 @@ ops::BackendOptions training_backend(const TrainingOptions& options, at::Device 
   return {.device = device, .precision = bf16 ? at::kBFloat16 : at::kFloat};
 }
 
-Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks)
+Updater::Updater(Transformer model, const TrainingOptions& options, Ranks* ranks,
+                 SampledSoftmax softmax)
     : options_(options),
       ranks_(ranks != nullptr && ranks->count() > 1 ? ranks : nullptr),
+      softmax_(std::move(softmax)),
       passes_(plan_passes(options, model.options().d_model,
                           {model.device().is_cpu(), at::get_num_threads(), rank_count()})),
       replicas_(replicas_of(std::move(model), passes_.groups, options.freeze)),
@@ -76,6 +78,7 @@ PendingResult Updater::start_gradients(std::span<const Example> batch, int step)
     result.target_tokens += example.target_tokens();
   }
   const WholeBatch whole{batch, seed_dropout(step)};
+  const std::optional<OutputSample> sample = softmax_.draw(batch, step, model());
   const auto own = share_of(batch, rank(), rank_count());
   std::vector<Tensor> losses(groups_.count());
   std::vector<std::exception_ptr> failures(groups_.count());
@@ -84,7 +87,7 @@ PendingResult Updater::start_gradients(std::span<const Example> batch, int step)
     const auto examples =
         share_of(own, groups_.first_thread(group), groups_.threads(), groups_.threads_of(group));
     try {
-      losses[group] = accumulate(group, examples, whole, result.target_tokens);
+      losses[group] = accumulate(group, examples, whole, sample ? &*sample : nullptr, result.target_tokens);
     } catch (...) {
       failures[group] = std::current_exception();  // the sums go on, as others wait for them
     }
@@ -110,7 +113,7 @@ uint64_t Updater::seed_dropout(int step) const {
 }
 
 Tensor Updater::accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
-                           int64_t batch_tokens) {
+                           const OutputSample* sample, int64_t batch_tokens) {
   const Transformer& replica = replicas_[group];
   const ops::LossOptions loss_options{options_.label_smoothing, options_.r_drop};
   while (true) {
@@ -121,7 +124,7 @@ Tensor Updater::accumulate(int group, std::span<const Example> examples, const W
       for (const auto& pass : passes) {
         if (&pass == &passes.back()) reducer_.begin_last_pass(group);
         const Tensor share = batch_loss(replica, pass, Mode::training, loss_options,
-                                        replica.device().is_cpu() ? &whole : nullptr)
+                                        replica.device().is_cpu() ? &whole : nullptr, sample)
                                  .objective /
                              batch_tokens;
         share.backward();

@@ -8,6 +8,7 @@
 #include "train/parallel/gradient_reducer.h"
 #include "train/parallel/thread_groups.h"
 #include "train/plan/passes.h"
+#include "train/sampled_softmax.h"
 
 namespace tolk {
 
@@ -19,7 +20,8 @@ ops::BackendOptions training_backend(const TrainingOptions& options, at::Device 
 // among the ranks and their thread groups, and so are the parameters that each updates.
 class Updater {
  public:
-  Updater(Transformer model, const TrainingOptions& options, Ranks* ranks = nullptr);
+  Updater(Transformer model, const TrainingOptions& options, Ranks* ranks = nullptr,
+          SampledSoftmax softmax = {});
 
   // Leaves the gradient of the batch's mean loss in the parameters that this rank updates. Dropout
   // depends on the seed and `step` alone, so a checkpoint needs no generator's state.
@@ -68,7 +70,7 @@ class Updater {
   // Leaves the gradient of the examples' summed loss over `batch_tokens` in the group's replica,
   // and returns that loss.
   Tensor accumulate(int group, std::span<const Example> examples, const WholeBatch& whole,
-                    int64_t batch_tokens);
+                    const OutputSample* sample, int64_t batch_tokens);
   // False if that cannot help.
   bool halve_passes(int group, std::span<const Example> examples);
   Tensor squared_gradient_norm();
@@ -77,6 +79,7 @@ class Updater {
 
   TrainingOptions options_;
   Ranks* ranks_;  // null for one
+  SampledSoftmax softmax_;
   Passes passes_;
   std::vector<Transformer> replicas_;  // one for each group; the first gets the summed gradients
   Optimizer optimizer_;

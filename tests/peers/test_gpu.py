@@ -43,6 +43,7 @@ def gpu(monkeypatch, trained):
         "training.r_drop=1 training.clip_norm=1 training.micro_batch_tokens=300",
         "training.optimizer=adam training.learning_rate=0.005 training.average_checkpoints=2",
         "model.positions=learned model.activation=swish model.output_bias=true",
+        "training.softmax_share=0.3",
         "model.encoder_attention=window,routed model.decoder_attention=latent,local_global",
         "model.encoder_attention=latent model.decoder_attention=delta,routed",
     ],

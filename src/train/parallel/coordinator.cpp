@@ -78,7 +78,7 @@ void run_worker(Ranks& ranks, const Request& request, at::Device device) {
   const InterruptGuard guard;
   Updater updater({config.model, tokenizers.vocabularies(config.model.prompt), random_weights(),
                    training_backend(config.training, device)},
-                  config.training, &ranks);
+                  config.training, &ranks, {data, config.training});
   BatchStream batches(data, config, threads, /*looks_ahead=*/device.is_cuda());
   bool has_state = false;
   for (StepMessage message;

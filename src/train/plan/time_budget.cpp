@@ -55,7 +55,7 @@ double time_step(const Config& config, const TrainingData& data, Hardware hardwa
   const Passes passes = plan_passes(options, config.model.d_model, hardware.workers());
   const int enough = std::max(2 * passes.tokens_at_once(), kLeastTimedTokens);
   options.batch_tokens = std::clamp(options.batch_tokens / hardware.ranks, 1, enough);
-  Updater updater(throwaway_model(config, data, device), options);
+  Updater updater(throwaway_model(config, data, device), options, nullptr, {data, options});
   const Epoch epoch(data.train, data.weights, options, Random(0));
   const double parts =
       static_cast<double>(epoch.size()) /
