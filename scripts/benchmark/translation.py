@@ -190,6 +190,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sentences", type=int, help="in the file; by default the whole test set")
     parser.add_argument("--singles", type=int, default=100, help="sentences, one at a time")
     parser.add_argument("--types", nargs="+", choices=["fp32", "int8"], default=["fp32", "int8"])
+    parser.add_argument("--beams", nargs="+", type=int, default=[1, 4])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument(
@@ -230,7 +231,7 @@ def main() -> None:
         )
         print("| --- " * 9 + "|")
         ways = (False, True) if arguments.singles else (False,)
-        for singly, kind, beam in product(ways, arguments.types, (1, 4)):
+        for singly, kind, beam in product(ways, arguments.types, arguments.beams):
             for language in ("en", "de"):
                 text = gzip.decompress((data / f"{stem}.{language}.gz").read_bytes())
                 count = arguments.singles if singly else arguments.sentences
