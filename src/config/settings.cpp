@@ -65,6 +65,7 @@ std::string origin_of(const Settings& settings, const std::vector<std::string_vi
 
 void apply_settings(const Settings& settings, const std::vector<Field>& fields) {
   for (const Setting& setting : settings) {
+    if (names_replaced(setting)) continue;
     const auto field = std::ranges::find(fields, setting.key, &Field::key);
     if (field == fields.end()) {
       const auto inside = std::ranges::find_if(

@@ -63,6 +63,15 @@ struct Flattener {
   }
 };
 
+Settings with_replaces_last(Settings settings, size_t inherited) {
+  const auto own = std::span(settings).subspan(inherited);
+  if (const auto found = std::ranges::find(own, kReplaces, &Setting::key); found != own.end()) {
+    std::rotate(found, found + 1, own.end());
+    settings.back().settings_before = static_cast<int>(settings.size()) - 1;
+  }
+  return settings;
+}
+
 Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys& list_keys,
                         std::vector<Path> children) {
   Flattener flattener{.file = file, .list_keys = list_keys, .settings = {}, .line_of_key = {}};
@@ -70,7 +79,7 @@ Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys
   Settings& own = flattener.settings;
 
   const auto extends = std::ranges::find(own, "extends", &Setting::key);
-  if (extends == own.end()) return own;
+  if (extends == own.end()) return with_replaces_last(own, 0);
   const Path parent = find_config(extends->value, extends->folder);
   if (!fs::is_regular_file(parent)) refuse("{}: there is no {} to extend", extends->origin, parent);
   children.push_back(fs::weakly_canonical(file));
@@ -79,8 +88,9 @@ Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys
   }
   own.erase(extends);
   Settings settings = read_extending(load_yaml(parent), parent, list_keys, std::move(children));
+  const size_t inherited = settings.size();
   settings.insert(settings.end(), own.begin(), own.end());
-  return settings;
+  return with_replaces_last(std::move(settings), inherited);
 }
 
 void emit_value(const Field& field, YAML::Emitter& yaml) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "config/settings.h"
 #include "store/checkpoint_files.h"
 
@@ -14,6 +16,10 @@ class RunFiles {
   bool has_trained() const { return fs::exists(metrics_file()); }
   Settings stored_settings() const;
   Config stored_config() const;
+  std::optional<Config> config_if_begun() const {
+    if (!fs::exists(request_file()) || !fs::exists(config_file())) return std::nullopt;
+    return stored_config();
+  }
   // The keys that the user last asked for, as against those that tolk chose.
   Settings stored_request() const { return read_settings(request_file()); }
 

@@ -14,6 +14,7 @@
 #include "base/process.h"
 #include "base/sha256.h"
 #include "config/config.h"
+#include "config/replaced_presets.h"
 #include "corpus/datasets.h"
 #include "corpus/directions.h"
 #include "corpus/training_data.h"
@@ -161,6 +162,18 @@ std::vector<Job> list_jobs(const Sweep& sweep, const Path& folder) {
   return jobs;
 }
 
+// All of a sweep's runs have one version of a preset, as they are compared with each other.
+Sweep with_fitting_preset(Sweep sweep, const Path& folder) {
+  const auto needs_replaced = [](const Job& job) {
+    return needs_replaced_preset(job.settings, RunFiles(job.run).config_if_begun());
+  };
+  if (std::ranges::none_of(list_jobs(sweep, folder), needs_replaced)) return sweep;
+  log::info("Using the preset's earlier version, which a run began with or a variant needs");
+  for (Sweep::Variant& variant : sweep.variants)
+    variant.settings = with_replaced_preset(variant.settings);
+  return sweep;
+}
+
 // Runs are compared with each other, so one that begins now takes the precision and the reader that
 // the first got, whatever the machine and the release. Returns that reader.
 int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
@@ -206,10 +219,11 @@ TestSet validation_set(const DataOptions& data, int seed) {
   return test;
 }
 
-Comparison run_sweep(const Sweep& sweep, const Path& relative_folder, RuntimeOptions runtime,
+Comparison run_sweep(const Sweep& given, const Path& relative_folder, RuntimeOptions runtime,
                      int jobs) {
   const Path folder = fs::absolute(relative_folder);
   check_can_write_in(folder);
+  const Sweep sweep = with_fitting_preset(given, folder);
   std::vector<Job> all = list_jobs(sweep, folder);
   Comparison comparison{test_set_of(sweep, all, inherit_rules(all, runtime.device == "cpu")), {}};
   const File lock = take_folder(folder, comparison.test);

@@ -8,7 +8,7 @@ namespace tolk {
 
 // Trains and evaluates what is not yet done, `jobs` runs at a time. Each is a process of its own,
 // so that not even a crash ends the others. Fails if a signal stops it.
-Comparison run_sweep(const Sweep& sweep, const Path& folder, RuntimeOptions runtime, int jobs);
+Comparison run_sweep(const Sweep& given, const Path& folder, RuntimeOptions runtime, int jobs);
 
 // The validation set of located data, be it given or held out. It may be empty.
 TestSet validation_set(const DataOptions& data, int seed);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "config/config.h"
 #include "config/presets.h"
+#include "config/replaced_presets.h"
 #include "config/yaml.h"
 
 namespace tolk {
@@ -105,7 +106,7 @@ Sweep read_sweep(const Path& file, const Settings& overrides) {
   const std::vector<int> seeds = read_top_keys(root, file, sweep);
   Sweep::Variant base = extend({"base", {}, seeds}, root["base"], file);
   base.settings.insert(base.settings.end(), overrides.begin(), overrides.end());
-  resolve(base.settings);
+  if (!needs_replaced_preset(base.settings)) resolve(base.settings);
   sweep.variants.push_back(base);
 
   const YAML::Node variants = root["variants"] ? root["variants"] : YAML::Node();

@@ -173,8 +173,9 @@ void refuse_pipes(const DataOptions& named) {
   }
 }
 
-bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::Device device,
+bool run_coordinator(const Request& given, const Path& out, Ranks& ranks, at::Device device,
                      const MetricsListener& listener) {
+  const Request request = given.with_fitting_preset(RunFiles(out).config_if_begun());
   const DataOptions& named = request.config().data;
   if (ranks.count() > 1) refuse_pipes(named);
   RunFolder folder(out);
@@ -190,8 +191,7 @@ bool run_coordinator(const Request& request, const Path& out, Ranks& ranks, at::
   const log::FileCopy log_file(folder.log_file());
   Coordinator coordinator(ranks, config, data);
 
-  Updater updater(starting_model(*run, device), config.training, &ranks,
-                  {data, config.training});
+  Updater updater(starting_model(*run, device), config.training, &ranks, {data, config.training});
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
   log::info(
       "Training {:.2f} million parameters for {} steps in {} on {}, with {}{} threads{}",
@@ -221,7 +221,7 @@ bool train(const Request& request, const Path& out, RuntimeOptions runtime,
     ranks.use_device(device);
     if (ranks.rank() == 0) return run_coordinator(request, out, ranks, device, listener);
     log::silence();
-    run_worker(ranks, request, device);
+    run_worker(ranks, request.with_fitting_preset(), device);
   } catch (const OtherRankFailed&) {
     log::info("Stopping, as another rank has failed");
   }

@@ -16,7 +16,7 @@ struct CheckArguments {
 };
 
 void check_corpus(const CheckArguments& arguments) {
-  const Request request = arguments.request.request();
+  const Request request = arguments.request.request().with_fitting_preset();
   std::vector<std::string> test;
   if (!arguments.test.empty()) {
     test = read_aligned({arguments.test}, request.config().data.encoding).front();

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "config/config.h"
+#include "config/replaced_presets.h"
 #include "corpus/datasets.h"
 #include "train/plan/automatic.h"
 
@@ -37,6 +39,13 @@ void check_same_corpora(const RunFiles& run, Config& stored, const std::vector<F
 Config& Request::resolved() const {
   if (!config_) config_ = resolve(settings_, automatic_ ? automatic_base() : Config());
   return *config_;
+}
+
+Request Request::with_fitting_preset(const std::optional<Config>& begun) const {
+  if (!needs_replaced_preset(settings_, begun)) return *this;
+  log::info("Using the preset's earlier version, as {}",
+            begun ? "the run did" : "the present one does not take these settings");
+  return Request(with_replaced_preset(settings_), automatic_);
 }
 
 std::vector<Field> Request::fields() const {

@@ -17,6 +17,8 @@ class Request {
   bool is_automatic() const { return automatic_; }
   // Resolved at first use, so that of several ranks only the one that reports it meets an error.
   const Config& config() const { return resolved(); }
+  // As it is, or under the preset that its own replaces, if that is what it or the run needs.
+  Request with_fitting_preset(const std::optional<Config>& begun = {}) const;
   // Its keys. A configuration file stands for all of them, since its defaults are part of it.
   std::vector<Field> fields() const;
 

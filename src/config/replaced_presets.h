@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "config/options.h"
+#include "config/settings.h"
+
+// A preset that has changed names its former self under `replaces`, so that commands and runs from
+// before the change go on working.
+namespace tolk {
+
+// Whether only the replaced preset takes the other settings, or is nearer to a run that has begun.
+bool needs_replaced_preset(const Settings& settings, const std::optional<Config>& begun = {});
+
+// With that preset's settings in place of its successor's.
+Settings with_replaced_preset(Settings settings);
+
+}  // namespace tolk

@@ -1,0 +1,60 @@
+#include "cli/runs.h"
+
+namespace tolk::test {
+namespace {
+
+// `mine.yaml` extends a preset, which starts as the tiny configuration.
+struct ChangingPreset : TinyRun {
+  std::string mine = scratch.write("mine.yaml", "extends: preset.yaml\ntraining: {seed: 3}\n");
+
+  ChangingPreset() { scratch.write("preset.yaml", "extends: tiny.yaml\n"); }
+
+  void change_preset() const {
+    scratch.write("preset.yaml",
+                  "replaces: tiny.yaml\nextends: tiny.yaml\nmodel: {positions: rotary}\n"
+                  "training: {learning_rate: 0.02, max_steps: 15}\n");
+  }
+  Arguments train_mine(const std::string& out, const Arguments& more = {}) const {
+    return Arguments{"train", mine, "--out", scratch / out, "--threads", "1"} + more;
+  }
+  bool is_rotary(const std::string& run) const {
+    return read_file(scratch / run / "config.yaml").find("rotary") != std::string::npos;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(ChangingPreset, "a run resumes under the preset that it began with") {
+  succeeds(train_mine("unbroken"));
+  succeeds(train_mine("old", {"training.max_steps=10"}));
+  change_preset();
+  CHECK_THAT(tolk(train_mine("old")).err, has("earlier version") && has("Finished at step 20"));
+  CHECK((weights("old") == weights("unbroken")));
+  CHECK_THAT(tolk(train_mine("old", {"model.heads=4"})).err, has("heads is 2 there and 4 here.\n"));
+
+  succeeds(train_mine("new", {"training.max_steps=10"}));
+  CHECK_THAT(tolk(train_mine("new")).err, !has("earlier version") && has("Finished at step 15"));
+  CHECK(is_rotary("new"));
+}
+
+TEST_CASE_METHOD(ChangingPreset, "settings that only the replaced preset takes still work") {
+  change_preset();
+  succeeds(train_mine("odd", {"model.d_k=5"}));
+  CHECK_FALSE(is_rotary("odd"));
+  CHECK_THAT(tolk(train_mine("wrong", {"model.d_k=x"})).err, has("model.d_k must be"));
+}
+
+TEST_CASE_METHOD(ChangingPreset, "a sweep's later runs take the preset of its first") {
+  const auto sweep = [&](const std::string& out, const std::string& seeds) {
+    succeeds({"experiment", scratch.write("sweep.yaml", "base: preset.yaml\nseeds: " + seeds),
+              "--out", scratch / out, "--threads", "1"});
+  };
+  sweep("old", "[1]");
+  change_preset();
+  sweep("old", "[1, 2]");
+  sweep("new", "[1]");
+  CHECK_FALSE(is_rotary("old/runs/base/seed-2"));
+  CHECK(is_rotary("new/runs/base/seed-1"));
+}
+
+}  // namespace tolk::test
