@@ -26,6 +26,11 @@ class Random {
 
   uint64_t below(uint64_t limit) { return next() % limit; }
 
+  bool happens(double chance) {
+    constexpr uint64_t kLots = 1 << 24;
+    return static_cast<double>(below(kLots)) < chance * kLots;
+  }
+
   template <typename T>
   void shuffle(std::vector<T>& items) {
     for (size_t left = items.size(); left > 1; --left)

@@ -12,6 +12,7 @@ std::vector<Example> BatchStream::next(DataPosition& position, int step) {
   std::vector<Example> batch = epoch.batch(corpus, index);
   if (++position.batch >= std::ssize(epoch)) position = {.epoch = position.epoch + 1, .batch = 0};
 
+  if (config_.training.copy_augmentation > 0) augment(batch, step);
   if (step <= config_.training.two_way_steps) {
     for (size_t i = step % 2; i < batch.size(); i += 2) {
       // Back-translation's tag is not text to be written.
@@ -21,6 +22,22 @@ std::vector<Example> BatchStream::next(DataPosition& position, int step) {
     }
   }
   return batch;
+}
+
+void BatchStream::augment(std::span<Example> batch, int step) {
+  constexpr uint64_t kStream = 2ULL << 32;  // apart from dropout's and the sampled softmax's
+  Random random = Random(config_.training.seed).fork(step).fork(kStream);
+  augmented_.clear();
+  for (Example& example : batch) {
+    if (!random.happens(config_.training.copy_augmentation)) continue;
+    std::optional<AugmentedPair> pair = with_made_up_word(example, data_.tokenizers, random);
+    if (!pair || std::max(std::ssize(pair->source), std::ssize(pair->target)) >=
+                     config_.model.max_positions) {
+      continue;
+    }
+    const auto& [source, target] = augmented_.emplace_back(std::move(*pair));
+    example = {source, target};
+  }
 }
 
 void BatchStream::begin_epoch(int number) {

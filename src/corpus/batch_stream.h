@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <future>
 
 #include "corpus/batches.h"
+#include "corpus/copy_augmentation.h"
 #include "corpus/training_data.h"
 
 namespace tolk {
@@ -31,6 +33,7 @@ class BatchStream {
 
   Shuffled shuffle(int number) const;
   void begin_epoch(int number);
+  void augment(std::span<Example> batch, int step);
 
   const TrainingData& data_;
   const Config config_;
@@ -38,6 +41,7 @@ class BatchStream {
   bool looks_ahead_;
   std::optional<Shuffled> present_;
   std::future<Shuffled> next_;
+  std::deque<AugmentedPair> augmented_;  // of the last batch
 };
 
 }  // namespace tolk

@@ -31,11 +31,6 @@ const std::vector<CodePage>& code_pages() {
   return pages;
 }
 
-UScriptCode script_of(char32_t sign) {
-  UErrorCode status = U_ZERO_ERROR;
-  return uscript_getScript(static_cast<UChar32>(sign), &status);
-}
-
 // Right text can be valid UTF-8 in a code page by chance, as Czech "ÚŽ" and German "ß“" are, but
 // then stands for a lone letter of another script.
 bool is_plausible(std::u32string_view text) {
@@ -43,7 +38,7 @@ bool is_plausible(std::u32string_view text) {
   size_t others = 0;
   for (const char32_t sign : text) {
     constexpr char32_t kPhoneticLetters = 0x250;
-    const UScriptCode script = script_of(sign);
+    const int script = script_of(sign);
     if (u_isdefined(static_cast<UChar32>(sign)) == 0) return false;
     latin += script == USCRIPT_LATIN ? 1 : 0;
     others += sign >= kPhoneticLetters && script != USCRIPT_COMMON && script != USCRIPT_LATIN &&

@@ -2,6 +2,7 @@
 
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/uscript.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -185,6 +186,11 @@ std::string fold_case(std::string_view text) {
 
 char32_t capital_of(char32_t code_point) {
   return static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(code_point)));
+}
+
+int script_of(char32_t code_point) {
+  UErrorCode status = U_ZERO_ERROR;
+  return uscript_getScript(static_cast<UChar32>(code_point), &status);
 }
 
 bool is_blank(std::string_view text) {

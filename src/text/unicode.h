@@ -43,6 +43,9 @@ std::string fold_case(std::string_view text);
 // The same code point, unless it is a small letter.
 char32_t capital_of(char32_t code_point);
 
+// As ICU numbers them.
+int script_of(char32_t code_point);
+
 // Nothing but spaces of any kind and control characters.
 bool is_blank(std::string_view text);
 

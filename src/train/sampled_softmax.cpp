@@ -52,13 +52,11 @@ std::optional<OutputSample> SampledSoftmax::draw(std::span<const Example> batch,
     for (const Token token : pair.target) is_target[token] = true;
   }
   constexpr uint64_t kStream = 1ULL << 32;  // apart from the ranks' streams for dropout
-  constexpr uint64_t kLots = 1 << 24;
   Random random = Random(options_.seed).fork(step).fork(kStream);
   std::vector<int64_t> tokens;
   std::vector<int64_t> places(is_target.size());
   for (size_t token = 0; token < is_target.size(); ++token) {
-    const bool is_drawn = static_cast<double>(random.below(kLots)) < options_.softmax_share * kLots;
-    if (!is_drawn && !is_target[token]) continue;
+    if (!random.happens(options_.softmax_share) && !is_target[token]) continue;
     places[token] = std::ssize(tokens);
     tokens.push_back(static_cast<int64_t>(token));
   }

@@ -87,7 +87,8 @@ PendingResult Updater::start_gradients(std::span<const Example> batch, int step)
     const auto examples =
         share_of(own, groups_.first_thread(group), groups_.threads(), groups_.threads_of(group));
     try {
-      losses[group] = accumulate(group, examples, whole, sample ? &*sample : nullptr, result.target_tokens);
+      losses[group] =
+          accumulate(group, examples, whole, sample ? &*sample : nullptr, result.target_tokens);
     } catch (...) {
       failures[group] = std::current_exception();  // the sums go on, as others wait for them
     }
