@@ -15,19 +15,21 @@ namespace tolk {
 namespace {
 
 struct Size {
-  int layers;
+  int encoder_layers;
+  int decoder_layers;
   int d_model;
   int d_ff;
   int heads;
 };
 
-constexpr std::array<Size, 7> kSizes{{{2, 128, 256, 4},
-                                      {3, 128, 256, 4},
-                                      {4, 128, 256, 4},
-                                      {6, 128, 256, 4},
-                                      {6, 192, 512, 4},
-                                      {6, 256, 1024, 4},
-                                      {6, 512, 2048, 8}}};
+// A decoder layer costs half as much again as an encoder layer, and gains less.
+constexpr std::array<Size, 7> kSizes{{{2, 2, 128, 256, 4},
+                                      {4, 2, 128, 256, 4},
+                                      {6, 3, 128, 384, 4},
+                                      {6, 3, 192, 512, 6},
+                                      {6, 4, 256, 768, 4},
+                                      {6, 4, 384, 1536, 6},
+                                      {6, 6, 512, 2048, 8}}};
 
 constexpr double kBytesPerToken = 4.1;
 // Training's share of peak GEMM throughput, with Muon and validation counted in.
@@ -40,11 +42,20 @@ int rounded(double value, int unit) {
 
 double corpus_tokens(const CorpusSize& corpus) { return corpus.target_bytes / kBytesPerToken; }
 
+// The parameters that a step multiplies by, which a sampled softmax makes fewer.
+double active_parameters(Config config) {
+  constexpr double kSubwordsOfABatch = 1000;
+  int& size = config.tokenizer.vocab_size;
+  size =
+      std::min(size, static_cast<int>(kSubwordsOfABatch + (config.training.softmax_share * size)));
+  return count_parameters(config);
+}
+
 // The target tokens that the run will train on.
 double planned_tokens(const Config& config, const CorpusSize& corpus, std::optional<double> flops) {
   const double epoch = corpus_tokens(corpus);
   if (!flops) return epoch * std::clamp(12e6 / epoch, 3.0, 40.0);
-  return std::min(kUsefulShare * *flops / (6 * count_parameters(config)), kMaxEpochs * epoch);
+  return std::min(kUsefulShare * *flops / (6 * active_parameters(config)), kMaxEpochs * epoch);
 }
 
 // A piece is worth having if the run will meet it often, so a short run gets fewer.
@@ -57,7 +68,8 @@ int vocabulary_for(const CorpusSize& corpus, double tokens) {
 }
 
 Config with_size(Config config, const Size& size) {
-  config.model.encoder_layers = config.model.decoder_layers = size.layers;
+  config.model.encoder_layers = size.encoder_layers;
+  config.model.decoder_layers = size.decoder_layers;
   config.model.d_model = size.d_model;
   config.model.d_ff = size.d_ff;
   config.model.heads = size.heads;
@@ -157,6 +169,7 @@ Config choose_in_turn(std::initializer_list<Choice> choices, Config config,
 Config automatic_base() {
   Config config;
   config.data.hold_out = 500;
+  config.tokenizer.split_digits = true;
   config.model.d_model = kSizes.front().d_model;
   config.model.d_ff = kSizes.front().d_ff;
   config.model.heads = kSizes.front().heads;
@@ -182,8 +195,16 @@ int choose_vocab_size(Config config, const CorpusSize& corpus, Workers workers) 
   for (int round = 0; round < 3; ++round) {
     if (config.training.init.empty()) choose_size(config, corpus, flops);
     config.tokenizer.vocab_size = vocabulary_for(corpus, planned_tokens(config, corpus, flops));
+    config.training.softmax_share = choose_softmax_share(config, workers);
   }
   return config.tokenizer.vocab_size;
+}
+
+double choose_softmax_share(const Config& config, Workers workers) {
+  constexpr double kOtherSubwords = 600;
+  if (!workers.on_cpu) return 1;
+  return std::clamp(std::round(100 * kOtherSubwords / config.tokenizer.vocab_size), 5.0, 100.0) /
+         100;
 }
 
 Config choose_recipe(Config config, const Settings& settings, const CorpusSize& corpus,
@@ -234,7 +255,7 @@ Config choose_fine_tuning(Config config, const Settings& settings, const CorpusS
 }
 
 double flops_for(const Config& config, double tokens) {
-  return 6 * count_parameters(config) * tokens / kUsefulShare;
+  return 6 * active_parameters(config) * tokens / kUsefulShare;
 }
 
 std::string describe_recipe(Config config) {
@@ -249,6 +270,8 @@ std::string describe_recipe(Config config) {
   } else {
     keys.insert({"relative_rate", "freeze", "keep_start", "label_smoothing"});
   }
+  if (config.training.softmax_share < 1) keys.insert("softmax_share");
+  if (config.training.copy_augmentation > 0) keys.insert("copy_augmentation");
   std::string text;
   for (const Field& field : fields_of(config)) {
     if (!keys.contains(field.key.substr(field.key.find('.') + 1))) continue;

@@ -16,6 +16,9 @@ Config automatic_base();
 // so that its runs can be ensembled.
 int choose_vocab_size(Config config, const CorpusSize& corpus, Workers workers);
 
+// On a CPU, the output layer would be much of a small model's work.
+double choose_softmax_share(const Config& config, Workers workers);
+
 // Chooses the model's size, the batch, dropout and the schedule, except for what
 // `settings` name. `flops` is the arithmetic that the run's time allows, if it has a time. The
 // vocabulary is config.tokenizer's.

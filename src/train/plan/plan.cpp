@@ -4,29 +4,16 @@
 #include "base/log.h"
 #include "corpus/datasets.h"
 #include "corpus/directions.h"
-#include "text/unicode.h"
 #include "train/plan/automatic.h"
 #include "train/plan/fine_tuning.h"
 #include "train/plan/length_cap.h"
 #include "train/plan/model_size.h"
+#include "train/plan/numbers.h"
 #include "train/plan/synthetic.h"
 #include "train/plan/vocabulary.h"
 
 namespace tolk {
 namespace {
-
-// As one does that spells numbers out, or reverses digits.
-bool translates_numbers(const TrainingData& data) {
-  constexpr size_t kSample = 1000;
-  size_t seen = 0;
-  size_t changed = 0;
-  for (size_t i = 0; i < data.train.size(); i += 1 + (data.train.size() / kSample), ++seen) {
-    const std::string source = data.tokenizers.source().decode(data.train[i].source);
-    if (has_letters(source) || !has_words(source)) continue;
-    changed += source == data.tokenizers.target().decode(data.train[i].target) ? 0 : 1;
-  }
-  return 10 * changed > seen;
-}
 
 void check_without_init(const Config& config) {
   if (config.data.general.is_given())
@@ -50,7 +37,7 @@ void apply_target_language(const std::string& language, DataOptions& data) {
   }
 }
 
-Config choose_automatically(const Config& given, const Settings& settings,
+Config choose_automatically(Config given, const Settings& settings,
                             const std::optional<ModelFolder>& start, const CorpusSize& corpus,
                             const TrainingData& data, const Resources& resources) {
   // The settings are applied again, and may say `auto` for what has been settled since.
@@ -59,13 +46,16 @@ Config choose_automatically(const Config& given, const Settings& settings,
     config.training.init_vocabulary = given.training.init_vocabulary;
     return config;
   };
+  const bool stays = start && keeps_languages(given.data, *start) &&
+                     given.training.init_vocabulary == InitVocabulary::keep;
+  const bool is_fine_tuning = stays || (start && start->tokenizers.files().target_vocabulary);
+  if (!is_fine_tuning && !is_set(settings, "training.softmax_share"))
+    given.training.softmax_share = choose_softmax_share(given, resources.workers);
+  if (!is_fine_tuning && !is_set(settings, "training.copy_augmentation") && copies_numbers(data))
+    given.training.copy_augmentation = 0.2;
   const auto choose = [&](std::optional<double> flops) {
-    if (!start) return choose_recipe(given, settings, corpus, flops);
-    const bool stays = keeps_languages(given.data, *start) &&
-                       given.training.init_vocabulary == InitVocabulary::keep;
-    const bool is_imported = start->tokenizers.files().target_vocabulary.has_value();
-    return stays || is_imported ? choose_fine_tuning(given, settings, corpus, flops, stays)
-                                : choose_transfer(given, settings, corpus, flops);
+    if (is_fine_tuning) return choose_fine_tuning(given, settings, corpus, flops, stays);
+    return (start ? choose_transfer : choose_recipe)(given, settings, corpus, flops);
   };
   const auto flops = resources.flops ? resources.flops(given.training) : std::nullopt;
   Config guess = settled(choose(flops));
