@@ -49,6 +49,20 @@ TEST_CASE("the Muon kernel equals its plain form, and its step is nearly orthogo
   CHECK((u.t().mm(step).mm(v_t.t()) - at::eye(values.size(0))).abs().max().item<double>() < 0.35);
 }
 
+TEST_CASE("Muon's step stays bounded while a momentum without gradients decays to nothing") {
+  at::manual_seed(14);
+  const Tensor direction = at::rand({64, 128});
+  on_every_target([&] {
+    for (int halvings = 0; halvings < 150; ++halvings) {
+      const ops::MuonTensors x{at::zeros_like(direction), at::zeros_like(direction),
+                               (direction.to(at::kDouble) * std::exp2(-halvings)).to(at::kFloat)};
+      backend_for(at::kFloat)
+          ->muon_update({x}, {.gradient_scale = 1, .rate = 1, .weight_scale = 1}, {});
+      REQUIRE(x.weight.square().mean().item<double>() < 2);
+    }
+  });
+}
+
 TEST_CASE("the total norm is that of all elements together") {
   at::manual_seed(12);
   const Tensors tensors{at::randn({3}), at::randn({40'001}), at::randn({17})};
