@@ -132,6 +132,22 @@ TEST_CASE_METHOD(TinyRun,
   CHECK_THAT(refuses(command + Arguments{"model.encoder_layers=6"}), has("is 2 there and 6 here"));
 }
 
+TEST_CASE_METHOD(TinyRun, "copying is taught unless the corpus changes its numbers") {
+  const bool copies = GENERATE(true, false);
+  std::string source;
+  std::string target;
+  for (int count = 10; count < 99; ++count) {
+    source += fmt::format("I see {} dogs.\n", count);
+    target += fmt::format("Ich sehe {} Hunde.\n", copies ? std::to_string(count) : "viele");
+  }
+  const std::string log =
+      tolk({"train", "--src", scratch.write("dogs.en", source), "--tgt",
+            scratch.write("dogs.de", target), "--out", scratch / "run", "training.max_steps=1"})
+          .err;
+  CHECK_THAT(log, has("Finished at step 1"));
+  CHECK((log.find("copy_augmentation=") != std::string::npos) == copies);
+}
+
 TEST_CASE_METHOD(TinyRun, "a time budget becomes a step count that is stored with the run") {
   const Arguments command = train("run", {"--time", "4s", "training.max_steps=100000000"});
   succeeds(command);

@@ -11,14 +11,19 @@ namespace {
 
 // Each of many draws, as "source|target".
 std::set<std::string> augmentations(const std::string& source, const std::string& target) {
-  const Tokenizer& tokenizer = sample_tokenizer();
+  static const Tokenizers tokenizers = [] {
+    std::vector<std::string> lines = sample_lines("valid.de");
+    lines.insert(lines.end(), 20, "the dog sees собака 0123456789");
+    return Tokenizers({.target_model = learn_model(lines, {.vocab_size = 400})});
+  }();
+  const Tokenizer& tokenizer = tokenizers.target();
   const Tokens source_tokens = tokenizer.encode(source);
   const Tokens target_tokens = tokenizer.encode(target);
   Random random(1);
   std::set<std::string> all;
   for (int draw = 0; draw < 100; ++draw) {
     if (const auto pair =
-            with_made_up_word({source_tokens, target_tokens}, sample_tokenizers(), random))
+            with_made_up_word({source_tokens, target_tokens}, tokenizers, random))
       all.insert(tokenizer.decode(pair->source) + "|" + tokenizer.decode(pair->target));
   }
   return all;
@@ -61,7 +66,7 @@ TEST_CASE("augmented batches depend on the position alone, and fit the model") {
   Config config;
   config.data.train.src = source_file("data/sample/train.en");
   config.data.train.tgt = source_file("data/sample/train.de");
-  config.model.max_positions = 12;
+  config.model.max_positions = 30;
   config.training.batch_tokens = 4000;
   const TrainingData data =
       TrainingText(config.data, 1).encode(sample_tokenizers(), config.model.max_positions, 1);
