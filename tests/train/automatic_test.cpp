@@ -18,6 +18,7 @@ Config recipe(double pairs, std::optional<double> flops, const Settings& setting
   Config config = automatic_base();
   if (flops) config.training.time = std::to_string(60 * *flops / kLaptopMinute) + "s";
   config.tokenizer.vocab_size = choose_vocab_size(config, corpus, {.threads = 2});
+  config.training.softmax_share = choose_softmax_share(config, {});
   return choose_recipe(config, settings, corpus, flops);
 }
 
@@ -39,6 +40,18 @@ TEST_CASE("more time or more text never gives a smaller model, and more epochs m
 
 TEST_CASE("the vocabulary has room for every character") {
   CHECK(recipe(2000, kLaptopMinute, {}, 4000).tokenizer.vocab_size > 4000 + 259 + 400);
+}
+
+TEST_CASE("a CPU samples the softmax of a large vocabulary, and a GPU never does") {
+  const auto share = [](int vocab_size, bool on_cpu) {
+    Config config;
+    config.tokenizer.vocab_size = vocab_size;
+    return choose_softmax_share(config, {.on_cpu = on_cpu});
+  };
+  CHECK(share(500, true) == 1);
+  CHECK(share(6000, true) == 0.1);
+  CHECK(share(32'000, true) == 0.05);
+  CHECK(share(32'000, false) == 1);
 }
 
 TEST_CASE("what the user sets is kept, and the rest follows from it") {

@@ -25,10 +25,10 @@ struct Size {
 // A decoder layer costs half as much again as an encoder layer, and gains less.
 constexpr std::array<Size, 7> kSizes{{{2, 2, 128, 256, 4},
                                       {4, 2, 128, 256, 4},
-                                      {6, 3, 128, 384, 4},
-                                      {6, 3, 192, 512, 6},
+                                      {4, 2, 192, 384, 4},
+                                      {6, 3, 192, 512, 4},
                                       {6, 4, 256, 768, 4},
-                                      {6, 4, 384, 1536, 6},
+                                      {6, 4, 384, 1536, 4},
                                       {6, 6, 512, 2048, 8}}};
 
 constexpr double kBytesPerToken = 4.1;
@@ -58,11 +58,11 @@ double planned_tokens(const Config& config, const CorpusSize& corpus, std::optio
   return std::min(kUsefulShare * *flops / (6 * active_parameters(config)), kMaxEpochs * epoch);
 }
 
-// A piece is worth having if the run will meet it often, so a short run gets fewer.
+// A piece is worth having if the run will meet it often enough, so a short run gets fewer.
 int vocabulary_for(const CorpusSize& corpus, double tokens) {
   constexpr int kBytesAndSpecialTokens = 259;
-  const double share_read = std::min(1.0, tokens / 8 / corpus_tokens(corpus));
-  const double merges = 1.85 * std::sqrt(share_read * (corpus.source_bytes + corpus.target_bytes));
+  const double share_read = std::min(1.0, tokens / 3 / corpus_tokens(corpus));
+  const double merges = 0.11 * std::pow(share_read * (corpus.source_bytes + corpus.target_bytes), 0.75);
   return kBytesAndSpecialTokens + corpus.characters +
          rounded(std::clamp(merges, 500.0, 32'000.0), 100);
 }
@@ -82,7 +82,7 @@ bool can_be_trained(Config config, const CorpusSize& corpus, std::optional<doubl
   config.tokenizer.vocab_size = 0;
   const double in_layers = count_parameters(config);
   return in_layers <= 8 * corpus_tokens(corpus) &&
-         tokens >= 2 * in_layers * std::sqrt(in_layers / 1e6);
+         tokens >= 4 * in_layers * std::sqrt(in_layers / 1e6);
 }
 
 double dropout_for(double epochs) {
@@ -174,6 +174,8 @@ Config automatic_base() {
   config.model.d_ff = kSizes.front().d_ff;
   config.model.heads = kSizes.front().heads;
   config.model.norm = NormPlacement::pre;
+  // After a lexical start, most of the encoder's ReLUs would die.
+  config.model.activation = Nonlinearity::swish;
   config.training.optimizer = OptimizerKind::muon;
   config.training.schedule = Schedule::linear;
   config.training.weight_decay = 0.2;
@@ -266,7 +268,7 @@ std::string describe_recipe(Config config) {
       "learning_rate", "schedule",       "warmup_steps",   "embedding_rate"};
   std::set<std::string_view> keys = chosen;
   if (config.training.init.empty()) {
-    keys.insert("initialization");
+    keys.insert({"activation", "initialization"});
   } else {
     keys.insert({"relative_rate", "freeze", "keep_start", "label_smoothing"});
   }
