@@ -83,9 +83,13 @@ def build_marian(folder, steps=0, **changes):
     return folder
 
 
+def load(kind, folder):
+    return kind.from_pretrained(folder, trust_remote_code=(folder / "rotary_pegasus.py").exists())
+
+
 def greedy(folder, lines, **options):
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    model = AutoModelForSeq2SeqLM.from_pretrained(folder)
+    tokenizer = load(AutoTokenizer, folder)
+    model = load(AutoModelForSeq2SeqLM, folder)
     output = []
     for first in range(0, len(lines), 200):
         batch = tokenizer(lines[first : first + 200], return_tensors="pt", padding=True)
@@ -113,7 +117,7 @@ def check_logits(folder, model, tmp_path):
     )
     ours = load_file(tmp_path / "logits")
     tokenizer = MarianTokenizer.from_pretrained(folder)
-    theirs = AutoModelForSeq2SeqLM.from_pretrained(folder)
+    theirs = load(AutoModelForSeq2SeqLM, folder)
     order = slice(None)
     if (model / "vocabulary.json").exists():
         ids = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
@@ -215,10 +219,13 @@ def test_an_imported_model_fine_tunes_and_goes_back(imported, small_config, tmp_
     assert greedy(tmp_path / "hf", tagged) == own_greedy(tmp_path / "run", lines)
 
 
-def test_a_pre_norm_model_goes_out_as_pegasus(small_config, tmp_path):
+@pytest.mark.parametrize("positions", ["sinusoidal", "rotary"])
+def test_a_pre_norm_model_goes_out_as_pegasus(small_config, tmp_path, positions):
     keys = ["model.encoder_layers=2", "model.decoder_layers=2", "training.max_steps=200"]
+    keys += [f"model.positions={positions}", "model.activation=swish"]
     call("train", small_config, *keys, "--out", tmp_path / "run", "--threads=1")
     call("export", tmp_path / "run", "--out", tmp_path / "hf")
+    assert any((tmp_path / "hf").glob("*.py")) == (positions == "rotary")
     check_logits(tmp_path / "hf", tmp_path / "run/model", tmp_path)
     lines = sample_lines("test.en")
     expected = own_greedy(tmp_path / "run", lines)
@@ -278,9 +285,9 @@ def test_export(small_config, tmp_path, keys):
 def test_what_a_format_cannot_hold_is_refused_by_name(
     small_config, marian, tmp_path, tmp_path_factory
 ):
-    run = tmp_path_factory.mktemp("rotary")
-    call("train", small_config, "model.positions=rotary", "training.max_steps=1", "--out", run)
-    assert "model.positions=rotary" in refusal("export", run, "--out", tmp_path / "out")
+    run = tmp_path_factory.mktemp("learned")
+    call("train", small_config, "model.positions=learned", "training.max_steps=1", "--out", run)
+    assert "model.positions=learned" in refusal("export", run, "--out", tmp_path / "out")
     config = json.loads((marian / "config.json").read_text())
     copy = shutil.copytree(marian, tmp_path / "copy")
     for key, value in {

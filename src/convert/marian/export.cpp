@@ -1,6 +1,8 @@
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/log.h"
 #include "convert/marian/layout.h"
 #include "store/safetensors.h"
 #include "store/stored_model.h"
@@ -31,6 +33,20 @@ void write_tokenizer(const ModelFolder& folder, const Path& out) {
               {"model_max_length", folder.config.model.max_positions}});
 }
 
+// No model of transformers has both Pegasus's layers and RoPE, so the code goes with the weights.
+void write_rotary_code(const Path& out, nlohmann::ordered_json& config) {
+  const std::map<std::string, std::string> files{
+#include "rotary_pegasus.inc"
+  };
+  for (const auto& [name, text] : files) write_file(out / name, text);
+  const std::string model_class = "RotaryPegasusForConditionalGeneration";
+  config["model_type"] = "rotary_pegasus";
+  config["architectures"] = {model_class};
+  config["auto_map"] = {{"AutoConfig", "rotary_pegasus.RotaryPegasusConfig"},
+                        {"AutoModelForSeq2SeqLM", "rotary_pegasus." + model_class}};
+  log::info("transformers has no such model with rotary positions: load it with trust_remote_code=True");
+}
+
 void write_configs(const ModelFolder& folder, const Path& out) {
   const ModelOptions& model = folder.config.model;
   const SpecialTokens special = folder.tokenizers.target().special_tokens();
@@ -58,6 +74,7 @@ void write_configs(const ModelFolder& folder, const Path& out) {
       {"share_encoder_decoder_embeddings", model.tied_embeddings == Tying::all},
       {"tie_word_embeddings", model.tied_embeddings != Tying::none}};
   config.update(special_ids);
+  if (model.positions == Positions::rotary) write_rotary_code(out, config);
   write_json(out / "config.json", config);
   nlohmann::ordered_json generation{{"num_beams", folder.config.decoding.beam},
                                     {"max_length", model.max_positions},
@@ -74,7 +91,9 @@ void find_misfits(const ModelFolder& folder, std::set<std::string>& misfits) {
   if (model.norm == NormPlacement::pre && model.tied_embeddings != Tying::all)
     misfits.insert(fmt::format("model.norm=pre with model.tied_embeddings={}",
                                name_of(model.tied_embeddings)));
-  if (model.positions != Positions::sinusoidal) {
+  if (model.positions == Positions::rotary) {
+    if (model.norm == NormPlacement::post) misfits.insert("model.positions=rotary with model.norm=post");
+  } else if (model.positions != Positions::sinusoidal) {
     misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
   }
   if (model.heads * model.key_width() != model.d_model) misfits.insert("model.d_k");
