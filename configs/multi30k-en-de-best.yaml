@@ -1,6 +1,6 @@
 # Multi30k English-German in an hour on two cores. At over 40 epochs the limit is overfitting, so
-# most of what differs from the ten-minute preset is there to hold that off.
-extends: multi30k-en-de.yaml
+# most of what differs from its base is there to hold that off.
+extends: v1/multi30k-en-de-v1.yaml
 tokenizer:
   vocab_size: 5000
 model:

@@ -1,13 +1,13 @@
-# Multi30k English-German in three minutes on two cores. It is shallow, to read more in that time.
+# Multi30k English-German in three minutes on two cores, which is too short to overfit.
+replaces: v1/quickstart-v1.yaml
 extends: multi30k-en-de.yaml
-tokenizer:
-  vocab_size: 3000
 model:
-  encoder_layers: 3
-  decoder_layers: 2
   dropout: 0
+  word_dropout: 0
 training:
+  learning_rate: 0.011
   batch_tokens: 1536
-  warmup_steps: 100
-  max_steps: 1350
-  valid_steps: 675
+  warmup_steps: 140
+  max_steps: 1400
+  checkpoint_steps: 350
+  valid_steps: 700

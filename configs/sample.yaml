@@ -9,4 +9,5 @@ tokenizer:
 model:
   dropout: 0.1
 training:
+  softmax_share: 1
   max_steps: 500

@@ -1,6 +1,6 @@
 # The attention mechanisms on Multi30k. The base has standard multi-head attention.
 base:
-  extends: ../multi30k-en-de.yaml
+  extends: ../v1/multi30k-en-de-v1.yaml
   seeds: [1, 2]
   tokenizer: {vocab_size: 2500}
   model: {encoder_layers: 2, decoder_layers: 4, d_model: 96, d_ff: 192, window: 3}

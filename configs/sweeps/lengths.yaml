@@ -1,7 +1,7 @@
 # How positions carry over: trained on pairs of at most 16 subwords a side, which is about 12
 # English words, and tested on all lengths. The base has sinusoids.
 base:
-  extends: ../multi30k-en-de.yaml
+  extends: ../v1/multi30k-en-de-v1.yaml
   data: {max_tokens: 16}
   tokenizer: {vocab_size: 2500}
   model: {encoder_layers: 2, decoder_layers: 2, d_model: 96, d_ff: 192}

@@ -2,7 +2,7 @@
 # changes the base by the factor that the paper's does. The last two are not in the paper. Its own
 # recipe learns too little in this time, so the base has pre-norm and Muon.
 base:
-  extends: ../multi30k-en-de.yaml
+  extends: ../v1/multi30k-en-de-v1.yaml
   seeds: [1, 2, 3]
   tokenizer: {vocab_size: 2500}
   model: {encoder_layers: 3, decoder_layers: 3, d_model: 96, d_ff: 384, heads: 8}
