@@ -24,7 +24,8 @@ struct MuonStep {
   // Newton-Schulz: with A = X Xᵀ, X ← (a + b A + c A²) X draws singular values towards 1.
   static constexpr std::array kCoefficients{3.4445F, -4.775F, 2.0315F};
   static constexpr int kIterations = 3;
-  // Added to norms. Its square must not underflow, or the iteration would start above 1 and diverge.
+  // Added to norms. Its square must not underflow, or the iteration would start above 1 and
+  // diverge.
   static constexpr float kTiny = 1e-15F;
 };
 

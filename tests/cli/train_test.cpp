@@ -27,9 +27,10 @@ TEST_CASE_METHOD(TinyRun, "a run leaves its files, and the same command gives th
 TEST_CASE_METHOD(TinyRun, "stopping in mid-epoch and going on changes nothing") {
   const Arguments recipe =
       Arguments{"training.checkpoint_steps=4", "training.average_checkpoints=3"} +
-      GENERATE(Arguments{}, Arguments{"training.optimizer=muon", "training.moving_average=0.9",
-                                      "training.r_drop=1", "tokenizer.sampling=0.1",
-                                      "training.softmax_share=0.3", "training.copy_augmentation=0.5"});
+      GENERATE(Arguments{},
+               Arguments{"training.optimizer=muon", "training.moving_average=0.9",
+                         "training.r_drop=1", "tokenizer.sampling=0.1",
+                         "training.softmax_share=0.3", "training.copy_augmentation=0.5"});
   succeeds(train("unbroken", recipe));
   succeeds(train("resumed", recipe + Arguments{"training.max_steps=10"}));
   const std::string halfway = weights("resumed");

@@ -22,8 +22,7 @@ std::set<std::string> augmentations(const std::string& source, const std::string
   Random random(1);
   std::set<std::string> all;
   for (int draw = 0; draw < 100; ++draw) {
-    if (const auto pair =
-            with_made_up_word({source_tokens, target_tokens}, tokenizers, random))
+    if (const auto pair = with_made_up_word({source_tokens, target_tokens}, tokenizers, random))
       all.insert(tokenizer.decode(pair->source) + "|" + tokenizer.decode(pair->target));
   }
   return all;

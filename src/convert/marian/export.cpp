@@ -44,7 +44,8 @@ void write_rotary_code(const Path& out, nlohmann::ordered_json& config) {
   config["architectures"] = {model_class};
   config["auto_map"] = {{"AutoConfig", "rotary_pegasus.RotaryPegasusConfig"},
                         {"AutoModelForSeq2SeqLM", "rotary_pegasus." + model_class}};
-  log::info("transformers has no such model with rotary positions: load it with trust_remote_code=True");
+  log::info(
+      "transformers has no such model with rotary positions: load it with trust_remote_code=True");
 }
 
 void write_configs(const ModelFolder& folder, const Path& out) {
@@ -92,7 +93,8 @@ void find_misfits(const ModelFolder& folder, std::set<std::string>& misfits) {
     misfits.insert(fmt::format("model.norm=pre with model.tied_embeddings={}",
                                name_of(model.tied_embeddings)));
   if (model.positions == Positions::rotary) {
-    if (model.norm == NormPlacement::post) misfits.insert("model.positions=rotary with model.norm=post");
+    if (model.norm == NormPlacement::post)
+      misfits.insert("model.positions=rotary with model.norm=post");
   } else if (model.positions != Positions::sinusoidal) {
     misfits.insert(fmt::format("model.positions={}", name_of(model.positions)));
   }

@@ -62,7 +62,8 @@ double planned_tokens(const Config& config, const CorpusSize& corpus, std::optio
 int vocabulary_for(const CorpusSize& corpus, double tokens) {
   constexpr int kBytesAndSpecialTokens = 259;
   const double share_read = std::min(1.0, tokens / 3 / corpus_tokens(corpus));
-  const double merges = 0.11 * std::pow(share_read * (corpus.source_bytes + corpus.target_bytes), 0.75);
+  const double merges =
+      0.11 * std::pow(share_read * (corpus.source_bytes + corpus.target_bytes), 0.75);
   return kBytesAndSpecialTokens + corpus.characters +
          rounded(std::clamp(merges, 500.0, 32'000.0), 100);
 }
