@@ -7,7 +7,7 @@ import select
 import signal
 import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 
@@ -163,20 +163,16 @@ def test_the_key_and_the_page(trained, expected, page):
 
 def test_a_full_queue_gets_503_and_sigterm_finishes_what_was_accepted(trained):
     with (
-        listening("serve", trained, "--queue=61", *SLOWLY) as (address, process),
-        ThreadPoolExecutor(1) as client,
+        listening("serve", trained, "--queue=200", *SLOWLY) as (address, process),
+        ThreadPoolExecutor(2) as clients,
     ):
-        # Neither fits beside the other, so of two that overlap, one is turned away.
-        long = {"q": ["Hi."] * 60, **PAIR}
-        accepted = client.submit(send, address, long)
-        while send(address, {"q": ["Hi."] * 2, **PAIR})[0] != 503:
-            if accepted.done():
-                accepted = client.submit(send, address, long)
-            time.sleep(0.1)
-        assert not accepted.done()
+        # Each fills the queue, so whichever comes second is turned away.
+        both = [clients.submit(send, address, {"q": ["Hi."] * 200, **PAIR}) for _ in range(2)]
+        (refused,), (accepted,) = wait(both, return_when=FIRST_COMPLETED)
+        assert refused.result()[0] == 503
         process.send_signal(signal.SIGTERM)
         status, answer = accepted.result()
-        assert status == 200 and len(answer["translatedText"]) == 60
+        assert status == 200 and len(answer["translatedText"]) == 200
         assert process.wait(30) == 0
 
 
