@@ -142,8 +142,9 @@ bool download_url(const std::string& url, File& into, HttpExchange* exchange) {
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, exchange->token.c_str());
   }
+  curl_easy_setopt(curl, CURLOPT_NOBODY, exchange != nullptr && !exchange->wants_body ? 1L : 0L);
   const bool is_found = transfer_whole(transfer, url);
-  if (exchange != nullptr)
+  if (exchange != nullptr && !exchange->wanted_header.empty())
     exchange->header_value = header_of_answers(curl, exchange->wanted_header);
   return is_found;
 }

@@ -9,6 +9,7 @@ namespace tolk {
 struct HttpExchange {
   std::string token;  // sent as a bearer's, and not on to another host
   std::string wanted_header;
+  bool wants_body = true;
   std::string header_value{};  // from the first answer that has it
 };
 

@@ -39,7 +39,7 @@ Snapshot::Snapshot(std::string name, std::string revision, const fs::path& scrat
     : name_(std::move(name)),
       revision_(std::move(revision)),
       is_offline_(matches(fold_case(environment("HF_HUB_OFFLINE")), "1|on|yes|true")),
-      exchange_{normalize(variable_or("HF_TOKEN", first_word(home() / "token"))), "X-Repo-Commit"},
+      token_(normalize(variable_or("HF_TOKEN", first_word(home() / "token")))),
       folder_(scratch) {
   if (!matches(name_, R"(\w[-.\w]*/\w[-.\w]*)")) {
     refuse("{}: neither a folder nor a name on the hub, such as google-t5/t5-small", name_);
@@ -49,42 +49,64 @@ Snapshot::Snapshot(std::string name, std::string revision, const fs::path& scrat
   const fs::path cache = fs::path(variable_or("HF_HUB_CACHE", home() / "hub")) /
                          ("models--" + replace_all(name_, "/", "--"));
   const fs::path reference = cache / "refs" / revision_;
+  const fs::path cached =
+      cache / "snapshots" / (is_commit(revision_) ? revision_ : first_word(reference));
+  const bool is_cached = fs::exists(cached / kTheirConfig);
+  std::string commit;
+  try {
+    if (!is_offline_) commit = ask_for_commit();
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    if (!is_cached) throw;
+    log::warn("{}; reading {} instead", error.what(), cached);
+    is_offline_ = true;
+  }
   if (is_offline_) {
-    folder_ = cache / "snapshots" / (is_commit(revision_) ? revision_ : first_word(reference));
-    if (!fetch(kTheirConfig)) refuse("{}: not in {}; unset HF_HUB_OFFLINE", name_, cache);
+    if (!is_cached) refuse("{}: not in {}; unset HF_HUB_OFFLINE", name_, cache);
+    folder_ = cached;
     return;
   }
+  if (is_commit(commit)) {
+    folder_ = cache / "snapshots" / commit;
+    check_can_write_in(folder_);
+    fs::create_directories(folder_);
+    if (revision_ != commit) {
+      fs::create_directories(reference.parent_path());
+      write_file_if_changed(reference, commit);
+    }
+    revision_ = commit;  // so that all files are of one, even if the branch moves
+  }
+  fetch(kTheirConfig);
+}
+
+bool Snapshot::fetch(const std::string& file) {
+  if (fs::exists(folder_ / file)) return true;
+  if (is_offline_) return false;
+  AtomicFile copy(folder_ / file);
+  HttpExchange exchange{token_, ""};
+  const bool is_found = download(address_of(file), copy.partial(), &exchange);
+  if (is_found) copy.commit();
+  return is_found;
+}
+
+// With HEAD, as huggingface_hub asks: a mirror may name the commit in no other answer.
+std::string Snapshot::ask_for_commit() {
   log::info("Getting {} from {}", name_, endpoint());
-  if (!download_to(scratch, kTheirConfig)) {
+  AtomicFile no_body(folder_ / kTheirConfig);
+  HttpExchange exchange{token_, "X-Repo-Commit", /*wants_body=*/false};
+  if (!download(address_of(kTheirConfig), no_body.partial(), &exchange)) {
     refuse(
         "{}: no such folder, and no such public model at {} in revision {}; a private one needs "
         "HF_TOKEN",
         name_, endpoint(), revision_);
   }
-  const std::string commit = exchange_.header_value;
-  if (!is_commit(commit)) return;
-  folder_ = cache / "snapshots" / commit;
-  check_can_write_in(folder_);
-  fs::create_directories(folder_);
-  write_file_if_changed(folder_ / kTheirConfig, read_file(scratch / kTheirConfig));
-  if (revision_ != commit) {
-    fs::create_directories(reference.parent_path());
-    write_file_if_changed(reference, commit);
-  }
-  revision_ = commit;  // so that all files are of one, even if the branch moves
+  return exchange.header_value;
 }
 
-bool Snapshot::fetch(const std::string& file) {
-  return fs::exists(folder_ / file) || (!is_offline_ && download_to(folder_, file));
-}
-
-bool Snapshot::download_to(const fs::path& folder, const std::string& file) {
-  AtomicFile copy(folder / file);
-  const std::string address = fmt::format("{}/{}/resolve/{}/{}", endpoint(), name_,
-                                          replace_all(revision_, "/", "%2F"), file);
-  const bool is_found = download(address, copy.partial(), &exchange_);
-  if (is_found) copy.commit();
-  return is_found;
+std::string Snapshot::address_of(const std::string& file) const {
+  return fmt::format("{}/{}/resolve/{}/{}", endpoint(), name_, replace_all(revision_, "/", "%2F"),
+                     file);
 }
 
 }  // namespace tolk::hf

@@ -17,12 +17,14 @@ class Snapshot {
   const fs::path& folder() const { return folder_; }
 
  private:
-  bool download_to(const fs::path& folder, const std::string& file);
+  // The commit that the revision names, which may be empty. Refuses if there is no such model.
+  std::string ask_for_commit();
+  std::string address_of(const std::string& file) const;
 
   std::string name_;
   std::string revision_;
   bool is_offline_;
-  HttpExchange exchange_;
+  std::string token_;
   fs::path folder_;
 };
 

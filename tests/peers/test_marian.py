@@ -367,16 +367,17 @@ def test_the_hubs_revisions_token_and_cache(marian, imported, tmp_path):
     class Hub(http.server.SimpleHTTPRequestHandler):
         """Sends a file's reader on to localhost, which counts as another host."""
 
-        def do_GET(self):
+        def send_head(self):
             name = self.path.split("/")[-1]
             is_hub = self.headers["Host"].startswith("127.")
             seen.append((is_hub, self.path, self.headers["Authorization"]))
             if not is_hub:
-                return super().do_GET()
+                return super().send_head()
             is_known = self.path.split("/")[-2] in ("refs%2Fpr%2F1", commit)
             is_allowed = self.headers["Authorization"] == f"Bearer {token}"
             self.send_response(302 if is_known and is_allowed else 401)
-            self.send_header("X-Repo-Commit", commit)
+            if self.command == "HEAD":
+                self.send_header("X-Repo-Commit", commit)
             self.send_header("Location", f"http://localhost:{self.server.server_port}/{name}")
             return self.end_headers()
 
@@ -393,7 +394,10 @@ def test_the_hubs_revisions_token_and_cache(marian, imported, tmp_path):
             assert token not in call(*command, tmp_path / out, env=variables).stderr
         hub.shutdown()
     call(*command, tmp_path / "c", env=variables | {"HF_HUB_OFFLINE": "1"})
-    assert weights_of(tmp_path / "c") == weights_of(imported)
+    assert "instead" in call(*command, tmp_path / "d", env=variables).stderr  # the hub is gone
+    assert weights_of(tmp_path / "c") == weights_of(tmp_path / "d") == weights_of(imported)
+    no_cache = variables | {"HF_HOME": tmp_path / "empty"}
+    assert "cannot download" in call(*command, tmp_path / "e", env=no_cache, status=1).stderr
     elsewhere = [(path, sent) for is_hub, path, sent in seen if not is_hub]
     assert elsewhere.count(("/model.safetensors", None)) == 1
     assert {sent for _, sent in elsewhere} == {None}
