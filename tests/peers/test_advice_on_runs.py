@@ -87,6 +87,9 @@ def test_on_a_warm_up_that_outlasts_the_run(brief):
     assert advice in call(*brief, "--time", "10m", "--out", "a").stderr
     lower = call(*brief, "--time", "10m", "training.warmup_steps=1", "--out", "b")
     assert advice not in lower.stderr
+    longer = [*brief, "training.max_steps=40", "--time"]
+    assert "raise --time" in call(*longer, "0.01s", "--out", "c").stderr
+    assert "warm-up" not in call(*longer, "10m", "--out", "d").stderr
 
 
 @pytest.mark.parametrize(

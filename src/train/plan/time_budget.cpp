@@ -200,12 +200,13 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const double on_the_way = most_steps < valid_steps ? 0 : validation_seconds / valid_steps;
   const int steps = to_steps((left - closing_seconds) / (step_seconds + on_the_way));
   const TimeBudget time_budget(options, closing_seconds);
+  const bool is_short_of_time = done.steps + steps < options.max_steps;
   options.max_steps = std::clamp(done.steps + steps, 1, options.max_steps);
   log::info("Planned {} steps of about {:.2f} s to fit in {}", options.max_steps, step_seconds,
             options.time);
   if (options.warmup_steps >= options.max_steps) {
-    log::warn("the run will end within its {} warm-up steps; lower training.warmup_steps",
-              options.warmup_steps);
+    log::warn("the run will end within its {} warm-up steps; {}lower training.warmup_steps",
+              options.warmup_steps, is_short_of_time ? "raise --time, or " : "");
   }
   return time_budget;
 }
