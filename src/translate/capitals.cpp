@@ -87,16 +87,22 @@ std::vector<std::string> guess_capitals(const Transformer& model, const Tokenize
                                         const Tokens& target) {
   const Token unk = model.special_tokens().unk;
   const Tokenizer& tokenizer = tokenizers.target();
-  std::vector<std::string> led_in_source;  // as "name" is in "{name}"
+  const auto ends_in_unknown = [&](const Tokenizer& side, const Tokens& tokens, size_t first) {
+    size_t at = first + 1;
+    while (at < tokens.size() && tokens[at] != unk && side.continues_word(tokens[at])) ++at;
+    return at < tokens.size() && tokens[at] == unk;
+  };
+  std::vector<std::string> led_in_source;  // as "name" is in "{name}", and "b" in "<b>"
+  bool has_enclosed_word = false;          // as the first is
   for (size_t i = 0; i + 1 < source.size(); ++i) {
     const std::string& next = tokenizers.source().piece(source[i + 1]);
-    if (source[i] == unk && starts_with_small_letter(next)) led_in_source.push_back(next);
+    if (source[i] != unk || !starts_with_small_letter(next)) continue;
+    led_in_source.push_back(next);
+    has_enclosed_word |= ends_in_unknown(tokenizers.source(), source, i);
   }
   // Such a word may have been translated, as "{datei}", but an UNK then ends it too.
   const auto may_be_copy = [&](size_t first) {
-    size_t at = first + 1;
-    while (at < target.size() && target[at] != unk && tokenizer.continues_word(target[at])) ++at;
-    return !led_in_source.empty() && at < target.size() && target[at] == unk;
+    return has_enclosed_word && ends_in_unknown(tokenizer, target, first);
   };
   std::vector<std::string> capitals;
   for (size_t i = 0; i < target.size(); ++i) {
