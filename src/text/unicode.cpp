@@ -242,4 +242,8 @@ bool is_wide_punctuation(char32_t code_point) {
   return category_of(code_point) == 'P' && utf8proc_charwidth(character) == 2;
 }
 
+bool is_number_sign(char32_t code_point) {
+  return utf8proc_category(static_cast<utf8proc_int32_t>(code_point)) == UTF8PROC_CATEGORY_NO;
+}
+
 }  // namespace tolk

@@ -59,5 +59,7 @@ bool is_unspaced(char32_t code_point);
 bool joins_word(char32_t code_point);
 // Chinese and Japanese punctuation, which brings its own space.
 bool is_wide_punctuation(char32_t code_point);
+// A fraction, or a raised, lowered or circled digit.
+bool is_number_sign(char32_t code_point);
 
 }  // namespace tolk

@@ -27,8 +27,10 @@ std::string decode_with(const Tokenizer& tokenizer, std::span<const Token> token
     const size_t at = std::ranges::find(tokens, tokenizer.special_tokens().unk) - tokens.begin();
     if (at == tokens.size()) break;
     text += tokenizer.decode(tokens.first(at));
-    if (next.follows_space || (at > 0 && tokenizer.piece(tokens[at - 1]) == kMetaspace))
-      text += ' ';
+    const bool model_wrote_space = at > 0 && tokenizer.piece(tokens[at - 1]) == kMetaspace;
+    // The ³ of 10³ belongs to what it follows.
+    const bool is_number = std::ranges::any_of(to_code_points(next.text), is_number_sign);
+    if (next.follows_space || (model_wrote_space && !is_number)) text += ' ';
     text += next.text;
     tokens = tokens.subspan(at + 1);
     if (!next.leads_word && !tokens.empty() && tokenizer.starts_word(tokens[0])) text += ' ';

@@ -132,6 +132,17 @@ def test_characters_that_it_lacks_are_carried_over(imported):
         assert len(result["alignment"]) == len(result["translation"].split())
 
 
+def test_numbers_that_its_normalisation_would_change_are_carried_over(imported):
+    expected = {
+        "Add 1½ cups of sugar.": " 1½ ",
+        "The pipe is ¾ inch wide.": " ¾ ",
+        "The tank holds 10³ litres.": " 10³ ",
+        "The room has 12 m² and a window.": " m²",
+    }
+    for line, part in zip(translate(imported, expected), expected.values(), strict=True):
+        assert part in line
+
+
 def test_capitals_that_it_lacks_are_guessed(imported):
     expected = {
         "Austria welcomed Mr. Erdoğan.": ["Österreich", "Erdoğan"],
@@ -141,6 +152,8 @@ def test_capitals_that_it_lacks_are_guessed(imported):
         "The oil price fell.": ["Ölpreis"],
         "Austria exports oil to {country}.": ["Österreich", "Öl", "{"],
         "{count} files were deleted by {user}.": ["} gelöscht"],
+        "Click <b>Open</b>.": ["<b>Öffnen</b>"],
+        "Select <i>Austria</i> from the list.": ["<i>Österreich</i>"],
     }
     for line, parts in zip(translate(imported, expected, "--json"), expected.values(), strict=True):
         result = json.loads(line)
