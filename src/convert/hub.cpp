@@ -35,12 +35,12 @@ bool is_commit(const std::string& text) { return matches(text, "[0-9a-f]{40}"); 
 
 }  // namespace
 
-Snapshot::Snapshot(std::string name, std::string revision, const fs::path& scratch)
+Snapshot::Snapshot(std::string name, std::string revision, fs::path scratch)
     : name_(std::move(name)),
       revision_(std::move(revision)),
       is_offline_(matches(fold_case(environment("HF_HUB_OFFLINE")), "1|on|yes|true")),
       token_(normalize(variable_or("HF_TOKEN", first_word(home() / "token")))),
-      folder_(scratch) {
+      folder_(std::move(scratch)) {
   if (!matches(name_, R"(\w[-.\w]*/\w[-.\w]*)")) {
     refuse("{}: neither a folder nor a name on the hub, such as google-t5/t5-small", name_);
   }

@@ -10,7 +10,7 @@ namespace tolk::hf {
 class Snapshot {
  public:
   // Gets its config.json, or refuses. `scratch` takes the files of a hub that names no commit.
-  Snapshot(std::string name, std::string revision, const fs::path& scratch);
+  Snapshot(std::string name, std::string revision, fs::path scratch);
 
   // False if the model has no such file.
   bool fetch(const std::string& file);
