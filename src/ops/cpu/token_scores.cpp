@@ -1,9 +1,9 @@
 #include <cmath>
-#include <numeric>
 
 #include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/threaded/threaded.h"
 #include "ops/cpu/views.h"
+#include "ops/kernels/logits.h"
 
 namespace tolk::ops::cpu {
 namespace {
@@ -11,14 +11,9 @@ namespace {
 std::optional<int64_t> draw_column(std::span<const float> logits, const TokenQuery::Draw& draw) {
   std::vector<float> allowed(logits.begin(), logits.end());
   for (const int64_t column : draw.banned) allowed[column] = -INFINITY;
-  const float largest = std::ranges::max(allowed);
-  if (!std::isfinite(largest)) return std::nullopt;
-  std::vector<double> totals(allowed.size());
-  std::transform_inclusive_scan(
-      allowed.begin(), allowed.end(), totals.begin(), std::plus(),
-      [&](float logit) { return std::exp((logit - largest) / draw.temperature); });
-  const auto drawn = std::ranges::upper_bound(totals, draw.uniform * totals.back());
-  return drawn == totals.end() ? std::nullopt : std::optional(drawn - totals.begin());
+  const int64_t drawn =
+      kernels::draw_token(allowed.data(), std::ssize(allowed), draw.temperature, draw.uniform);
+  return drawn < 0 ? std::nullopt : std::optional(drawn);
 }
 
 }  // namespace

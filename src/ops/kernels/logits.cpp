@@ -124,6 +124,28 @@ void rank_row(const float* logits, int64_t vocabulary, const Ranking& best) {
   for (int64_t rank = 0; rank < best.count; ++rank) best.log_probs[rank] -= log_total;
 }
 
+int64_t draw_from_row(float* row, int64_t vocabulary, double temperature, double uniform) {
+  Vector tops = all(kMinusInfinity);
+  sweep(vocabulary, [&](auto place) HWY_ATTR {
+    tops = hn::Max(tops, place.beyond_end(place.load(row), kMinusInfinity));
+  });
+  const float top = max_of(tops);
+  if (!std::isfinite(top)) return -1;
+  const Vector scale = all(static_cast<float>(std::min(1 / temperature, 1e30)));
+  double left = uniform * long_sum(vocabulary, [&](auto place) HWY_ATTR {
+                  const Vector weight =
+                      exp_or_zero(hn::Mul(hn::Sub(place.load(row), all(top)), scale));
+                  place.store(weight, row);
+                  return weight;
+                });
+  int64_t drawn = -1;
+  for (int64_t token = 0; token < vocabulary && left >= 0; ++token) {
+    left -= row[token];
+    if (row[token] > 0) drawn = token;
+  }
+  return drawn;
+}
+
 }  // namespace tolk::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -132,6 +154,7 @@ namespace tolk::kernels {
 
 HWY_EXPORT(loss_rows);
 HWY_EXPORT(rank_row);
+HWY_EXPORT(draw_from_row);
 
 void smoothed_loss(const SmoothedLoss& pass, Range rows) {
   HWY_DYNAMIC_DISPATCH(loss_rows)(pass, rows);
@@ -139,6 +162,10 @@ void smoothed_loss(const SmoothedLoss& pass, Range rows) {
 
 void top_tokens(const float* logits, int64_t vocabulary, const Ranking& best) {
   HWY_DYNAMIC_DISPATCH(rank_row)(logits, vocabulary, best);
+}
+
+int64_t draw_token(float* logits, int64_t vocabulary, double temperature, double uniform) {
+  return HWY_DYNAMIC_DISPATCH(draw_from_row)(logits, vocabulary, temperature, uniform);
 }
 
 }  // namespace tolk::kernels

@@ -25,4 +25,8 @@ struct Ranking {
 // Ranks one row.
 void top_tokens(const float* logits, int64_t vocabulary, const Ranking& best);
 
+// The token at `uniform`, from [0, 1), in the cumulative distribution of one row at `temperature`,
+// or -1 if no logit is finite. The row is overwritten.
+int64_t draw_token(float* logits, int64_t vocabulary, double temperature, double uniform);
+
 }  // namespace tolk::kernels
