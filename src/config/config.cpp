@@ -60,6 +60,16 @@ Config resolve(const Settings& settings, Config base) {
   return base;
 }
 
+bool names_search(const Settings& settings) {
+  return is_set(settings, "decoding.beam") || is_set(settings, "decoding.temperature") ||
+         is_set(settings, "decoding.mbr_samples");
+}
+
+void make_way_for(const Settings& settings, DecodingOptions& own) {
+  if (is_set(settings, "decoding.max_extra_tokens")) own.max_length_ratio = 1;
+  if (names_search(settings)) own.mbr_samples = 0;
+}
+
 std::vector<Field> fields_set_by(const Settings& settings, Config& config) {
   std::vector<Field> fields = fields_of(config);
   std::erase_if(fields, [&](const Field& field) { return !is_set(settings, field.key); });

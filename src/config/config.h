@@ -15,6 +15,12 @@ Config resolve(const Settings& settings, Config base = {});
 // `settings` tell where a wrong value came from.
 void check_model(const ModelOptions& model, const Settings& settings);
 
+// Whether the settings choose between beam search, sampling and minimum Bayes risk.
+bool names_search(const Settings& settings);
+
+// Resets those of a model's own options that would change the meaning of the settings.
+void make_way_for(const Settings& settings, DecodingOptions& own);
+
 // Those of `config` that the settings name.
 std::vector<Field> fields_set_by(const Settings& settings, Config& config);
 

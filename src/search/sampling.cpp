@@ -12,7 +12,7 @@ class Sampling final : public Search {
  public:
   Sampling(Constraints constraints, int count, const DecodingOptions& options, uint64_t stream)
       : Search(std::move(constraints)),
-        temperature_(options.temperature),
+        temperature_(options.sampling_temperature()),
         alpha_(options.length_penalty),
         random_(Random(options.seed).fork(stream)),
         samples_(count),

@@ -22,7 +22,7 @@ void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done
   const double bytes = scorer_.bytes_for(beams * options_.beam, query.source.size(), longest);
   const size_t length_cap = constraints.min_length() < longest ? longest : SIZE_MAX;
   running_.push_back(
-      {options_.temperature > 0
+      {options_.sampling_temperature() > 0
            ? make_sampling(std::move(constraints), query.count, options_, query.stream)
            : make_beam_search(std::move(constraints), query.count, options_),
        std::move(done), beams, bytes, length_cap, is_cancelled});

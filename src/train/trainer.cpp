@@ -10,6 +10,7 @@
 #include "base/progress.h"
 #include "store/shortlist_file.h"
 #include "store/stored_model.h"
+#include "train/mbr_trial.h"
 #include "train/schedule.h"
 #include "train/verdict.h"
 
@@ -219,6 +220,11 @@ bool Trainer::finish() {
   }
   if (InterruptGuard::interrupted()) return false;
   if (kept.weights.empty()) kept.weights = checkpoints_.load_best(state_.best_step, last.weights);
+  if (config_.training.try_mbr && kept.score) {
+    config_.decoding = try_mbr(kept.weights, *kept.score, config_, data_,
+                               [&] { return should_stop_validating(); });
+    if (InterruptGuard::interrupted()) return false;
+  }
   publish(kept.weights);
   log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), kept.name,
             kept.score ? fmt::format(", with validation BLEU {:.2f}", kept.score->bleu) : "");

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/machine.h"
+#include "config/config.h"
 #include "corpus/readers/terms.h"
 #include "ops/runtime.h"
 #include "store/shortlist_file.h"
@@ -18,7 +19,7 @@ namespace {
 void override_decoding(const Settings& overrides, ModelConfig& config) {
   std::vector<Field> fields = fields_of(config);
   std::erase_if(fields, [](const Field& field) { return !field.key.starts_with("decoding."); });
-  if (is_set(overrides, "decoding.max_extra_tokens")) config.decoding.max_length_ratio = 1;
+  make_way_for(overrides, config.decoding);
   apply_settings(overrides, fields);
 }
 

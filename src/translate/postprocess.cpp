@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "text/unicode.h"
+#include "translate/mbr.h"
 #include "translate/unknown_in_target.h"
 
 namespace tolk {
@@ -34,6 +35,25 @@ std::vector<std::vector<size_t>> best_choices(std::span<const SearchResult> foun
          at = best[sentence--][at].before) {
       choices[rank][sentence - 1] = best[sentence][at].hypothesis;
     }
+  }
+  return choices;
+}
+
+// The same for minimum Bayes risk. A sentence that runs out of samples has its best again.
+std::vector<std::vector<size_t>> mbr_choices(std::span<const SearchResult> found, size_t count,
+                                             const Tokenizer& target) {
+  std::vector<std::vector<size_t>> ranked;
+  size_t most = 0;
+  for (const SearchResult& sentence : found) {
+    std::vector<std::string> samples;
+    for (const Hypothesis& sample : sentence.hypotheses)
+      samples.push_back(target.decode(sample.tokens));
+    ranked.push_back(rank_by_expected_chrf(samples));
+    most = std::max(most, ranked.back().size());
+  }
+  std::vector<std::vector<size_t>> choices(std::min(count, most));
+  for (size_t rank = 0; rank < choices.size(); ++rank) {
+    for (const auto& order : ranked) choices[rank].push_back(order[rank < order.size() ? rank : 0]);
   }
   return choices;
 }
@@ -84,7 +104,9 @@ SegmentResult Postprocessor::join(const SplitSegment& segment,
     result.steps += one.steps;
   }
   std::vector<std::vector<size_t>> choices;
-  if (config.decoding.temperature > 0) {
+  if (config.decoding.mbr_samples > 0) {
+    choices = mbr_choices(found, output.count, tokenizers.target());
+  } else if (config.decoding.temperature > 0) {
     for (int sample = 0; sample < output.count; ++sample)
       choices.emplace_back(found.size(), sample);
   } else {

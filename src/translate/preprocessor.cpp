@@ -241,8 +241,9 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
         return may_precede_capital(target, token);
       };
     }
-    sentence.query.count = count;
-    sentence.query.stream = stream++;
+    sentence.query.count = std::max(count, config.decoding.mbr_samples);
+    // A translation that is chosen among samples should not depend on its line's number.
+    sentence.query.stream = config.decoding.mbr_samples > 0 ? 0 : stream++;
     check_room(sentence.query, segment.number, max_length);
   }
   return with_gaps(std::move(sentences), segment.text, start, *this);

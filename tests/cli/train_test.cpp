@@ -149,6 +149,35 @@ TEST_CASE_METHOD(TinyRun, "copying is taught unless the corpus changes its numbe
   CHECK((log.find("copy_augmentation=") != std::string::npos) == copies);
 }
 
+TEST_CASE_METHOD(TinyRun,
+                 "a weak model gets minimum Bayes risk decoding where that scores better") {
+  const auto train_for = [&](const std::string& run, const Arguments& more) {
+    return tolk(Arguments{"train", "--src", sample("train.en"), "--tgt", sample("train.de"),
+                          "--out", scratch / run, "--threads", "1", "model.d_model=32",
+                          "training.batch_tokens=256", "data.valid.src=" + sample("valid.en"),
+                          "data.valid.tgt=" + sample("valid.de")} +
+                more)
+        .err;
+  };
+  const auto evaluate = [&](const std::string& run, const Arguments& more = {}) {
+    return nlohmann::json::parse(
+               succeeds(Arguments{"evaluate", scratch / run, "--json", "--src", sample("valid.en"),
+                                  "--ref", sample("valid.de")} +
+                        more))["chrf"]
+        .get<double>();
+  };
+  CHECK_THAT(train_for("weak", {"training.max_steps=30"}), has("--beam 4 turns it off"));
+  const double with_beam = metrics("weak", "valid_chrf").back()["valid_chrf"];
+  CHECK(evaluate("weak") > with_beam + 1);
+  CHECK(evaluate("weak", {"--beam", "4"}) == with_beam);
+
+  CHECK_THAT(train_for("given", {"training.max_steps=30", "decoding.beam=4"}), !has("mbr"));
+  CHECK(evaluate("given") == with_beam);
+  // What was chosen for weak weights does not outlast them.
+  CHECK_THAT(train_for("weak", {"training.max_steps=150"}), !has("mbr"));
+  CHECK(evaluate("weak") == evaluate("weak", {"--beam", "4"}));
+}
+
 TEST_CASE_METHOD(TinyRun, "a time budget becomes a step count that is stored with the run") {
   const Arguments command = train("run", {"--time", "4s", "training.max_steps=100000000"});
   succeeds(command);

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from conftest import SAMPLE, call, refusal, sample_lines, translate
+from sacrebleu import sentence_chrf
 
 LINES = [line for line in sample_lines("test.en") if not re.search(r"[.?!] ", line)][:40]
 
@@ -157,3 +158,24 @@ def test_ensembles(trained, small_config, tmp_path):
     assert "other subwords" in refusal(
         "translate", trained, "--ensemble", SAMPLE / "../../tests/stored/format-1/run"
     )
+
+
+def test_minimum_bayes_risk_ranks_samples_by_sacrebleus_chrf(trained):
+    flags = ["--mbr-samples=6", "--temperature=1.5"]
+    results = objects(trained, LINES, "--n-best=6", *flags)
+    lists = [[one["translation"] for one in result["n_best"]] for result in results]
+    whole = [samples for samples in lists if len(set(samples)) == 6]
+    assert len(whole) > len(LINES) / 2
+    for samples in whole:
+        utility = [sum(sentence_chrf(one, [other]).score for other in samples) for one in samples]
+        assert utility == pytest.approx(sorted(utility, reverse=True))
+    assert translate(trained, LINES, *flags) == [samples[0] for samples in lists]
+
+
+def test_minimum_bayes_risk_gives_a_sentence_one_translation_wherever_it_stands(trained):
+    first, again, twice = translate(
+        trained, [LINES[0], LINES[0], f"{LINES[0]} {LINES[0]}"], "--mbr-samples=4"
+    )
+    assert again == first and twice == f"{first} {first}"
+    [result] = objects(trained, LINES[:1], "--mbr-samples=8", "--temperature=0.01", "--n-best=8")
+    assert len({one["translation"] for one in result["n_best"]}) == len(result["n_best"]) < 8

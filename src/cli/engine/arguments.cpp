@@ -18,8 +18,8 @@ void TranslatorArguments::add_model(CLI::App& command) {
 
 void TranslatorArguments::add_search(CLI::App& command) {
   command.add_option("OVERRIDES", overrides, "decoding.key=value, in place of the model's own");
-  for (const std::string name :
-       {"beam", "length_penalty", "batch_size", "no_repeat_ngram", "temperature", "seed"}) {
+  for (const std::string name : {"beam", "length_penalty", "batch_size", "no_repeat_ngram",
+                                 "mbr_samples", "temperature", "seed"}) {
     std::string flag = "--" + name;
     std::ranges::replace(flag, '_', '-');
     add_shorthand(command, flag, "decoding." + name, setup.overrides);

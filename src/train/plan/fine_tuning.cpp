@@ -23,7 +23,7 @@ Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
   Config adopted = config;
   adopted.model = model.config.model;
   adopted.decoding = model.config.decoding;
-  if (is_set(settings, "decoding.max_extra_tokens")) adopted.decoding.max_length_ratio = 1;
+  make_way_for(settings, adopted.decoding);
   adopted.tokenizer.joint = model.tokenizers.is_joint();
   // A corpus that names another language on one side says nothing of its other side.
   if (DataOptions& data = adopted.data; keeps_languages(data, model)) {

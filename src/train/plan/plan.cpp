@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "config/config.h"
 #include "corpus/datasets.h"
 #include "corpus/directions.h"
 #include "train/plan/automatic.h"
@@ -53,6 +54,10 @@ Config choose_automatically(Config given, const Settings& settings,
     given.training.softmax_share = choose_softmax_share(given, resources.workers);
   if (!is_fine_tuning && !is_set(settings, "training.copy_augmentation") && copies_numbers(data))
     given.training.copy_augmentation = 0.2;
+  if (!is_fine_tuning && !names_search(settings)) {
+    given.decoding.mbr_samples = 0;
+    if (!is_set(settings, "training.try_mbr")) given.training.try_mbr = true;
+  }
   const auto choose = [&](std::optional<double> flops) {
     if (is_fine_tuning) return choose_fine_tuning(given, settings, corpus, flops, stays);
     return (start ? choose_transfer : choose_recipe)(given, settings, corpus, flops);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "corpus/batches.h"
+#include "train/mbr_trial.h"
 #include "train/updater.h"
 #include "train/validator.h"
 
@@ -18,8 +19,10 @@ constexpr double kExitSeconds = 0.5;
 constexpr double kCalibrationShare = 0.015;
 constexpr double kMaxCalibrationSeconds = 8;
 constexpr double kValidationShare = 0.1;
+constexpr double kMostMbrTrialShare = 0.03;
 constexpr double kSlack = 1.03;         // steps may be this much slower than measured
 constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are not measured
+constexpr double kNearlyAll = 0.9;
 constexpr int kLeastValidationSentences = 16;
 constexpr int kLeastSentencesToChoose = 200;  // between two models
 constexpr int kLeastTimedTokens = 4096;
@@ -99,7 +102,7 @@ int fit_validations(TrainingOptions& options, int sentences, double affordable, 
   const double validations = on_the_way + closing;
   const int each = std::max(to_steps(affordable / validations),
                             validations > 1 ? enough : kLeastValidationSentences);
-  if (each >= sentences) return sentences;
+  if (each >= kNearlyAll * sentences) return sentences;
   log::info("Validating on {} of {} sentences, to stay within the time", each, sentences);
   return options.valid_sentences = each;
 }
@@ -196,7 +199,11 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
 
   const double validation_seconds = sentences * sentence_seconds;
   const double saving_seconds = 2 * std::min(step_seconds, 10.0);
-  const double closing_seconds = (closing_validations * validation_seconds) + saving_seconds;
+  const double trial_seconds =
+      mbr_trial_cost(static_cast<int>(data.valid.size())) * sentence_seconds;
+  if (trial_seconds > left * kMostMbrTrialShare) options.try_mbr = false;
+  const double closing_seconds = (closing_validations * validation_seconds) + saving_seconds +
+                                 (options.try_mbr ? trial_seconds : 0);
   const double on_the_way = most_steps < valid_steps ? 0 : validation_seconds / valid_steps;
   const int steps = to_steps((left - closing_seconds) / (step_seconds + on_the_way));
   const TimeBudget time_budget(options, closing_seconds);
