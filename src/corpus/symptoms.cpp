@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "corpus/directions.h"
+#include "corpus/shifts.h"
 #include "text/alphabet.h"
 
 namespace tolk {
@@ -32,53 +32,6 @@ class Stretch {
  private:
   double sum_ = 0;
   int64_t start_ = 0;
-};
-
-// A translation is about as long as its source, and not as long as its neighbour's.
-class ShiftFinder {
- public:
-  void add(const PairView& pair) {
-    constexpr double kMostEvidence = 0.3;
-    constexpr double kLeastGain = 0.04;  // so that chance does not add up
-    const auto log_length = [](std::string_view side) { return std::log(side.size() + 4); };
-    recent_.push_back({log_length(pair.source), log_length(pair.target), pair.line});
-    if (recent_.size() > shifts_.size()) recent_.pop_front();
-    mean_ += (recent_.back().target - recent_.back().source - mean_) / ++count_;
-    if (recent_.size() < shifts_.size()) return;
-    const Lengths& middle = recent_[kMostShift];
-    const auto misfit = [&](size_t i) {
-      return std::abs(recent_[i].target - middle.source - mean_);
-    };
-    for (size_t i = 0; i < shifts_.size(); ++i) {
-      const double gain = std::clamp(misfit(kMostShift) - misfit(i), -kMostEvidence, kMostEvidence);
-      shifts_[i].add(gain - kLeastGain, middle.line);
-    }
-  }
-
-  void report(const Path& file, Warnings& warnings) const {
-    constexpr double kEnough = 4;
-    const auto* found = std::ranges::max_element(shifts_, {}, &Stretch::best);
-    if (found->best < kEnough) return;
-    const auto shift = found - shifts_.begin() - kMostShift;
-    warnings.push_back(fmt::format(
-        "{}: from about line {} to {}, the sides seem shifted: each translation stands {} {} {} "
-        "its source. Look there for a line that is missing or split",
-        file, found->first, found->last, std::abs(shift), std::abs(shift) == 1 ? "line" : "lines",
-        shift > 0 ? "below" : "above"));
-  }
-
- private:
-  static constexpr int kMostShift = 5;
-  struct Lengths {
-    double source;
-    double target;
-    int64_t line;
-  };
-
-  std::deque<Lengths> recent_;
-  std::array<Stretch, (2 * kMostShift) + 1> shifts_;
-  double mean_ = 0;  // log of the ratio of the lengths
-  double count_ = 0;
 };
 
 // Tells a direction's source language from its target by pairs of bytes, as its first lines have
@@ -150,7 +103,7 @@ class PreprocessingFinder {
 struct CorpusFindings {
   std::vector<PairView> start;
   double pairs = 0;
-  ShiftFinder shift;
+  std::optional<Shift> shift;
   Stretch swapped;
   std::array<PreprocessingFinder, 2> preprocessing;
 };
@@ -178,7 +131,7 @@ bool are_names_swapped(const CorpusOptions& corpus, const Languages& languages) 
 
 void report(const CorpusFindings& found, const CorpusOptions& corpus, const Languages& languages,
             const Path& first_of_direction, Warnings& warnings) {
-  found.shift.report(corpus.name(), warnings);
+  if (found.shift) warnings.push_back(found.shift->describe(corpus.name()));
   if (found.swapped.best >= std::clamp(found.pairs / 2, 10.0, 25.0)) {
     warnings.push_back(fmt::format(
         "{}: from about line {} to {}, source and target seem swapped, against the start of {}",
@@ -204,10 +157,12 @@ std::vector<std::string> find_symptoms(const Spool& text, const DataOptions& dat
   text.for_each([&](const PairView& pair) {
     CorpusFindings& found = findings[pair.corpus];
     if (++found.pairs <= kStartPairs) found.start.push_back(pair);
-    found.shift.add(pair);
     found.preprocessing[0].add(pair.source, pair.line);
     found.preprocessing[1].add(pair.target, pair.line);
   });
+
+  const std::vector<Shift> shifts = find_shifts(text);
+  for (int i = 0; i < std::ssize(corpora); ++i) findings[i].shift = clearest_shift(shifts, i);
 
   Warnings warnings;
   for (const Languages& direction : directions_of(data)) {

@@ -107,6 +107,25 @@ TEST_CASE_METHOD(Noisy,
   CHECK_FALSE(fs::exists(scratch / "other.en"));
 }
 
+TEST_CASE_METHOD(Noisy,
+                 "cleaning drops each stretch in which a side has slipped, and little else") {
+  // Sorted, so that neighbours share words and look like each other's translations.
+  ParallelText pairs;
+  for (size_t i = 0; i < sources.size(); ++i) pairs.push_back({sources[i], targets[i]});
+  std::ranges::sort(pairs, {}, &TextPair::source);
+  for (size_t i = 0; i < pairs.size(); ++i) sources[i] = pairs[i].source;
+  const auto is_shifted = [](size_t i) {
+    return (i >= 1000 && i < 1400) || (i >= 3000 && i < 3400);
+  };
+  for (size_t i = 0; i < pairs.size(); ++i)
+    targets[i] = pairs[is_shifted(i) ? i + (i < 2000 ? 1 : 3) : i].target;
+  clean::clean_corpus(data(), scratch / "out", 2);
+  std::array<int, 2> counts{};
+  for (const auto& [line, reason] : dropped()) ++counts[is_shifted(line - 1) ? 1 : 0];
+  CHECK(counts[1] >= 800 * 95 / 100);
+  CHECK(counts[0] <= 3200 * 3 / 100);
+}
+
 TEST_CASE("mojibake is told from text that is merely not ASCII") {
   for (const char* text :
        {"GrÃ¼ÃŸe", "itâ€™s", "РџСЂРёРІРµС‚", "ÄŤasto", "Gr\uFFFDn", "voilÃ\u00A0"})

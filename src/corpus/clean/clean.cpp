@@ -11,6 +11,7 @@
 #include "corpus/directions.h"
 #include "corpus/filters.h"
 #include "corpus/readers/pairs.h"
+#include "corpus/shifts.h"
 #include "text/mojibake.h"
 #include "text/unicode.h"
 
@@ -120,6 +121,25 @@ Spool read_corpora(const DataOptions& data, std::vector<const char*>& faults) {
   });
 }
 
+// Neighbours are often on one subject, so such pairs would look good one by one.
+void mark_shifted(const Spool& text, const DataOptions& data, std::vector<const char*>& faults) {
+  std::vector<Shift> shifts = find_shifts(text);
+  for (int index = 0; const CorpusOptions& corpus : data.training_corpora()) {
+    if (const auto shift = clearest_shift(shifts, index++))
+      log::warn("{}; mending that would save these pairs", shift->describe(corpus.name()));
+  }
+  std::ranges::sort(shifts, {}, [](const Shift& one) { return std::pair(one.corpus, one.first); });
+  auto next = shifts.begin();
+  auto fault = faults.begin();
+  text.for_each([&](const PairView& pair) {
+    const std::pair here(pair.corpus, pair.line);
+    while (next != shifts.end() && std::pair(next->corpus, next->last) < here) ++next;
+    if (next != shifts.end() && std::pair(next->corpus, next->first) <= here && **fault == '\0')
+      *fault = kNoiseReasons[static_cast<size_t>(Noise::misaligned)];
+    ++fault;
+  });
+}
+
 std::vector<WordsPair> draw_sample(const Spool& text, const std::vector<const char*>& faults,
                                    std::vector<bool>& is_drawn) {
   constexpr double kBytesPerStem = 5;
@@ -173,6 +193,7 @@ Outcome clean_corpus(const DataOptions& data, const Path& prefix, int threads) {
       ++i;
     }
   }
+  mark_shifted(text, data, faults);
   std::vector<bool> is_drawn;
   const std::optional<NoiseDetector> detector = learn_detector(draw_sample(text, faults, is_drawn));
 

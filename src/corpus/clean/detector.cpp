@@ -101,7 +101,8 @@ void NoiseDetector::fit(std::vector<Classifier::Example> examples) {
   constexpr int kEpochs = 16;
   constexpr float kLeastPrior = 0.002F;
   prior_.fill(0.07F);  // too high, as EM would not raise a share that is too low
-  prior_[0] = 1 - (0.07F * (kKinds - 1));
+  prior_[static_cast<size_t>(Noise::misaligned)] = 0.3F;  // the commonest, and the hardest to see
+  prior_[0] = 1 - std::reduce(prior_.begin() + 1, prior_.end());
   classifier_.emplace(examples, kKinds);
   for (int epoch = 0; epoch < kEpochs; ++epoch) {
     trained_prior_.fill(1);
