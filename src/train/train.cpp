@@ -155,7 +155,7 @@ Transformer starting_model(const Run& run, at::Device device) {
   start.config.model = config.model;  // for its dropout
   const ops::BackendOptions backend = training_backend(config.training, device);
   if (start.config.tokenizer_sha256 == checksum) return load_model(start, backend);
-  const NamedTensors weights = transfer_weights(start, tokenizers);
+  const NamedTensors weights = transfer_weights(start, run.data);
   return {config.model, tokenizers.vocabularies(config.model.prompt), weights_from(weights),
           backend};
 }

@@ -44,6 +44,33 @@ TEST_CASE_METHOD(NewLanguage, "a new language gets new subwords, and what the pa
   CHECK_THAT(tolk(train("same", init)).err, !has("Replacing") && has("Finished"));
 }
 
+TEST_CASE_METHOD(TinyRun, "a word of an unrelated language starts near its translation") {
+  config = scratch.write("words.yaml", "extends: tiny.yaml\ntokenizer: {vocab_size: 1200}\n");
+  succeeds(train("parent", {"training.max_steps=100", "training.initialization=lexical",
+                            "model.d_model=64", "model.norm=pre", "model.positions=rotary"}));
+  // German in Cyrillic letters, of which spelling tells the parent nothing.
+  for (const std::string set : {"train", "valid"}) {
+    std::string text;
+    for (const char sign : read_file(scratch / (set + ".de"))) {
+      const int letter = std::tolower(static_cast<unsigned char>(sign)) - 'a';
+      text += letter >= 0 && letter < 26 ? std::string{'\xD0', static_cast<char>(0x90 + letter)}
+                                         : std::string(1, sign);
+    }
+    scratch.write(set + ".ru", text);
+  }
+  // The same lines give the same subwords, but out of step they show no translations.
+  const std::string aligned = read_file(scratch / "train.ru");
+  const std::string start = first_lines(scratch / "train.ru", 50);
+  scratch.write("slipped.ru", aligned.substr(start.size()) + start);
+  const auto starting_loss = [&](const std::string& name) {
+    succeeds(
+        train(name, {"--init", scratch / "parent", "--tgt", scratch / (name + ".ru"),
+                     "training.max_steps=1", "data.valid.tgt=" + (scratch / "valid.ru").string()}));
+    return metrics(name, "valid_loss").front()["valid_loss"].get<double>();
+  };
+  CHECK(starting_loss("train") < starting_loss("slipped") - 0.8);
+}
+
 TEST_CASE_METHOD(NewLanguage, "a run can take another model's subwords") {
   CHECK_THAT(tolk(transfer("run", {"--tokenizer", scratch / "parent"})).err, !has("Learning"));
   CHECK(pieces("run") == pieces("parent"));

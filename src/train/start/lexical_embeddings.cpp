@@ -160,6 +160,11 @@ Tensor random_orthogonal(int64_t rows, int64_t columns) {
   return std::get<0>(at::linalg_qr(at::randn({rows, columns})));
 }
 
+Tensor sum_of_translations(const EncodedCorpus& corpus, const Tensor& embeddings) {
+  const Side both{static_cast<int>(embeddings.size(0)), 0};
+  return translation_matrix(even_sample(corpus), both, both, both.size) * embeddings;
+}
+
 LexicalEmbeddings lexical_embeddings(const EncodedCorpus& corpus, const Vocabularies& vocabularies,
                                      bool is_joint, int64_t width) {
   const Side source{vocabularies.source_size, 0};

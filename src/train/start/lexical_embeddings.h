@@ -16,6 +16,10 @@ struct LexicalEmbeddings {
 LexicalEmbeddings lexical_embeddings(const EncodedCorpus& corpus, const Vocabularies& vocabularies,
                                      bool is_joint, int64_t width);
 
+// For each subword of a joint vocabulary, a weighted sum of its translations' rows in `embeddings`,
+// [vocabulary, width]. It is zero for one that has none.
+Tensor sum_of_translations(const EncodedCorpus& corpus, const Tensor& embeddings);
+
 // [rows, columns], at random, with orthonormal rows or columns, whichever are fewer.
 Tensor random_orthogonal(int64_t rows, int64_t columns);
 

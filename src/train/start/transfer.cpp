@@ -1,6 +1,7 @@
 #include "train/start/transfer.h"
 
 #include "store/stored_model.h"
+#include "train/start/lexical_embeddings.h"
 
 namespace tolk {
 namespace {
@@ -32,9 +33,33 @@ Tensor transfer_rows(const Tensor& rows, const Tokenizer& old, const Tokenizer& 
   return at::stack(result);
 }
 
+// Spelling says little of what a word means; its translations, which the model may know, say more.
+Tensor with_translations(const Tensor& rows, const Tokenizer& old, const TrainingData& data) {
+  constexpr double kTranslationsWeight = 2;
+  const Tokenizer& now = data.tokenizers.source();
+  std::vector<int64_t> added;
+  for (Token token = 0; token < now.size(); ++token) {
+    const std::string_view piece = now.piece(token);
+    if (!now.special_tokens().contains(token) && !old.has_piece(piece) &&
+        now.leading_language_tag(piece).empty())
+      added.push_back(token);
+  }
+  if (added.empty()) return rows;
+  const auto length = [](const Tensor& vectors) { return vectors.norm(2, {1}, true) + 1e-6; };
+  const Tensor mean = rows.mean(0);
+  const Tensor spelled = rows - mean;
+  const Tensor meant = sum_of_translations(data.train, spelled);
+  const Tensor mixed = spelled / length(spelled) + kTranslationsWeight * meant / length(meant);
+  const Tensor index = at::tensor(added);
+  const Tensor is_kept = at::ones({now.size()}, at::kBool).index_fill(0, index, false);
+  const Tensor usual = length(spelled).index({is_kept}).mean();
+  return rows.index_copy(0, index, (mean + usual * mixed / length(mixed)).index_select(0, index));
+}
+
 }  // namespace
 
-NamedTensors transfer_weights(const ModelFolder& model, const Tokenizers& tokenizers) {
+NamedTensors transfer_weights(const ModelFolder& model, const TrainingData& data) {
+  const Tokenizers& tokenizers = data.tokenizers;
   const Transformer old = load_model(model);
   const at::NoGradGuard without_autograd;
   NamedTensors weights = old.weights();
@@ -47,6 +72,8 @@ NamedTensors transfer_weights(const ModelFolder& model, const Tokenizers& tokeni
       values = transfer_rows(values, model.tokenizers.source(), tokenizers.source());
     } else {
       values = transfer_rows(values, model.tokenizers.target(), tokenizers.target());
+      if (spec.role == Role::embedding && model.config.model.tied_embeddings == Tying::all)
+        values = with_translations(values, model.tokenizers.source(), data);
     }
   }
   return weights;
