@@ -37,10 +37,13 @@ std::string headline(const ModelFolder& folder, std::optional<double> bleu) {
   for (const auto& [source, target] : pairs)
     languages +=
         fmt::format("{}{} to {}", languages.empty() ? "" : ", ", named(source), named(target));
+  // A run may choose minimum Bayes risk decoding after its last validation.
+  const char* const search =
+      folder.config.decoding.mbr_samples > 0 ? ", by the search that the run began with" : "";
   return fmt::format("languages: {}\nsize: {:.2f} million parameters, {:.1f} MB\nscore: {}\n\n",
                      languages, static_cast<double>(folder.count_parameters()) / 1e6,
                      static_cast<double>(fs::file_size(folder.weights_file())) / 1e6,
-                     bleu ? fmt::format("BLEU {:.2f} on the run's validation set", *bleu)
+                     bleu ? fmt::format("BLEU {:.2f} on the run's validation set{}", *bleu, search)
                           : "unknown; `tolk evaluate` gives one");
 }
 

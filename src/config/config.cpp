@@ -61,8 +61,8 @@ Config resolve(const Settings& settings, Config base) {
 }
 
 bool names_search(const Settings& settings) {
-  return is_set(settings, "decoding.beam") || is_set(settings, "decoding.temperature") ||
-         is_set(settings, "decoding.mbr_samples");
+  return is_set(settings, "decoding.beam") || is_set(settings, "decoding.length_penalty") ||
+         is_set(settings, "decoding.temperature") || is_set(settings, "decoding.mbr_samples");
 }
 
 void make_way_for(const Settings& settings, DecodingOptions& own) {

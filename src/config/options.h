@@ -189,7 +189,7 @@ struct ModelOptions {
   OPTION(Precision, precision, Precision::automatic, "Type of the matrix multiplications in training; auto is bf16 on an x86 CPU or a GPU that has it, and else fp32", .adjustable = true) \
   OPTION(int, valid_steps, 0, "Steps between validations; 0 is checkpoint_steps", .min = 0, .adjustable = true) \
   OPTION(int, valid_sentences, 0, "Validate on at most this many sentences; 0 is all", .min = 0) \
-  OPTION(bool, try_mbr, false, "At the end, give a weak model decoding.mbr_samples if validation scores better with it, and finding out takes under 3% of the time") \
+  OPTION(bool, try_mbr, false, "At the end, give a weak model decoding.mbr_samples if validation scores better with it, and there is time to find out", .adjustable = true) \
   OPTION(SelectBy, select_by, SelectBy::bleu, "The validation score that chooses the best model; auto is BLEU, or chrF where both models' BLEU is under 10") \
   OPTION(int, patience, 0, "Stop after this many validations without a better score; 0 never stops", .min = 0, .adjustable = true) \
   OPTION(int, checkpoint_steps, 1000, "Steps between checkpoints", .min = 1, .adjustable = true) \
@@ -211,7 +211,7 @@ struct TrainingOptions {
   OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536) \
   OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536) \
   OPTION(int, no_repeat_ngram, 0, "No n-gram of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000) \
-  OPTION(int, mbr_samples, 0, "In place of beam search, draw this many samples, by default at temperature 0.5, and take the one with the highest chrF against the others (minimum Bayes risk); 0 is off. Giving beam or temperature turns a model's own off", .min = 0, .max = 1000) \
+  OPTION(int, mbr_samples, 0, "In place of beam search, draw this many samples, by default at temperature 0.5, and take the one with the highest chrF against the others (minimum Bayes risk); 0 is off. Giving beam, length_penalty or temperature turns a model's own off", .min = 0, .max = 1000) \
   OPTION(double, temperature, 0, "Sample each subword at this temperature, in place of beam search; 0 is off", .min = 0, .max = 100) \
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
   OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \

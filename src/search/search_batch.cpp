@@ -16,16 +16,16 @@ bool SearchBatch::has_spare_room() const {
 void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done,
                       const std::atomic<bool>* is_cancelled) {
   Constraints constraints(query, options_, scorer_.max_length(), scorer_.special_tokens());
+  const int count = options_.mbr_samples > 0 ? options_.mbr_samples : query.count;
   const size_t beams =
-      (constraints.term_tokens() + 1) * ((query.count + options_.beam - 1) / options_.beam);
+      (constraints.term_tokens() + 1) * ((count + options_.beam - 1) / options_.beam);
   const size_t longest = constraints.max_length();
   const double bytes = scorer_.bytes_for(beams * options_.beam, query.source.size(), longest);
   const size_t length_cap = constraints.min_length() < longest ? longest : SIZE_MAX;
-  running_.push_back(
-      {options_.sampling_temperature() > 0
-           ? make_sampling(std::move(constraints), query.count, options_, query.stream)
-           : make_beam_search(std::move(constraints), query.count, options_),
-       std::move(done), beams, bytes, length_cap, is_cancelled});
+  running_.push_back({options_.sampling_temperature() > 0
+                          ? make_sampling(std::move(constraints), count, options_, query.stream)
+                          : make_beam_search(std::move(constraints), count, options_),
+                      std::move(done), beams, bytes, length_cap, is_cancelled});
   next_.joining.push_back(query.source);
   Tokens& required = next_.required.emplace_back(query.prefix);
   for (const Tokens& term : query.terms) required.insert(required.end(), term.begin(), term.end());

@@ -17,10 +17,15 @@ int mbr_trial_cost(int sentences) {
   return kCostOfBoth * std::min(sentences, kMostTrialSentences);
 }
 
-DecodingOptions try_mbr(const NamedTensors& weights, const ValidationScores& score, Config config,
-                        const TrainingData& data, const std::function<bool()>& should_stop) {
+bool is_mbr_worth_trying(const Config& config, const TrainingData& data,
+                         const ValidationScores& score) {
+  return config.training.try_mbr && config.decoding.sampling_temperature() == 0 &&
+         score.bleu < kBleuOfAWeakModel && data.valid.size() >= kLeastTrialSentences;
+}
+
+DecodingOptions try_mbr(const NamedTensors& weights, Config config, const TrainingData& data,
+                        const std::function<bool()>& should_stop) {
   const DecodingOptions own = config.decoding;
-  if (score.bleu >= kBleuOfAWeakModel || data.valid.size() < kLeastTrialSentences) return own;
   config.training.valid_sentences = kMostTrialSentences;
   const auto before = Validator(data.valid, data.tokenizers, config).run(weights, should_stop);
   config.decoding.mbr_samples = kTrialSamples;

@@ -7,10 +7,12 @@ namespace tolk {
 // What try_mbr() costs, in sentences of a validation with `sentences`.
 int mbr_trial_cost(int sentences);
 
-// The decoding options for finished weights with this validation score: the run's own, or minimum
-// Bayes risk decoding if that scores better. It may for a weak model, whose likeliest translations
-// are short or repeat themselves.
-DecodingOptions try_mbr(const NamedTensors& weights, const ValidationScores& score, Config config,
-                        const TrainingData& data, const std::function<bool()>& should_stop);
+// Only a weak model gains, whose likeliest translations are short or repeat themselves.
+bool is_mbr_worth_trying(const Config& config, const TrainingData& data,
+                         const ValidationScores& score);
+
+// The run's own decoding options, or minimum Bayes risk decoding if these weights score better so.
+DecodingOptions try_mbr(const NamedTensors& weights, Config config, const TrainingData& data,
+                        const std::function<bool()>& should_stop);
 
 }  // namespace tolk

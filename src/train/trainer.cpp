@@ -220,18 +220,27 @@ bool Trainer::finish() {
   }
   if (InterruptGuard::interrupted()) return false;
   if (kept.weights.empty()) kept.weights = checkpoints_.load_best(state_.best_step, last.weights);
-  if (config_.training.try_mbr && kept.score) {
-    config_.decoding = try_mbr(kept.weights, *kept.score, config_, data_,
-                               [&] { return should_stop_validating(); });
-    if (InterruptGuard::interrupted()) return false;
-  }
+  const DecodingOptions validated = config_.decoding;
+  if (kept.score && !choose_search(kept.weights, *kept.score)) return false;
   publish(kept.weights);
-  log::info("Finished at step {}. {} holds {}{}", state_.step, folder_.model(), kept.name,
-            kept.score ? fmt::format(", with validation BLEU {:.2f}", kept.score->bleu) : "");
+  log::info("Finished at step {}. {} holds {}{}{}", state_.step, folder_.model(), kept.name,
+            kept.score ? fmt::format(", with validation BLEU {:.2f}", kept.score->bleu) : "",
+            validated.mbr_samples == config_.decoding.mbr_samples ? "" : " by beam search");
   if (config_.training.init.empty()) return true;
   if (kept.name != kStart) return give_verdict(kept.weights, kept.score);
   log::info("Fine-tuning did not help: no step scored better than the starting model");
   return true;
+}
+
+bool Trainer::choose_search(const NamedTensors& weights, const Validation& score) {
+  if (!is_mbr_worth_trying(config_, data_, score)) return true;
+  if (budget_.allows_mbr_trial()) {
+    config_.decoding = try_mbr(weights, config_, data_, [&] { return should_stop_validating(); });
+  } else {
+    log::info(
+        "There is no time left to try whether this model translates better with --mbr-samples 16");
+  }
+  return !InterruptGuard::interrupted();
 }
 
 bool Trainer::give_verdict(const NamedTensors& weights,

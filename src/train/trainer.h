@@ -30,6 +30,7 @@ class Trainer {
   bool score_start();
   bool do_what_is_due();
   bool finish();
+  bool choose_search(const NamedTensors& weights, const Validation& score);
   bool give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const;
   std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
   bool should_stop_validating() const;

@@ -241,7 +241,7 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
         return may_precede_capital(target, token);
       };
     }
-    sentence.query.count = std::max(count, config.decoding.mbr_samples);
+    sentence.query.count = count;
     // A translation that is chosen among samples should not depend on its line's number.
     sentence.query.stream = config.decoding.mbr_samples > 0 ? 0 : stream++;
     check_room(sentence.query, segment.number, max_length);

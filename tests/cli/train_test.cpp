@@ -171,10 +171,21 @@ TEST_CASE_METHOD(TinyRun,
   CHECK(evaluate("weak") > with_beam + 1);
   CHECK(evaluate("weak", {"--beam", "4"}) == with_beam);
 
+  CHECK_THAT(train_for("hurried", {"training.max_steps=30", "--time", "0.1s"}),
+             !has("turns it off"));
+  CHECK_THAT(train_for("hurried", {"training.max_steps=30", "--time", "1h"}),
+             has("With decoding.mbr_samples=16"));
+
   CHECK_THAT(train_for("given", {"training.max_steps=30", "decoding.beam=4"}), !has("mbr"));
   CHECK(evaluate("given") == with_beam);
   // What was chosen for weak weights does not outlast them.
-  CHECK_THAT(train_for("weak", {"training.max_steps=150"}), !has("mbr"));
+  const std::string weak = scratch / "weak";
+  CHECK_THAT(
+      train_for("tuned", {"--init", weak, "training.max_steps=300", "training.learning_rate=0.01"}),
+      !has("mbr"));
+  CHECK(evaluate("tuned") == evaluate("tuned", {"--beam", "4"}));
+  CHECK_THAT(train_for("weak", {"training.max_steps=31", "decoding.beam=4"}), !has("mbr"));
+  CHECK_THAT(train_for("weak", {"training.max_steps=150", "training.try_mbr=true"}), !has("mbr"));
   CHECK(evaluate("weak") == evaluate("weak", {"--beam", "4"}));
 }
 

@@ -170,6 +170,7 @@ def test_minimum_bayes_risk_ranks_samples_by_sacrebleus_chrf(trained):
         utility = [sum(sentence_chrf(one, [other]).score for other in samples) for one in samples]
         assert utility == pytest.approx(sorted(utility, reverse=True))
     assert translate(trained, LINES, *flags) == [samples[0] for samples in lists]
+    assert objects(trained, LINES, "--n-best=9", *flags) == results
 
 
 def test_minimum_bayes_risk_gives_a_sentence_one_translation_wherever_it_stands(trained):

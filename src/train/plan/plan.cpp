@@ -54,10 +54,8 @@ Config choose_automatically(Config given, const Settings& settings,
     given.training.softmax_share = choose_softmax_share(given, resources.workers);
   if (!is_fine_tuning && !is_set(settings, "training.copy_augmentation") && copies_numbers(data))
     given.training.copy_augmentation = 0.2;
-  if (!is_fine_tuning && !names_search(settings)) {
-    given.decoding.mbr_samples = 0;
-    if (!is_set(settings, "training.try_mbr")) given.training.try_mbr = true;
-  }
+  if (!is_fine_tuning && !names_search(settings) && !is_set(settings, "training.try_mbr"))
+    given.training.try_mbr = true;
   const auto choose = [&](std::optional<double> flops) {
     if (is_fine_tuning) return choose_fine_tuning(given, settings, corpus, flops, stays);
     return (start ? choose_transfer : choose_recipe)(given, settings, corpus, flops);

@@ -83,6 +83,9 @@ Config resumed_config(const RunFiles& run, const Request& request) {
         "{} holds a different run: {}.\nRepeat its command to resume it, or choose another --out",
         run.path(), fmt::join(conflicts, "; "));
   }
+  if (request.is_automatic() && names_search(request.settings()) &&
+      !is_set(request.settings(), "training.try_mbr"))
+    config.training.try_mbr = false;
   return config;
 }
 

@@ -122,8 +122,11 @@ int replan_steps(Pace pace, int planned, int limit) {
                                              : planned;
 }
 
-TimeBudget::TimeBudget(const TrainingOptions& options, double closing_seconds)
-    : closing_seconds_(closing_seconds), most_steps_(options.max_steps) {
+TimeBudget::TimeBudget(const TrainingOptions& options, double closing_seconds,
+                       double mbr_trial_seconds)
+    : closing_seconds_(closing_seconds),
+      mbr_trial_seconds_(mbr_trial_seconds),
+      most_steps_(options.max_steps) {
   if (!options.time.empty()) deadline_ = parse_duration(options.time) - kExitSeconds;
 }
 
@@ -201,12 +204,12 @@ TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardwa
   const double saving_seconds = 2 * std::min(step_seconds, 10.0);
   const double trial_seconds =
       mbr_trial_cost(static_cast<int>(data.valid.size())) * sentence_seconds;
-  if (trial_seconds > left * kMostMbrTrialShare) options.try_mbr = false;
+  const bool plans_trial = options.try_mbr && trial_seconds <= left * kMostMbrTrialShare;
   const double closing_seconds = (closing_validations * validation_seconds) + saving_seconds +
-                                 (options.try_mbr ? trial_seconds : 0);
+                                 (plans_trial ? trial_seconds : 0);
   const double on_the_way = most_steps < valid_steps ? 0 : validation_seconds / valid_steps;
   const int steps = to_steps((left - closing_seconds) / (step_seconds + on_the_way));
-  const TimeBudget time_budget(options, closing_seconds);
+  const TimeBudget time_budget(options, closing_seconds, trial_seconds);
   const bool is_short_of_time = done.steps + steps < options.max_steps;
   options.max_steps = std::clamp(done.steps + steps, 1, options.max_steps);
   log::info("Planned {} steps of about {:.2f} s to fit in {}", options.max_steps, step_seconds,

@@ -28,7 +28,7 @@ class TimeBudget {
   TimeBudget() = default;  // unlimited
   // `closing_seconds` are held back for the last validation and for saving. No plan will go beyond
   // options.max_steps.
-  TimeBudget(const TrainingOptions& options, double closing_seconds);
+  TimeBudget(const TrainingOptions& options, double closing_seconds, double mbr_trial_seconds = 0);
 
   void hold_back(double closing_seconds) { closing_seconds_ = closing_seconds; }
   void start(int step);
@@ -36,10 +36,13 @@ class TimeBudget {
   int replan(int step, int planned) const;
   bool is_spent() const;
   double seconds_left() const;
+  // Its time was measured with untrained weights, which write long translations.
+  bool allows_mbr_trial() const { return seconds_left() > mbr_trial_seconds_ / 2; }
 
  private:
   double deadline_ = std::numeric_limits<double>::infinity();
   double closing_seconds_ = 0;
+  double mbr_trial_seconds_ = 0;
   double started_at_ = 0;
   int first_step_ = 0;
   int most_steps_ = 0;
