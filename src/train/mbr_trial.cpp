@@ -25,7 +25,7 @@ bool is_mbr_worth_trying(const Config& config, const TrainingData& data,
 
 DecodingOptions try_mbr(const NamedTensors& weights, Config config, const TrainingData& data,
                         const std::function<bool()>& should_stop) {
-  const DecodingOptions own = config.decoding;
+  DecodingOptions own = config.decoding;
   config.training.valid_sentences = kMostTrialSentences;
   const auto before = Validator(data.valid, data.tokenizers, config).run(weights, should_stop);
   config.decoding.mbr_samples = kTrialSamples;

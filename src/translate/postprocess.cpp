@@ -46,6 +46,7 @@ std::vector<std::vector<size_t>> mbr_choices(std::span<const SearchResult> found
   size_t most = 0;
   for (const SearchResult& sentence : found) {
     std::vector<std::string> samples;
+    samples.reserve(sentence.hypotheses.size());
     for (const Hypothesis& sample : sentence.hypotheses)
       samples.push_back(target.decode(sample.tokens));
     ranked.push_back(rank_by_expected_chrf(samples));

@@ -149,6 +149,15 @@ void choose_dropout_and_schedule(Config& config, const CorpusSize& corpus,
   set_intervals(training, steps);
 }
 
+// At a new model's rate, the layers would forget more of the parent. The embeddings keep theirs.
+void choose_transfer_schedule(Config& config, const CorpusSize& corpus,
+                              std::optional<double> flops) {
+  choose_dropout_and_schedule(config, corpus, flops);
+  if (config.training.optimizer != OptimizerKind::muon) return;
+  config.training.learning_rate /= 2;
+  config.training.embedding_rate *= 2;
+}
+
 using Choice = void (*)(Config&, const CorpusSize&, std::optional<double>);
 
 // Each choice rests on those before it, as the user may have overridden them.
@@ -220,8 +229,8 @@ Config choose_recipe(Config config, const Settings& settings, const CorpusSize& 
 
 Config choose_transfer(Config config, const Settings& settings, const CorpusSize& corpus,
                        std::optional<double> flops) {
-  return choose_in_turn({choose_batch, choose_steps, choose_dropout_and_schedule},
-                        std::move(config), settings, corpus, flops);
+  return choose_in_turn({choose_batch, choose_steps, choose_transfer_schedule}, std::move(config),
+                        settings, corpus, flops);
 }
 
 Config choose_fine_tuning(Config config, const Settings& settings, const CorpusSize& corpus,
