@@ -1,6 +1,5 @@
 # Multi30k English-German in ten minutes on two cores, by the automatic recipe. It has sinusoids in
 # place of rotary positions, so that it exports to a model that transformers knows.
-replaces: v1/multi30k-en-de-v1.yaml
 data: {dataset: multi30k, src_lang: en, tgt_lang: de}
 tokenizer:
   vocab_size: 9000

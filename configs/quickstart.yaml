@@ -1,5 +1,4 @@
 # Multi30k English-German in three minutes on two cores, which is too short to overfit.
-replaces: v1/quickstart-v1.yaml
 extends: multi30k-en-de.yaml
 model:
   dropout: 0

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "config/config.h"
-#include "config/presets.h"
 
 namespace tolk {
 namespace {
@@ -26,7 +25,10 @@ int count_differences(Config one, Config other) {
 }  // namespace
 
 bool needs_replaced_preset(const Settings& settings, const std::optional<Config>& begun) {
-  if (std::ranges::none_of(settings, names_replaced)) return false;
+  const auto last = std::ranges::find_if(settings.rbegin(), settings.rend(), names_replaced);
+  if (last == settings.rend()) return false;
+  // A slip in an edited preset is to be reported, and not passed over.
+  if (!config_if_valid({last.base() - 1 - last->settings_before, last.base()})) return false;
   const std::optional<Config> present = config_if_valid(settings);
   if (present && !begun) return false;
   const std::optional<Config> former = config_if_valid(with_replaced_preset(settings));
@@ -37,7 +39,7 @@ bool needs_replaced_preset(const Settings& settings, const std::optional<Config>
 Settings with_replaced_preset(Settings settings) {
   const auto last = std::ranges::find_if(settings.rbegin(), settings.rend(), names_replaced);
   if (last == settings.rend()) return settings;
-  const Settings former = read_settings(find_config(last->value, last->folder));
+  const Settings former = read_settings(last->value);
   const auto place = settings.erase(last.base() - 1 - last->settings_before, last.base());
   settings.insert(place, former.begin(), former.end());
   return settings;

@@ -5,8 +5,8 @@
 #include "config/options.h"
 #include "config/settings.h"
 
-// A preset that has changed names its former self under `replaces`, so that commands and runs from
-// before the change go on working.
+// A preset that has changed keeps its former self as v1/NAME-v1.yaml, so that commands and runs
+// from before the change go on working.
 namespace tolk {
 
 // Whether only the replaced preset takes the other settings, or is nearer to a run that has begun.

@@ -15,14 +15,11 @@ struct Setting {
   std::string origin;  // "base.yaml:12", for messages
   Path folder;         // what a relative path is relative to
   bool is_from_file = false;
-  int settings_before = 0;  // for `replaces`, which comes after all that its file gives
+  int settings_before = 0;  // see names_replaced()
 };
 
-constexpr std::string_view kReplaces = "replaces";
-
-inline bool names_replaced(const Setting& setting) {
-  return setting.is_from_file && setting.key == kReplaces;
-}
+// Such a one has no key. It follows a preset's own settings, and names the preset's earlier file.
+inline bool names_replaced(const Setting& setting) { return setting.settings_before > 0; }
 
 using Settings = std::vector<Setting>;  // of two with one key, the later wins
 

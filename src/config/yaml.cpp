@@ -63,12 +63,12 @@ struct Flattener {
   }
 };
 
-Settings with_replaces_last(Settings settings, size_t inherited) {
-  const auto own = std::span(settings).subspan(inherited);
-  if (const auto found = std::ranges::find(own, kReplaces, &Setting::key); found != own.end()) {
-    std::rotate(found, found + 1, own.end());
-    settings.back().settings_before = static_cast<int>(settings.size()) - 1;
-  }
+// By the file's name and place, so that a copy of a preset replaces nothing.
+Settings with_replaced_named(Settings settings, const Path& file) {
+  const Path replaced = file.parent_path() / "v1" / (file.stem().string() + "-v1.yaml");
+  if (fs::is_regular_file(replaced))
+    settings.push_back(
+        {"", replaced, "", {}, /*is_from_file=*/true, static_cast<int>(settings.size())});
   return settings;
 }
 
@@ -79,7 +79,7 @@ Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys
   Settings& own = flattener.settings;
 
   const auto extends = std::ranges::find(own, "extends", &Setting::key);
-  if (extends == own.end()) return with_replaces_last(own, 0);
+  if (extends == own.end()) return with_replaced_named(own, file);
   const Path parent = find_config(extends->value, extends->folder);
   if (!fs::is_regular_file(parent)) refuse("{}: there is no {} to extend", extends->origin, parent);
   children.push_back(fs::weakly_canonical(file));
@@ -88,9 +88,8 @@ Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys
   }
   own.erase(extends);
   Settings settings = read_extending(load_yaml(parent), parent, list_keys, std::move(children));
-  const size_t inherited = settings.size();
   settings.insert(settings.end(), own.begin(), own.end());
-  return with_replaces_last(std::move(settings), inherited);
+  return with_replaced_named(std::move(settings), file);
 }
 
 void emit_value(const Field& field, YAML::Emitter& yaml) {

@@ -10,8 +10,10 @@ struct ChangingPreset : TinyRun {
   ChangingPreset() { scratch.write("preset.yaml", "extends: tiny.yaml\n"); }
 
   void change_preset() const {
+    fs::create_directory(scratch / "v1");
+    scratch.write("v1/preset-v1.yaml", "extends: " + config + "\n");
     scratch.write("preset.yaml",
-                  "replaces: tiny.yaml\nextends: tiny.yaml\nmodel: {positions: rotary}\n"
+                  "extends: tiny.yaml\nmodel: {positions: rotary}\n"
                   "training: {learning_rate: 0.02, max_steps: 15}\n");
   }
   Arguments train_mine(const std::string& out, const Arguments& more = {}) const {
@@ -42,6 +44,21 @@ TEST_CASE_METHOD(ChangingPreset, "settings that only the replaced preset takes s
   succeeds(train_mine("odd", {"model.d_k=5"}));
   CHECK_FALSE(is_rotary("odd"));
   CHECK_THAT(tolk(train_mine("wrong", {"model.d_k=x"})).err, has("model.d_k must be"));
+}
+
+TEST_CASE_METHOD(ChangingPreset, "a copy of a changed preset is the user's own file") {
+  change_preset();
+  const std::string text = read_file(scratch / "preset.yaml");
+  scratch.write("mine.yaml", text);
+  succeeds(train_mine("run", {"training.max_steps=10"}));
+  CHECK_THAT(tolk(train_mine("run")).err, has("Finished at step 15"));
+  CHECK_THAT(refuses(train_mine("odd", {"model.d_k=5"})), has("set an even model.d_k"));
+}
+
+TEST_CASE_METHOD(ChangingPreset, "a slip in an edited preset is refused") {
+  change_preset();
+  scratch.write("preset.yaml", "extends: tiny.yaml\nmodel: {haeds: 4}\n");
+  CHECK_THAT(refuses(train_mine("run")), has("model.haeds"));
 }
 
 TEST_CASE_METHOD(ChangingPreset, "a sweep's later runs take the preset of its first") {
