@@ -31,13 +31,16 @@ const std::vector<CodePage>& code_pages() {
   return pages;
 }
 
-// Right text can be valid UTF-8 in a code page by chance, as Czech "ÚŽ" and German "ß“" are, but
-// then stands for a lone letter of another script.
+// Right text can be valid UTF-8 in a code page by chance, as Czech "ÚŽ" and "ášť", Ukrainian "Ні"
+// and German "ß“" are, but then stands for a lone letter that is rare or of another script.
 bool is_plausible(std::u32string_view text) {
+  constexpr char32_t kPhoneticLetters = 0x250;
   size_t latin = 0;
   size_t others = 0;
+  const bool has_one_sign = std::ranges::count_if(text, [](char32_t c) { return c >= 0x80; }) == 1;
   for (const char32_t sign : text) {
-    constexpr char32_t kPhoneticLetters = 0x250;
+    if (has_one_sign && sign >= kPhoneticLetters && u_isalpha(static_cast<UChar32>(sign)) != 0)
+      return false;
     const int script = script_of(sign);
     if (u_isdefined(static_cast<UChar32>(sign)) == 0) return false;
     latin += script == USCRIPT_LATIN ? 1 : 0;

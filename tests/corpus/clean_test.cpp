@@ -130,8 +130,8 @@ TEST_CASE("mojibake is told from text that is merely not ASCII") {
   for (const char* text :
        {"GrÃ¼ÃŸe", "itâ€™s", "РџСЂРёРІРµС‚", "ÄŤasto", "Gr\uFFFDn", "voilÃ\u00A0"})
     CHECK(is_mojibake(text));
-  for (const char* text :
-       {"Grüße", "Gruß“", "SÃO", "Привет", "Рівне", "často", "你好", "it’s", "ÚŽAS"}) {
+  for (const char* text : {"Grüße", "Gruß“", "SÃO", "Привет", "Рівне", "často", "你好", "it’s",
+                           "ÚŽAS", "Ні.", "Kde je ten plášť?"}) {
     INFO(text);
     CHECK_FALSE(is_mojibake(text));
   }
