@@ -124,6 +124,13 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   TrainingData data = text.encode(Tokenizers(read_tokenizer_files(folder.path())),
                                   config.model.max_positions, resources.workers.threads);
   report(data);
+  if (state.finished && requested.training.valid_sentences == 0 && options.valid_sentences > 0 &&
+      options.valid_sentences < kLeastSentencesToChoose) {
+    log::warn(
+        "this run validates on the {} sentences that its first time allowed, which are few to "
+        "choose a model by; a new run with --init {} would take more",
+        options.valid_sentences, folder.path());
+  }
   std::optional<Shortlist> shortlist = shortlist_for(config, data);
   const TimeBudget budget =
       has_new_time ? fit_to_time(config, data, hardware, {state.step, state.train_seconds})

@@ -152,12 +152,13 @@ TEST_CASE_METHOD(TinyRun, "copying is taught unless the corpus changes its numbe
 TEST_CASE_METHOD(TinyRun,
                  "a weak model gets minimum Bayes risk decoding where that scores better") {
   const auto train_for = [&](const std::string& run, const Arguments& more) {
-    return tolk(Arguments{"train", "--src", sample("train.en"), "--tgt", sample("train.de"),
-                          "--out", scratch / run, "--threads", "1", "model.d_model=32",
-                          "training.batch_tokens=256", "data.valid.src=" + sample("valid.en"),
-                          "data.valid.tgt=" + sample("valid.de")} +
-                more)
-        .err;
+    const auto result = tolk(
+        Arguments{"train", "--src", sample("train.en"), "--tgt", sample("train.de"), "--out",
+                  scratch / run, "--threads", "1", "model.d_model=32", "training.batch_tokens=256",
+                  "data.valid.src=" + sample("valid.en"), "data.valid.tgt=" + sample("valid.de")} +
+        more);
+    CHECK(result.status == 0);
+    return result.err;
   };
   const auto evaluate = [&](const std::string& run, const Arguments& more = {}) {
     return nlohmann::json::parse(
@@ -196,6 +197,15 @@ TEST_CASE_METHOD(TinyRun, "a time budget becomes a step count that is stored wit
   CHECK_THAT(read_file(scratch / "run/config.yaml"),
              has("max_steps: " + std::to_string(steps) + "\n"));
   CHECK_THAT(tolk(command).err, has("already finished"));
+}
+
+TEST_CASE_METHOD(TinyRun, "a hurried run that goes on warns of its small validation sample") {
+  scratch.write("valid.en", first_lines(sample("valid.en"), 60));
+  scratch.write("valid.de", first_lines(sample("valid.de"), 60));
+  CHECK_THAT(tolk(train("run", {"--time", "0.1s"})).err, has("Validating on 16 of 60"));
+  CHECK_THAT(tolk(train("run", {"--time", "1h"})).err, has("few to choose a model by"));
+  CHECK_THAT(tolk(train("new", {"--init", scratch / "run", "--time", "1h"})).err,
+             has("Finished") && !has("Validating on"));
 }
 
 TEST_CASE_METHOD(TinyRun, "a new model has a length cap and a shortlist from its corpus") {

@@ -43,6 +43,21 @@ TEST_CASE("a run never grows beyond the steps that were asked for") {
   CHECK(simulate(700, 700, [](double) { return 1; }).step == 700);
 }
 
+TEST_CASE("a run never plans to choose between models on few sentences") {
+  for (const double affordable : {0, 50, 399, 400, 1000, 2500, 1'000'000}) {
+    for (const double steps : {80, 1000}) {
+      CAPTURE(affordable, steps);
+      TrainingOptions options;
+      options.max_steps = 5000;
+      options.valid_steps = 100;
+      const int each = fit_validations(options, 1000, affordable, steps, 1);
+      CHECK((each >= 200 || options.valid_steps == options.max_steps));
+      const int validations = 1 + (static_cast<int>(steps) / options.valid_steps);
+      CHECK(0.9 * each * validations <= std::max(affordable, 16.0));
+    }
+  }
+}
+
 TEST_CASE("a run without a time keeps its steps") { CHECK(TimeBudget().replan(10, 700) == 700); }
 
 }  // namespace

@@ -24,7 +24,6 @@ constexpr double kSlack = 1.03;         // steps may be this much slower than me
 constexpr double kExchangeSlack = 1.1;  // for the ranks' messages, which are not measured
 constexpr double kNearlyAll = 0.9;
 constexpr int kLeastValidationSentences = 16;
-constexpr int kLeastSentencesToChoose = 200;  // between two models
 constexpr int kLeastTimedTokens = 4096;
 
 Transformer throwaway_model(const Config& config, const TrainingData& data, at::Device device) {
@@ -85,27 +84,6 @@ double calibration_seconds(double budget) {
 }
 
 int to_steps(double steps) { return static_cast<int>(std::clamp(steps, 0.0, 1e9)); }
-
-// Validates on fewer sentences, and where that would leave too few to choose a model by, less
-// often. `affordable` counts the sentences of all validations. Returns those of one.
-int fit_validations(TrainingOptions& options, int sentences, double affordable, double steps,
-                    double closing) {
-  const int enough = std::min(sentences, kLeastSentencesToChoose);
-  double on_the_way = std::floor(steps / options.steps_between_validations());
-  if (const double most = std::max(std::floor(affordable / enough) - closing, 0.0);
-      most < on_the_way) {
-    on_the_way = most;
-    options.valid_steps = most == 0 ? options.max_steps : 1 + to_steps(steps / (most + 1));
-    log::info("Validating {}, to stay within the time",
-              most == 0 ? "only at the end" : fmt::format("every {} steps", options.valid_steps));
-  }
-  const double validations = on_the_way + closing;
-  const int each = std::max(to_steps(affordable / validations),
-                            validations > 1 ? enough : kLeastValidationSentences);
-  if (each >= kNearlyAll * sentences) return sentences;
-  log::info("Validating on {} of {} sentences, to stay within the time", each, sentences);
-  return options.valid_sentences = each;
-}
 
 }  // namespace
 
@@ -174,6 +152,27 @@ double affordable_tokens(const Config& config, const TrainingData& data, Hardwar
   const double steps =
       (1 - kValidationShare / 2) * std::max(budget - process_seconds(), 1.0) / step_seconds;
   return steps * config.training.batch_tokens;
+}
+
+int fit_validations(TrainingOptions& options, int sentences, double affordable, double steps,
+                    double closing) {
+  const int enough = std::min(sentences, kLeastSentencesToChoose);
+  double on_the_way = std::floor(steps / options.steps_between_validations());
+  if (const double most = std::max(std::floor(affordable / enough) - closing, 0.0);
+      most < on_the_way) {
+    on_the_way = most;
+    options.valid_steps = most == 0 ? options.max_steps : 1 + to_steps(steps / (most + 1));
+    log::info("Validating {}, to stay within the time",
+              most == 0 ? "only at the end" : fmt::format("every {} steps", options.valid_steps));
+  }
+  const double validations = on_the_way + closing;
+  const int each = std::max(to_steps(affordable / validations),
+                            validations > 1 ? enough : kLeastValidationSentences);
+  // The plan may yet grow past its first validation.
+  if (each < enough) options.valid_steps = options.max_steps;
+  if (each >= kNearlyAll * sentences) return sentences;
+  log::info("Validating on {} of {} sentences, to stay within the time", each, sentences);
+  return options.valid_sentences = each;
 }
 
 TimeBudget fit_to_time(Config& config, const TrainingData& data, Hardware hardware, WorkDone done) {

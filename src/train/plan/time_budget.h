@@ -63,6 +63,13 @@ std::optional<double> affordable_flops(const TrainingOptions& options, Hardware 
 // The target tokens that real steps of this configuration would get through in that time.
 double affordable_tokens(const Config& config, const TrainingData& data, Hardware hardware);
 
+constexpr int kLeastSentencesToChoose = 200;  // between two models
+
+// Validates on fewer sentences, and where that would leave too few to choose a model by, less
+// often. `affordable` counts the sentences of all validations. Returns those of one.
+int fit_validations(TrainingOptions& options, int sentences, double affordable, double steps,
+                    double closing);
+
 struct WorkDone {
   int steps = 0;
   double seconds = 0;
