@@ -25,14 +25,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, pairs, size, source_checksum, target_
 
 namespace {
 
-std::vector<Languages> directions_to_hold_out(const DataOptions& data, const ParallelText& valid) {
-  std::vector<Languages> directions = directions_of(data);
-  std::erase_if(directions, [&](const Languages& direction) {
-    return data.hold_out == 0 || std::ranges::count(valid, direction, &TextPair::languages) > 0;
-  });
-  return directions;
-}
-
 std::string reading_key(const DataOptions& data, int seed, const ParallelText& valid) {
   std::string key = fmt::format(
       "{}", std::tuple(data.src_lang, data.tgt_lang, data.encoding, data.max_tokens,
@@ -51,10 +43,22 @@ std::string reading_key(const DataOptions& data, int seed, const ParallelText& v
 
 }  // namespace
 
+std::vector<Languages> directions_to_hold_out(const DataOptions& data, const ParallelText& valid) {
+  std::vector<Languages> directions = directions_of(data);
+  std::erase_if(directions, [&](const Languages& direction) {
+    return data.hold_out == 0 || std::ranges::count(valid, direction, &TextPair::languages) > 0;
+  });
+  return directions;
+}
+
+int seed_of_hold_out(const DataOptions& data, int seed) {
+  // Runs with other seeds then have the same subwords, and can be ensembled.
+  return data.reader_version > 1 ? 1 : seed;
+}
+
 TrainingText::TrainingText(DataOptions data, int seed)
     : data_(std::move(data)),
-      // Runs with other seeds then have the same subwords, and can be ensembled.
-      seed_(data_.reader_version > 1 ? 1 : seed),
+      seed_(seed_of_hold_out(data_, seed)),
       valid_(read_validation_text(data_)),
       cache_(data_) {
   if (data_.general.is_given()) general_ = read_general_text(data_);

@@ -21,6 +21,11 @@ struct TrainingData {
   ParallelText general{};
 };
 
+// Those that `valid` has no pairs of, if data.hold_out asks for any.
+std::vector<Languages> directions_to_hold_out(const DataOptions& data, const ParallelText& valid);
+// That of the held-out pairs and of the tokenizer's sample, in a run with this seed.
+int seed_of_hold_out(const DataOptions& data, int seed);
+
 // The way from a corpus's files to TrainingData. Each stage comes from the cache if it can, and
 // the files are parsed only if one cannot. Refuses, with the counts, if no pair is left.
 class TrainingText {

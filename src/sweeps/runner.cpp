@@ -89,18 +89,31 @@ Trial train_and_evaluate(const Job& job, const Path& folder, const RuntimeOption
           scores["perplexity"].is_null() ? INFINITY : scores["perplexity"].get<double>()};
 }
 
+bool holds_out(const DataOptions& data) {
+  return !directions_to_hold_out(data, read_validation_text(data)).empty();
+}
+
 // All that decides which pairs are held out. What is wrong with another setting fails only its run.
-std::string holding_out(Settings settings) {
+std::string holding_out(Settings settings, const DataOptions& data) {
   std::erase_if(settings, [](const Setting& setting) {
     return !setting.key.starts_with("data.") && setting.key != "training.seed";
   });
-  return to_yaml(resolve(settings));
+  Config config = resolve(settings);
+  config.training.seed = seed_of_hold_out(data, config.training.seed);
+  return to_yaml(config);
 }
 
 // Otherwise a run would train on the sentences that it is tested on.
-void check_same_held_out(const Settings& base, const std::vector<Job>& jobs) {
+void check_same_held_out(const Settings& base, const DataOptions& data,
+                         const std::vector<Job>& jobs) {
+  const auto is_synthetic = [](const auto& corpus) { return !corpus.translate_with.empty(); };
+  if (std::ranges::any_of(data.training_corpora(), is_synthetic)) {
+    refuse(
+        "with translate_with, the held-out pairs are not known before a run; give the sweep "
+        "test.src and test.ref, or the base data.valid");
+  }
   for (const Job& job : jobs) {
-    if (holding_out(job.settings) == holding_out(base)) continue;
+    if (holding_out(job.settings, data) == holding_out(base, data)) continue;
     refuse(
         "{} has another seed or corpus than the base, and would hold out other pairs; give the "
         "sweep test.src and test.ref, or the base data.valid",
@@ -115,8 +128,7 @@ TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs, int reader
   const DataOptions data = locate_data(base.data);
   TestSet test;
   if (sweep.test_source.empty()) {
-    if (!data.valid.is_given() && base.data.hold_out > 0)
-      check_same_held_out(sweep.variants.front().settings, jobs);
+    if (holds_out(data)) check_same_held_out(sweep.variants.front().settings, data, jobs);
     test = validation_set(data, base.training.seed);
   } else {
     const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
@@ -211,7 +223,7 @@ TestSet validation_set(const DataOptions& data, int seed) {
   TestSet test{{}, {}, data.tgt_lang};
   const bool has_several_targets = !tags_needed(data).empty();
   for (const auto& [source, target, languages] :
-       data.valid.is_given() ? read_validation_text(data) : TrainingText(data, seed).valid()) {
+       holds_out(data) ? TrainingText(data, seed).valid() : read_validation_text(data)) {
     test.sources.push_back(has_several_targets ? tag_of_language(languages.target) + ' ' + source
                                                : source);
     test.references.push_back(target);

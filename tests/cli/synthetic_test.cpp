@@ -24,6 +24,15 @@ struct Synthetic : TinyRun {
 
 }  // namespace
 
+TEST_CASE_METHOD(Synthetic, "a sweep with a synthetic corpus needs a validation set") {
+  const Arguments sweep = Arguments{"experiment", scratch.write("sweep.yaml", "base: tiny.yaml"),
+                                    "--out", scratch / "sweep", "data.hold_out=5"} +
+                          with("tgt", scratch / "train.de");
+  CHECK_THAT(refuses(sweep + Arguments{"data.valid.src=", "data.valid.tgt="}),
+             has("or the base data.valid"));
+  succeeds(sweep);
+}
+
 TEST_CASE_METHOD(Synthetic, "back-translation is sampled once, and goes on where it stopped") {
   const Arguments back = with("tgt", sample("train.de"));
   CHECK_THAT(tolk(train("first", back)).err, has("Translating 4000 lines"));

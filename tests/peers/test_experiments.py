@@ -100,7 +100,8 @@ def test_the_table_has_sacrebleus_scores_in_three_forms(sweep):
         ("base: sample\nvariants: [a]", "is a map"),
         ("base: sample\nseeds: [1, 1]", "different whole numbers"),
         ("base: sample\nseed: 1", "unknown key 'seed'"),
-        ("base: parsing\nseeds: [1, 2]", "hold out other pairs"),
+        ("base: parsing\nvariants: {a: {data.max_tokens: 9}}", "hold out other pairs"),
+        ("base: {data.hold_out: 5, data.reader_version: 1}\nseeds: [1, 2]", "hold out other pairs"),
         ("base: smaple", "the presets are .*sample"),
     ],
 )
