@@ -23,6 +23,8 @@ struct ModelFolder {
   int64_t count_parameters() const;
   // By target language; see ModelConfig::prompts.
   std::map<std::string, std::string> prompts() const;
+  // Those that it was trained with. Borrowed subwords may have more.
+  std::vector<std::string> language_tags() const;
   bool has_several_targets() const;
   // As far as both its languages and these are known.
   bool may_translate(const Languages& languages) const;

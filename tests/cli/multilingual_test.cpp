@@ -101,6 +101,49 @@ TEST_CASE_METHOD(Multilingual, "a bilingual model gains tags, and a multilingual
   CHECK(is_in_capitals(succeeds({"translate", scratch / "tuned"}, "The dog finds the goats.\n")));
 }
 
+TEST_CASE_METHOD(Multilingual, "a model lacks the languages of the subwords that it borrows") {
+  succeeds(train("both"));
+  const std::string german = scratch / "german";
+  succeeds({"train", scratch / "tiny.yaml", "--tokenizer", scratch / "both", "--out", german});
+  succeeds({"translate", german, "--to", "de"}, "The dog.\n");
+  CHECK_THAT(refuses({"translate", german, "--to", "fr"}, "The dog.\n"),
+             has("translates to de, and not to fr"));
+  CHECK_THAT(
+      refuses(train("student", {"data.corpora.capitals.tgt=", "data.corpora.capitals.tgt_lang=fr",
+                                "data.corpora.capitals.translate_with=" + german})),
+      has("does not translate en to fr"));
+}
+
+TEST_CASE_METHOD(Multilingual, "tuning on unnamed languages takes the model's default, or asks") {
+  const auto tune = [&](const std::string& parent, const std::string& out) {
+    return Arguments{"train",
+                     "--init",
+                     scratch / parent,
+                     "--out",
+                     scratch / out,
+                     "--src",
+                     scratch.write("source.txt", read_file(scratch / "few.en")),
+                     "--tgt",
+                     scratch.write("target.txt", read_file(scratch / "few.fr")),
+                     "training.max_steps=1"};
+  };
+  succeeds(train("open"));
+  CHECK_THAT(refuses(tune("open", "asked")), has("name the corpus's with --to"));
+  succeeds(tune("open", "asked") + Arguments{"--to", "fr"});
+  succeeds(train("settled", {"--to", "fr"}));
+  succeeds(tune("settled", "default"));
+  for (const char* run : {"asked", "default"}) {
+    const auto info = nlohmann::json::parse(succeeds({"info", scratch / run, "--json"}));
+    CHECK(info["decoding"]["target_language"] == "fr");
+  }
+}
+
+TEST_CASE_METHOD(Multilingual, "a sweep tests on held-out pairs too, whatever its seeds") {
+  const std::string sweep = scratch.write("sweep.yaml", "base: multi.yaml\nseeds: [1, 2]\n");
+  succeeds({"experiment", sweep, "--out", scratch / "sweep", "--threads", "1"});
+  CHECK(split_lines(read_file(scratch / "sweep/test.src")).size() == 12 + 5);
+}
+
 TEST_CASE_METHOD(TinyRun, "a held-out pair is not trained on in reverse") {
   const std::string english = scratch / "train.en";
   const std::string german = scratch / "train.de";

@@ -11,6 +11,18 @@
 #include "store/run_files.h"
 
 namespace tolk {
+namespace {
+
+// For a corpus that names none.
+std::string default_target(const ModelFolder& model) {
+  if (!model.config.tgt_lang.empty()) return model.config.tgt_lang;
+  const std::string& stored = model.config.decoding.target_language;
+  if (stored.empty() && !model.config.language_pairs.empty() && model.has_several_targets())
+    refuse("{}: has several target languages; name the corpus's with --to", model.path);
+  return stored;
+}
+
+}  // namespace
 
 bool keeps_languages(const DataOptions& data, const ModelFolder& model) {
   return std::ranges::all_of(directions_of(data), [&](const Languages& direction) {
@@ -32,7 +44,7 @@ Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
   if (DataOptions& data = adopted.data; keeps_languages(data, model)) {
     const Languages named = directions_of(data).front();
     if (named.source.empty()) data.src_lang = model.config.src_lang;
-    if (named.target.empty()) data.tgt_lang = model.config.tgt_lang;
+    if (named.target.empty()) data.tgt_lang = default_target(model);
   }
 
   std::vector<std::string> ignored;
