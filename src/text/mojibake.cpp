@@ -37,10 +37,7 @@ bool is_plausible(std::u32string_view text) {
   constexpr char32_t kPhoneticLetters = 0x250;
   size_t latin = 0;
   size_t others = 0;
-  const bool has_one_sign = std::ranges::count_if(text, [](char32_t c) { return c >= 0x80; }) == 1;
   for (const char32_t sign : text) {
-    if (has_one_sign && sign >= kPhoneticLetters && u_isalpha(static_cast<UChar32>(sign)) != 0)
-      return false;
     const int script = script_of(sign);
     if (u_isdefined(static_cast<UChar32>(sign)) == 0) return false;
     latin += script == USCRIPT_LATIN ? 1 : 0;
@@ -49,7 +46,12 @@ bool is_plausible(std::u32string_view text) {
                   ? 1
                   : 0;
   }
-  return others == 0 || others > 2 || latin == 0;
+  // What "áš" and a third letter stand for in ISO 8859-2, but for Yoruba's "ṣ".
+  const auto is_rare = [](char32_t sign) { return sign > U'ṣ' && sign <= U'ṿ'; };
+  const auto is_ascii = [](char32_t sign) { return sign < 0x80; };
+  if (std::ranges::all_of(text, [&](char32_t sign) { return is_ascii(sign) || is_rare(sign); }))
+    return false;
+  return others == 0 || others > 2 || (latin == 0 && others == 2);
 }
 
 bool is_utf8_in(const CodePage& page, std::u32string_view signs) {

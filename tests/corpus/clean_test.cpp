@@ -127,8 +127,8 @@ TEST_CASE_METHOD(Noisy,
 }
 
 TEST_CASE("mojibake is told from text that is merely not ASCII") {
-  for (const char* text :
-       {"GrÃ¼ÃŸe", "itâ€™s", "РџСЂРёРІРµС‚", "ÄŤasto", "Gr\uFFFDn", "voilÃ\u00A0"})
+  for (const char* text : {"GrÃ¼ÃŸe", "itâ€™s", "kÉ¨naya", "Oma'áº½", "РџСЂРёРІРµС‚", "ÄŤasto",
+                           "Gr\uFFFDn", "voilÃ\u00A0"})
     CHECK(is_mojibake(text));
   for (const char* text : {"Grüße", "Gruß“", "SÃO", "Привет", "Рівне", "často", "你好", "it’s",
                            "ÚŽAS", "Ні.", "Kde je ten plášť?"}) {
