@@ -60,20 +60,6 @@ std::map<std::string, std::string> ModelFolder::prompts() const {
   return all;
 }
 
-std::vector<std::string> ModelFolder::language_tags() const {
-  const Tokenizer& source = tokenizers.source();
-  std::vector<std::string> tags(source.language_tags().begin(), source.language_tags().end());
-  std::vector<Languages> pairs = language_pairs(config);
-  if (pairs.empty() && tokenizers.files().target_vocabulary) return tags;  // as imported
-  if (pairs.empty()) pairs.push_back({config.src_lang, config.tgt_lang});
-  std::erase_if(tags, [&](const std::string& tag) {
-    return std::ranges::none_of(pairs, [&](const Languages& pair) {
-      return find_language_tag(source, pair.target) == tag;
-    });
-  });
-  return tags;
-}
-
 bool ModelFolder::turn_to(const std::string& language) {
   for (const auto& [code, prompt] : prompts()) {
     if (any_language_match(language, code) == 0) continue;
@@ -82,13 +68,13 @@ bool ModelFolder::turn_to(const std::string& language) {
     return true;
   }
   const std::string tag = find_language_tag(tokenizers.source(), language);
-  if (std::ranges::count(language_tags(), tag) == 0) return false;
+  if (std::ranges::count(trained_tags(config, tokenizers), tag) == 0) return false;
   config.tgt_lang = config.decoding.target_language = language_of_tag(tag);
   return true;
 }
 
 bool ModelFolder::has_several_targets() const {
-  return !config.prompts.empty() || !language_tags().empty();
+  return !config.prompts.empty() || !trained_tags(config, tokenizers).empty();
 }
 
 bool ModelFolder::may_translate(const Languages& languages) const {
@@ -111,6 +97,20 @@ std::vector<Languages> language_pairs(const ModelConfig& config) {
     pairs.push_back({pair.substr(0, arrow), pair.substr(arrow + 1)});
   }
   return pairs;
+}
+
+std::vector<std::string> trained_tags(const ModelConfig& config, const Tokenizers& tokenizers) {
+  const Tokenizer& source = tokenizers.source();
+  std::vector<std::string> tags(source.language_tags().begin(), source.language_tags().end());
+  std::vector<Languages> pairs = language_pairs(config);
+  if (pairs.empty() && tokenizers.files().target_vocabulary) return tags;  // as imported
+  if (pairs.empty()) pairs.push_back({config.src_lang, config.tgt_lang});
+  std::erase_if(tags, [&](const std::string& tag) {
+    return std::ranges::none_of(pairs, [&](const Languages& pair) {
+      return find_language_tag(source, pair.target) == tag;
+    });
+  });
+  return tags;
 }
 
 ModelFolder open_model_folder(const Path& path) {

@@ -23,8 +23,6 @@ struct ModelFolder {
   int64_t count_parameters() const;
   // By target language; see ModelConfig::prompts.
   std::map<std::string, std::string> prompts() const;
-  // Those that it was trained with. Borrowed subwords may have more.
-  std::vector<std::string> language_tags() const;
   bool has_several_targets() const;
   // As far as both its languages and these are known.
   bool may_translate(const Languages& languages) const;
@@ -34,6 +32,8 @@ struct ModelFolder {
 
 // Those of ModelConfig::language_pairs.
 std::vector<Languages> language_pairs(const ModelConfig& config);
+// Borrowed subwords may have more language tags than these.
+std::vector<std::string> trained_tags(const ModelConfig& config, const Tokenizers& tokenizers);
 
 // `path` is a model folder, or a run folder, which stands for its best model.
 ModelFolder open_model_folder(const Path& path);

@@ -110,7 +110,8 @@ void check_same_held_out(const Settings& base, const DataOptions& data,
   if (std::ranges::any_of(data.training_corpora(), is_synthetic)) {
     refuse(
         "with translate_with, the held-out pairs are not known before a run; give the sweep "
-        "test.src and test.ref, or the base data.valid");
+        "test.src and test.ref, or each language pair a validation set: data.valid, or a corpus's "
+        "valid_src and valid_tgt");
   }
   for (const Job& job : jobs) {
     if (holding_out(job.settings, data) == holding_out(base, data)) continue;

@@ -29,7 +29,8 @@ void choose_target(const std::string& language, ModelFolder& model) {
     return;
   std::vector<std::string> targets;
   for (const auto& [code, prompt] : model.prompts()) targets.push_back(code);
-  for (const std::string& tag : model.language_tags()) targets.push_back(language_of_tag(tag));
+  for (const std::string& tag : trained_tags(model.config, model.tokenizers))
+    targets.push_back(language_of_tag(tag));
   if (targets.empty())
     refuse("{}: has no prompt or tag for {}; leave out --to", model.path, language);
   refuse("{}: translates to {}, and not to {}", model.path,

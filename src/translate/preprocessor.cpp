@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "base/error.h"
+#include "store/model_folder.h"
 #include "text/punctuation.h"
 #include "text/sentences.h"
 #include "text/unicode.h"
@@ -209,11 +210,12 @@ std::string Preprocessor::tag_for(std::string_view line, int64_t number) const {
     return std::string(own);
   // An imported model has no language_pairs, and may do without a tag.
   if (language_tag.empty() && config.tgt_lang.empty() && !config.language_pairs.empty() &&
-      !source.language_tags().empty()) {
+      !trained_tags(config, tokenizers).empty()) {
+    const std::vector<std::string> tags = trained_tags(config, tokenizers);
     refuse(
         "line {}: the model has several target languages. Choose one with --to, or start the line "
         "with its tag: {}",
-        number, fmt::join(source.language_tags() | std::views::take(20), " "));
+        number, fmt::join(tags | std::views::take(20), " "));
   }
   return language_tag;
 }

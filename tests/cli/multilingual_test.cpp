@@ -112,6 +112,12 @@ TEST_CASE_METHOD(Multilingual, "a model lacks the languages of the subwords that
       refuses(train("student", {"data.corpora.capitals.tgt=", "data.corpora.capitals.tgt_lang=fr",
                                 "data.corpora.capitals.translate_with=" + german})),
       has("does not translate en to fr"));
+
+  CHECK_THAT(refuses(train("dutch", {"--to", "nl"})), has("set the tgt_lang of the corpus"));
+  const Arguments named{"--tokenizer", scratch / "both", "data.corpora.capitals.tgt_lang=nl"};
+  succeeds(train("dutch", named + Arguments{"--to", "nl"}));
+  succeeds(train("open", named));
+  CHECK_THAT(refuses({"translate", scratch / "open"}, "The dog.\n"), has(">>de<< >>nl<<"));
 }
 
 TEST_CASE_METHOD(Multilingual, "tuning on unnamed languages takes the model's default, or asks") {
@@ -131,7 +137,7 @@ TEST_CASE_METHOD(Multilingual, "tuning on unnamed languages takes the model's de
   CHECK_THAT(refuses(tune("open", "asked")), has("name the corpus's with --to"));
   succeeds(tune("open", "asked") + Arguments{"--to", "fr"});
   succeeds(train("settled", {"--to", "fr"}));
-  succeeds(tune("settled", "default"));
+  CHECK_THAT(tolk(tune("settled", "default")).err, has("taken as fr; --to names another"));
   for (const char* run : {"asked", "default"}) {
     const auto info = nlohmann::json::parse(succeeds({"info", scratch / run, "--json"}));
     CHECK(info["decoding"]["target_language"] == "fr");

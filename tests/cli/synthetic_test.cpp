@@ -29,7 +29,7 @@ TEST_CASE_METHOD(Synthetic, "a sweep with a synthetic corpus needs a validation 
                                     "--out", scratch / "sweep", "data.hold_out=5"} +
                           with("tgt", scratch / "train.de");
   CHECK_THAT(refuses(sweep + Arguments{"data.valid.src=", "data.valid.tgt="}),
-             has("or the base data.valid"));
+             has("a validation set: data.valid"));
   succeeds(sweep);
 }
 

@@ -19,6 +19,9 @@ std::string default_target(const ModelFolder& model) {
   const std::string& stored = model.config.decoding.target_language;
   if (stored.empty() && !model.config.language_pairs.empty() && model.has_several_targets())
     refuse("{}: has several target languages; name the corpus's with --to", model.path);
+  if (!stored.empty())
+    log::info("The corpus names no target language, and is taken as {}; --to names another",
+              stored);
   return stored;
 }
 

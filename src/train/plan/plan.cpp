@@ -33,8 +33,10 @@ void apply_target_language(const std::string& language, DataOptions& data) {
   } else if (std::ranges::none_of(directions, [&](const Languages& direction) {
                return any_language_match(language, direction.target) > 0;
              })) {
-    refuse("--to {}: no corpus has that target language; leave it out, or name theirs with --langs",
-           language);
+    refuse(
+        "--to {}: no corpus has that target language; leave it out, or set the tgt_lang of the "
+        "corpus that is in it",
+        language);
   }
 }
 
