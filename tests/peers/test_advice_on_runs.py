@@ -147,7 +147,11 @@ NO_VALIDATION = "  data.valid: {src: '', tgt: ''}\n"
     ("keys", "top", "advice"),
     [
         (NO_VALIDATION + "  data.hold_out: 0\n", "", "give it test.src and test.ref"),
-        (NO_VALIDATION + "  data.hold_out: 9\n  seeds: [1, 2]\n", "", "sweep test.src and"),
+        (
+            NO_VALIDATION + "  data.hold_out: 9\n  data.reader_version: 1\n  seeds: [1, 2]\n",
+            "",
+            "sweep test.src and",
+        ),
         ("", TEST_SET * 2, "keep one"),
     ],
     ids=["no test set", "other held-out pairs", "a key twice"],
