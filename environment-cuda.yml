@@ -18,6 +18,7 @@ dependencies:
   - libcurl=8
   - libarchive=3
   - expat=2
+  - libxml2-devel=2.15
   - mpich=5
   - openssl=3
   - libhwy=1.4

@@ -47,6 +47,7 @@ requirements:
     - libcurl 8.*
     - libarchive 3.*
     - expat 2.*
+    - libxml2-devel 2.15.*
     - mpich 5.*
     - openssl 3.*
     - libhwy 1.4.*

@@ -19,6 +19,7 @@ dependencies:
   - libcurl=8
   - libarchive=3.*=lgpl*
   - expat=2
+  - libxml2-devel=2.15
   - openssl=3
   - libhwy=1.4
   - cmake=4

@@ -32,7 +32,7 @@ target_compile_definitions(test_support PRIVATE TOLK_SOURCE_DIR="${PROJECT_SOURC
                            TOLK_PROGRAM="$<TARGET_FILE:tolk>")
 target_link_libraries(test_support PUBLIC tolk_base ZLIB::ZLIB Catch2::Catch2)
 
-foreach(layer base config text metrics html corpus store search translate train sweeps heads)
+foreach(layer base config text documents metrics html corpus store search translate train sweeps heads)
   tolk_tests(${layer} tolk_${layer} test_support)
 endforeach()
 # LibTorch has a CHECK too, and in a unity build Catch2's must be defined after it.
@@ -66,7 +66,7 @@ endforeach()
 
 # For scripts/fuzz, which builds them with Clang.
 add_custom_target(fuzzers)
-foreach(name config corpus glossary pytorch_bin safetensors)
+foreach(name config corpus document glossary pytorch_bin safetensors)
   add_executable(${name}_fuzzer EXCLUDE_FROM_ALL fuzz/${name}_fuzzer.cpp)
   target_include_directories(${name}_fuzzer PRIVATE .)
   target_link_libraries(${name}_fuzzer PRIVATE tolk_store_folders -fsanitize=fuzzer)
@@ -83,9 +83,10 @@ function(tolk_tool name source)
   add_dependencies(tests ${name})
 endfunction()
 
-# These show the Python tests the inside of a training run, and of a model.
+# These show the Python tests the inside of a training run, of a model, and of a document.
 tolk_tool(probe peers/probe.cpp tolk_train)
 tolk_tool(logits_probe peers/logits_probe.cpp tolk_translate)
+tolk_tool(document_probe peers/document_probe.cpp tolk_documents)
 
 tolk_tool(attention_benchmark benchmarks/attention.cpp tolk_model)
 find_package(dnnl QUIET)

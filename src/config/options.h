@@ -13,8 +13,10 @@ namespace tolk {
 
 using Path = std::filesystem::path;
 
-enum class CorpusFormat { automatic, tsv, csv, tmx, jsonl };
-constexpr auto names_of(CorpusFormat) { return std::array{"auto", "tsv", "csv", "tmx", "jsonl"}; }
+enum class CorpusFormat { automatic, tsv, csv, tmx, jsonl, xliff, po };
+constexpr auto names_of(CorpusFormat) {
+  return std::array{"auto", "tsv", "csv", "tmx", "jsonl", "xliff", "po"};
+}
 enum class Quotes { automatic, text, cells };
 constexpr auto names_of(Quotes) { return std::array{"auto", "text", "cells"}; }
 enum class SubwordModel { bpe, unigram };
@@ -216,6 +218,8 @@ struct TrainingOptions {
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \
   OPTION(bool, split_sentences, true, "Translate a line sentence by sentence; evaluation and validation never do") \
   OPTION(bool, copy_numbers, true, "Copy a line that has digits but no letters. Training turns this off for a corpus that translates such lines") \
+  OPTION(bool, protect, true, "Keep placeholders, URLs, addresses, emoji and tags in plain text as they are, and translate a sentence in capitals as an ordinary one") \
+  OPTION(bool, inflect_terms, false, "Let any glossary term take an ending in the translation, and not only one whose source is a plural") \
   OPTION(bool, guess_capitals, false, "Let an imported model begin a German word with a capital that its vocabulary lacks, and guess which. Importing T5 turns this on") \
   OPTION(int, max_source_tokens, 250, "A longer sentence is split between words and translated in parts", .min = 1) \
   OPTION(bool, shortlist, false, "Choose each sentence's subwords only from the model's vocabulary shortlist; faster with a large vocabulary") \

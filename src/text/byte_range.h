@@ -11,6 +11,8 @@ struct ByteRange {
   size_t end = 0;
 
   bool operator==(const ByteRange&) const = default;
+  bool empty() const { return begin == end; }
+  size_t size() const { return end - begin; }
   std::string_view of(std::string_view text) const { return text.substr(begin, end - begin); }
 };
 

@@ -30,9 +30,14 @@ bool fits_magic(std::string_view bytes, std::string_view magic) {
 
 }  // namespace
 
-ByteStream::ByteStream(InputFile input)
-    : file_(input.path == "-" ? File::standard_input() : File(input.path, O_RDONLY)),
-      name_(file_.path()) {
+ByteStream::ByteStream(InputFile input) : name_(input.path) {
+  if (input.contents) {
+    raw_ = std::move(*input.contents);
+    ended_ = true;
+    return;
+  }
+  name_ =
+      file_.emplace(input.path == "-" ? File::standard_input() : File(input.path, O_RDONLY)).path();
   if (is_zip(input.path)) open_zip(std::move(input));
 }
 
@@ -93,14 +98,14 @@ bool ByteStream::read(std::string& into) {
 }
 
 bool ByteStream::can_read_without_waiting() const {
-  return ended_ || !raw_.empty() || file_.can_read_without_waiting();
+  return ended_ || !raw_.empty() || file_.value().can_read_without_waiting();
 }
 
 bool ByteStream::read_raw() {
   if (ended_) return false;  // a terminal would wait again
   const size_t kept = raw_.size();
   raw_.resize(kept + kChunk);
-  raw_.resize(kept + file_.read_some(raw_.data() + kept, kChunk));
+  raw_.resize(kept + file_.value().read_some(raw_.data() + kept, kChunk));
   ended_ = raw_.size() == kept;
   return !ended_;
 }

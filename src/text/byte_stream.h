@@ -18,7 +18,8 @@ struct InputFile {
   fs::path name() const { return member.empty() ? path : path / member; }
 
   fs::path path;
-  std::string member;  // a zip's only one need not be named
+  std::string member;                   // a zip's only one need not be named
+  std::optional<std::string> contents;  // if it is in memory, and the path only its name
 };
 
 // Its bytes, unpacked if they are gzip, xz, bzip2, zstd or zip.
@@ -41,7 +42,7 @@ class ByteStream {
   bool read_raw();
   void inflate_into(std::string& into);
 
-  File file_;
+  std::optional<File> file_;
   fs::path name_;
   std::string raw_;
   bool started_ = false;

@@ -148,6 +148,10 @@ bool are_written_alike(const std::string& code, const std::string& other) {
   return language_and_script(code) == language_and_script(other);
 }
 
+bool is_right_to_left(const std::string& code) {
+  return !code.empty() && icu::Locale(canonical_language(code).c_str()).isRightToLeft() != 0;
+}
+
 std::string language_in_name(const std::filesystem::path& file) {
   std::filesystem::path name = without_compression(file);
   while (name.extension() == ".txt") name = name.stem();

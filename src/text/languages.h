@@ -40,6 +40,8 @@ std::string language_named(std::string_view label);
 // Whether two codes are likely of one language in one script, as zh-TW and zh-Hant are.
 bool are_written_alike(const std::string& code, const std::string& other);
 
+bool is_right_to_left(const std::string& code);
+
 // "en" for train.en, train.en.gz and train.en.txt, and "hch" for train.hch. Otherwise nothing.
 std::string language_in_name(const std::filesystem::path& file);
 

@@ -38,11 +38,4 @@ void seed_sentence_piece(const SentencePieceModel& model, uint32_t seed) {
   }
 }
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 }  // namespace tolk

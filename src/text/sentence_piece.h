@@ -23,6 +23,4 @@ std::vector<std::string> list_pieces(const TokenizerFile& file);
 // As Tokenizer::seed_sampling.
 void seed_sentence_piece(const SentencePieceModel& model, uint32_t seed);
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to);
-
 }  // namespace tolk

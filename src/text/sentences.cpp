@@ -96,11 +96,8 @@ const SentenceRules& rules_for(const std::string& language) {
 
 // As in `"Where is it?" she asks.`
 bool is_quoted_within(std::string_view piece, std::string_view next) {
-  constexpr size_t kLongestCharacter = 4;
-  if (piece.empty() || next.empty()) return false;
-  const char32_t last =
-      to_code_points(piece.substr(piece.size() - std::min(piece.size(), kLongestCharacter))).back();
-  const char32_t first = to_code_points(next.substr(0, kLongestCharacter)).front();
+  const char32_t last = last_character(piece);
+  const char32_t first = first_character(next);
   return u_getIntPropertyValue(static_cast<UChar32>(last), UCHAR_SENTENCE_BREAK) == U_SB_CLOSE &&
          u_islower(static_cast<UChar32>(first)) != 0;
 }

@@ -1,6 +1,7 @@
 #include "text/text_stream.h"
 
 #include <iconv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "text/file_types.h"
+#include "text/regex.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -70,10 +72,29 @@ std::string declared_encoding(std::string_view start) {
   return encoding.starts_with("utf") ? "" : encoding;
 }
 
+// A template has the word CHARSET there.
+std::string declared_charset(std::string_view start) {
+  static const Regex charset(
+      R"((?i)(?:<meta\s[^>]{0,200}?|"Content-Type:[^"]{0,40}?)charset\s*=\s*["']?([-\w]+))");
+  const std::string name = fold_case(charset.find(start, 1).value_or(ByteRange()).of(start));
+  return name.starts_with("utf") || name == "charset" || name == "unicode" ? "" : name;
+}
+
 }  // namespace
 
+std::string UnicodeForm::encode(std::string_view utf8) const {
+  const icu::UnicodeString text =
+      icu::UnicodeString::fromUTF8((has_bom ? "\uFEFF" : "") + std::string(utf8));
+  std::string bytes(text.extract(0, text.length(), nullptr, 0, encoding.c_str()), '\0');
+  text.extract(0, text.length(), bytes.data(), bytes.size(), encoding.c_str());
+  return bytes;
+}
+
 TextStream::TextStream(const InputFile& file, const Encoding& encoding)
-    : is_literal_(encoding.is_literal), converter_(open_converter(encoding.name)), bytes_(file) {}
+    : is_literal_(encoding.is_literal),
+      reads_charset_(encoding.reads_charset),
+      converter_(open_converter(encoding.name)),
+      bytes_(file) {}
 
 // iconv, since ICU has no equal of half its tables: a stored run would find its corpus changed.
 TextStream::Converter TextStream::open_converter(std::string encoding) {
@@ -142,16 +163,21 @@ void TextStream::read_byte_order_mark() {
     if (!pending_.starts_with(bom)) continue;
     pending_.erase(0, bom.size());
     converter_ = open_converter(encoding);
+    form_ = {converter_ ? encoding : "UTF-8", true};
     encoding_is_certain_ = true;
     return;
   }
-  if (!converter_) read_xml_declaration();
+  if (!converter_) read_declaration();
 }
 
-void TextStream::read_xml_declaration() {
+void TextStream::read_declaration() {
   encoding_is_certain_ = pending_.starts_with("<\0?\0"sv) || pending_.starts_with("\0<\0?"sv);
   const char* const utf16 = pending_.starts_with('<') ? "UTF-16LE" : "UTF-16BE";
-  converter_ = open_converter(encoding_is_certain_ ? utf16 : declared_encoding(pending_));
+  if (encoding_is_certain_) form_.encoding = utf16;
+  const bool may_have_charset = reads_charset_ && !pending_.starts_with("<?xml ");
+  converter_ = open_converter(
+      encoding_is_certain_ ? utf16
+                           : (may_have_charset ? declared_charset : declared_encoding)(pending_));
 }
 
 // A character that is not complete yet stays in pending_.

@@ -14,8 +14,17 @@ struct Encoding {
       : name(std::move(text)), is_literal(literally) {}
   Encoding(const char* text) : name(text) {}  // NOLINT(google-explicit-constructor)
 
-  std::string name;         // one that iconv knows, or empty for UTF-8
-  bool is_literal = false;  // as data.reader_version 1 has it: Latin-1 is not Windows-1252
+  std::string name;            // one that iconv knows, or empty for UTF-8
+  bool is_literal = false;     // as data.reader_version 1 has it: Latin-1 is not Windows-1252
+  bool reads_charset = false;  // as HTML and PO declare it near their start
+};
+
+// How a file spells Unicode.
+struct UnicodeForm {
+  std::string encoding = "UTF-8";
+  bool has_bom = false;
+
+  std::string encode(std::string_view utf8) const;
 };
 
 // A file's text as UTF-8, without a byte-order mark. Bytes that the encoding cannot explain come
@@ -35,6 +44,8 @@ class TextStream {
   }
 
   const fs::path& name() const { return bytes_.name(); }
+  // Once it has been read. UTF-8 for a file in a legacy encoding.
+  const UnicodeForm& unicode_form() const { return form_; }
 
  private:
   using Converter = std::unique_ptr<void, void (*)(void*)>;
@@ -42,10 +53,12 @@ class TextStream {
   Converter open_converter(std::string encoding);
   bool decode(std::string& into);
   void read_byte_order_mark();
-  void read_xml_declaration();
+  void read_declaration();
   void convert(std::string& into, bool is_last);
 
   bool is_literal_;
+  bool reads_charset_;
+  UnicodeForm form_;
   bool is_latin1_ = false;
   size_t unit_bytes_ = 1;  // what is skipped at an error, to stay aligned
   Converter converter_;    // none for UTF-8

@@ -150,6 +150,34 @@ void append_utf8(std::string& text, char32_t code_point) {
   text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
+std::vector<size_t> character_offsets(std::string_view text) {
+  std::vector<size_t> offsets;
+  for (size_t i = 0; i <= text.size(); ++i) {
+    if (i == text.size() || (text[i] & 0xC0) != 0x80) offsets.push_back(i);
+  }
+  return offsets;
+}
+
+char32_t first_character(std::string_view text) {
+  const char32_t first = text.empty() ? 0 : take_code_point(text);
+  return first == kInvalid ? kReplacement : first;
+}
+
+char32_t last_character(std::string_view text) {
+  constexpr size_t kLongestCharacter = 4;
+  if (text.empty()) return 0;
+  return to_code_points(text.substr(text.size() - std::min(text.size(), kLongestCharacter))).back();
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  if (text.find(from) == std::string::npos) return text;
+  std::string replaced;
+  size_t done = 0;
+  for (size_t at = 0; (at = text.find(from, done)) != std::string::npos; done = at + from.size())
+    replaced.append(text, done, at - done).append(to);
+  return replaced.append(text, done);
+}
+
 std::string normalize(std::string_view text, Invisibles invisibles) {
   std::string line;
   line.reserve(text.size());
@@ -188,6 +216,13 @@ char32_t capital_of(char32_t code_point) {
   return static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(code_point)));
 }
 
+char32_t base_letter(char32_t code_point) {
+  std::array<utf8proc_int32_t, 4> parts{};
+  const auto size = utf8proc_decompose_char(static_cast<utf8proc_int32_t>(code_point), parts.data(),
+                                            parts.size(), UTF8PROC_DECOMPOSE, nullptr);
+  return size > 0 ? static_cast<char32_t>(parts[0]) : code_point;
+}
+
 int script_of(char32_t code_point) {
   UErrorCode status = U_ZERO_ERROR;
   return uscript_getScript(static_cast<UChar32>(code_point), &status);
@@ -217,6 +252,18 @@ bool has_letters(std::string_view text) {
   return false;
 }
 
+std::string without_controls(std::string_view text) {
+  std::string kept;
+  for (const char32_t code_point : to_code_points(text)) {
+    const auto kind = utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
+    const bool is_control =
+        separates_words(code_point) && code_point != '\t' && kind != UTF8PROC_CATEGORY_ZS;
+    if (!is_control && code_point != kByteOrderMark && !is_dropped(code_point, Invisibles::drop))
+      append_utf8(kept, code_point);
+  }
+  return kept;
+}
+
 std::string only_spaces(std::string_view text) {
   std::string spaces;
   for (const char32_t code_point : to_code_points(text)) {
@@ -236,6 +283,8 @@ bool joins_word(char32_t code_point) {
   const char kind = category_of(code_point);
   return (kind == 'L' || kind == 'N' || kind == 'M') && !is_unspaced(code_point);
 }
+
+bool is_combining_mark(char32_t code_point) { return category_of(code_point) == 'M'; }
 
 bool is_wide_punctuation(char32_t code_point) {
   const auto character = static_cast<utf8proc_int32_t>(code_point);

@@ -13,6 +13,13 @@ bool is_valid_utf8(std::string_view text);
 // Bytes that are not UTF-8 become U+FFFD.
 std::u32string to_code_points(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
+// Where each character of valid UTF-8 starts, and its size.
+std::vector<size_t> character_offsets(std::string_view text);
+// 0 for empty text.
+char32_t first_character(std::string_view text);
+char32_t last_character(std::string_view text);
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 // Soft hyphens, zero-width spaces and marks of direction. ZWJ and ZWNJ are spelling, and stay.
 enum class Invisibles { drop, keep, keep_zero_width_space };
@@ -23,8 +30,9 @@ enum class Invisibles { drop, keep, keep_zero_width_space };
 // are.
 std::string normalize(std::string_view text, Invisibles invisibles = Invisibles::drop);
 
-// The tabs and the spaces of any kind in `text`.
 std::string only_spaces(std::string_view text);
+// Without invisible and control characters, but for tabs.
+std::string without_controls(std::string_view text);
 
 struct NormalizedText {
   std::string text;
@@ -43,6 +51,9 @@ std::string fold_case(std::string_view text);
 // The same code point, unless it is a small letter.
 char32_t capital_of(char32_t code_point);
 
+// Without its accents.
+char32_t base_letter(char32_t code_point);
+
 // As ICU numbers them.
 int script_of(char32_t code_point);
 
@@ -57,6 +68,8 @@ bool has_letters(std::string_view text);
 bool is_unspaced(char32_t code_point);
 // A letter, digit or accent that makes one word with such a neighbour.
 bool joins_word(char32_t code_point);
+// An accent, or a vowel sign, that belongs to the letter before it.
+bool is_combining_mark(char32_t code_point);
 // Chinese and Japanese punctuation, which brings its own space.
 bool is_wide_punctuation(char32_t code_point);
 // A fraction, or a raised, lowered or circled digit.

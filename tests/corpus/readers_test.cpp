@@ -170,6 +170,37 @@ TEST_CASE("a translation memory is read by language") {
   CHECK_THAT(why_not("a.tmx", tmx.substr(0, tmx.size() - 9)), has("not valid XML"));
 }
 
+TEST_CASE("a placeholder in a translation memory stays one") {
+  CHECK(
+      read("a.tmx", memory({variant("en", "Page <ph>%1</ph> of <ph x='7'/>") +
+                            variant("de", "Seite <ph>%1</ph> von <ph x='7'>&lt;field/></ph>")})) ==
+      Lines{"Page %1 of {7}|Seite %1 von {7}"});
+}
+
+TEST_CASE("XLIFF and PO are corpora, in either direction and without their drafts") {
+  const std::string xliff =
+      R"(<?xml version="1.0"?><xliff version="1.2"><file source-language="en-US" target-language="de"><body>
+      <trans-unit><source>Page <x id="1"/> of <g>all</g></source><target>Seite <x id="1"/> von <g>allen</g></target></trans-unit>
+      <trans-unit><source>a</source><target state="new">a</target><alt-trans><target>b</target></alt-trans></trans-unit>
+      </body></file></xliff>)";
+  CHECK(read(GENERATE("a.xlf", "a.xml"), xliff) ==
+        Lines{"Page {1} of all|Seite {1} von allen", "!"});
+  CHECK(read("a.xlf", xliff, {}, {"de", "en"}).front() == "Seite {1} von allen|Page {1} of all");
+  CHECK_THAT(why_not("a.xlf", xliff, {}, {"en", "fr"}), has("from en-US to de") && has("--langs"));
+  const std::string po = R"(msgid ""
+      msgstr "Language: de\n"
+      msgid "&Open"
+      msgstr "Ö&ffnen"
+      #, fuzzy
+      msgid "a"
+      msgstr "b"
+      msgid "%d file"
+      msgid_plural "%d files"
+      msgstr[0] "%d Datei"
+      msgstr[1] "%d Dateien")";
+  CHECK(read("a.po", po) == Lines{"Open|Öffnen", "!", "%d file|%d Datei", "%d files|%d Dateien"});
+}
+
 TEST_CASE("no external entity is read, and none grows without bound") {
   const Scratch scratch;
   const std::string other = scratch.write("other", "<!ENTITY e 'from the other file'>");

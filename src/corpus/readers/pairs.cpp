@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "corpus/readers/labels.h"
 #include "corpus/readers/readers.h"
+#include "documents/document.h"
 #include "text/file_types.h"
 #include "text/unicode.h"
 
@@ -15,9 +16,13 @@ CorpusFormat format_of(TextStream& stream, const Reading& reading) {
   if (extension == ".csv") return CorpusFormat::csv;
   if (extension == ".tmx") return CorpusFormat::tmx;
   if (extension == ".jsonl" || extension == ".ndjson") return CorpusFormat::jsonl;
+  if (format_by_extension(stream.name()) == DocumentFormat::xliff) return CorpusFormat::xliff;
+  if (format_by_extension(stream.name()) == DocumentFormat::po) return CorpusFormat::po;
 
   std::string_view start = stream.peek();
   start.remove_prefix(std::min(start.find_first_not_of(" \r\n"), start.size()));
+  if (start.starts_with('<') && start.find("<xliff") != std::string_view::npos)
+    return CorpusFormat::xliff;
   if (start.starts_with("<?xml") || start.starts_with("<tmx")) return CorpusFormat::tmx;
   if (start.starts_with('{')) return CorpusFormat::jsonl;
   if (start.find('\t') != std::string::npos) return CorpusFormat::tsv;
@@ -72,14 +77,18 @@ void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairS
     if (!is_valid_utf8(pair.source) || !is_valid_utf8(pair.target)) pair.flaw = Flaw::bad_bytes;
     sink(std::move(pair));
   };
-  const Encoding encoding = reading.text_encoding();
+  Encoding encoding = reading.text_encoding();
   if (const auto files = two_files(corpus, reading); !files.empty())
     return read_two_files(files, encoding, checked);
 
+  encoding.reads_charset =
+      corpus.format == CorpusFormat::po || format_by_extension(corpus.file) == DocumentFormat::po;
   auto stream = std::make_unique<TextStream>(corpus.file, encoding);
   const CorpusFormat format =
       corpus.format == CorpusFormat::automatic ? format_of(*stream, reading) : corpus.format;
   if (format == CorpusFormat::tmx) return read_tmx(*stream, reading, checked);
+  if (format == CorpusFormat::xliff || format == CorpusFormat::po)
+    return read_bilingual_file(*stream, format, reading, checked);
   LineReader lines(std::move(stream));
   if (format == CorpusFormat::jsonl) return read_json_lines(lines, corpus, reading, checked);
   CorpusOptions table = corpus;

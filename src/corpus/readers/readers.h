@@ -2,7 +2,7 @@
 
 #include "corpus/readers/pairs.h"
 #include "corpus/readers/rows.h"
-#include "corpus/readers/xml_reader.h"
+#include "documents/xml_reader.h"
 
 // One reader for each one-file format, for read_pairs() to choose from.
 namespace tolk {
@@ -12,5 +12,8 @@ void read_table(RowReader& rows, const CorpusOptions& corpus, const Reading& rea
 void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Reading& reading,
                      const PairSink& sink);
 void read_tmx(TextStream& stream, const Reading& reading, const PairSink& sink);
+// XLIFF or PO.
+void read_bilingual_file(TextStream& stream, CorpusFormat format, const Reading& reading,
+                         const PairSink& sink);
 
 }  // namespace tolk

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "corpus/readers/labels.h"
 #include "corpus/readers/terms.h"
-#include "corpus/readers/xml_reader.h"
+#include "documents/xml_reader.h"
 #include "text/lines.h"
 #include "text/unicode.h"
 
@@ -14,10 +14,11 @@ namespace {
 
 class TbxReader final : XmlReader {
  public:
-  TbxReader(TextStream& stream, const Reading& reading) : XmlReader(stream), reading_(reading) {}
+  TbxReader(TextStream& stream, const Reading& reading)
+      : XmlReader(stream.name()), reading_(reading) {}
 
-  std::vector<Glossary::Entry> read() {
-    parse();
+  std::vector<Glossary::Entry> read(TextStream& stream) {
+    parse(stream);
     if (languages_.empty()) refuse("{}: has no terms; is it a TBX file?", name());
     if (entries_.empty()) {
       refuse("{}: no entry has both '{}' and '{}', the model's languages; it has {}", name(),
@@ -99,7 +100,7 @@ class TbxReader final : XmlReader {
 }  // namespace
 
 std::vector<Glossary::Entry> read_tbx(TextStream& stream, const Reading& reading) {
-  return TbxReader(stream, reading).read();
+  return TbxReader(stream, reading).read(stream);
 }
 
 }  // namespace tolk

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "corpus/readers/labels.h"
 #include "corpus/readers/readers.h"
+#include "documents/inline_codes.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -47,10 +48,10 @@ std::string without_omegat_tags(const std::string& text, bool is_from_omegat) {
 class TmxReader final : XmlReader {
  public:
   TmxReader(TextStream& stream, const Reading& reading, const PairSink& sink)
-      : XmlReader(stream), reading_(reading), sink_(sink) {}
+      : XmlReader(stream.name()), reading_(reading), sink_(sink) {}
 
-  void read() {
-    parse();
+  void read(TextStream& stream) {
+    parse(stream);
     if (!has_units_) refuse("{}: has no translation units; is it a TMX file?", name());
     if (has_pairs_) return;
     const auto& [source, target] = reading_.languages;
@@ -64,10 +65,22 @@ class TmxReader final : XmlReader {
     bool has_rival = false;
   };
 
+  struct Placeholder {
+    size_t at;  // in the segment
+    std::string number;
+    std::string original{};
+  };
+
   void open(std::string_view element, Attributes attributes) override {
     if (segment_depth_ > 0) {
       if (code_depth_ == 0 && holds_code(element)) code_depth_ = depth();
       after_placeholder_ |= element == "ph";
+      if (element == "ph" && code_depth_ == depth() && !reading_.is_first_version) {
+        const std::string number = std::to_string(placeholders_.size() + 1);
+        placeholders_.push_back(
+            {segment_.size(), attributes["x"].empty() ? number : std::string(attributes["x"])});
+        is_in_placeholder_ = true;
+      }
     } else if (element == "tu") {
       pair_ = {.source = {}, .target = {}, .line = line()};
       chosen_ = {};
@@ -79,11 +92,15 @@ class TmxReader final : XmlReader {
     } else if (element == "seg") {
       segment_depth_ = depth();
       segment_.clear();
+      placeholders_.clear();
     }
   }
 
   void close(std::string_view element) override {
-    if (depth() == code_depth_) code_depth_ = 0;
+    if (depth() == code_depth_) {
+      code_depth_ = 0;
+      is_in_placeholder_ = false;
+    }
     if (depth() == segment_depth_) {
       segment_depth_ = 0;
       // A segment serves one side, which matters from en-US to en-GB.
@@ -92,7 +109,8 @@ class TmxReader final : XmlReader {
       if (fits_.at(side) > chosen.fit) {
         chosen = {.fit = fits_.at(side), .label = label_, .has_rival = false};
         (side == 0 ? pair_.source : pair_.target) =
-            reading_.is_first_version ? segment_ : without_omegat_tags(segment_, is_from_omegat_);
+            reading_.is_first_version ? segment_
+                                      : without_omegat_tags(with_placeholders(), is_from_omegat_);
       } else if (fits_.at(side) == 1 && chosen.fit == 1) {
         chosen.has_rival |= language_tag(label_) != language_tag(chosen.label);
       }
@@ -112,7 +130,24 @@ class TmxReader final : XmlReader {
     sink_(std::exchange(pair_, {}));
   }
 
+  // Or a model would learn "Page of".
+  std::string with_placeholders() const {
+    MarkedText marked;
+    size_t done = 0;
+    for (const auto& [at, number, original] : placeholders_) {
+      marked.text.append(segment_, done, at - done);
+      done = at;
+      append_code(marked, {Tag::Kind::empty, {}}, {"ph", {{{"x", number}}}, original},
+                  std::string_view(segment_).substr(at));
+    }
+    marked.text.append(segment_, done);
+    return text_for_training(marked);
+  }
+
   void add_text(std::string_view text) override {
+    constexpr size_t kLongestCode = 1000;
+    if (is_in_placeholder_ && placeholders_.back().original.size() < kLongestCode)
+      placeholders_.back().original += text;
     if (segment_depth_ == 0 || code_depth_ > 0 || text.empty()) return;
     // A placeholder between two words stands for a break or a picture.
     if (std::exchange(after_placeholder_, false) && !segment_.empty() &&
@@ -149,7 +184,9 @@ class TmxReader final : XmlReader {
   int segment_depth_ = 0;  // 0 outside a segment
   int code_depth_ = 0;
   bool after_placeholder_ = false;
+  bool is_in_placeholder_ = false;
   std::string segment_;
+  std::vector<Placeholder> placeholders_;
   std::array<int, 2> fits_{};  // of this <tuv>, for source and target
   std::string label_;
   std::array<Choice, 2> chosen_;  // in this <tu>
@@ -159,7 +196,7 @@ class TmxReader final : XmlReader {
 }  // namespace
 
 void read_tmx(TextStream& stream, const Reading& reading, const PairSink& sink) {
-  TmxReader(stream, reading, sink).read();
+  TmxReader(stream, reading, sink).read(stream);
 }
 
 }  // namespace tolk

@@ -1,4 +1,4 @@
-#include "corpus/readers/xml_reader.h"
+#include "documents/xml_reader.h"
 
 #include <expat.h>
 
@@ -17,6 +17,7 @@ bool is_forbidden_in_xml(unsigned code) {
   return code < ' ' && code != '\t' && code != '\n' && code != '\r';
 }
 
+// By as many spaces, so that offsets stay.
 void replace_control_characters(std::string& text) {
   for (char& byte : text) {
     if (is_forbidden_in_xml(static_cast<unsigned char>(byte))) byte = ' ';
@@ -28,7 +29,7 @@ void replace_control_characters(std::string& text) {
     const auto [end, error] =
         std::from_chars(digits, text.data() + text.size(), code, is_hex ? 16 : 10);
     if (error == std::errc() && *end == ';' && is_forbidden_in_xml(code)) {
-      text.replace(at, end + 1 - (text.data() + at), " ");
+      std::fill_n(text.data() + at, end + 1 - (text.data() + at), ' ');
     }
   }
 }
@@ -60,8 +61,8 @@ void XmlReader::handle(void* self, const auto& action) {
   }
 }
 
-XmlReader::XmlReader(TextStream& stream)
-    : stream_(stream), parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
+XmlReader::XmlReader(fs::path name)
+    : name_(std::move(name)), parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
   XML_Parser parser = parser_.get();
   if (parser == nullptr) fail("cannot start the XML parser");
   XML_SetUserData(parser, this);
@@ -91,22 +92,38 @@ XmlReader::XmlReader(TextStream& stream)
   XML_SetExternalEntityRefHandler(parser, [](auto...) -> int { return XML_STATUS_ERROR; });
 }
 
-void XmlReader::parse() {
+void XmlReader::parse(TextStream& stream) {
   std::string text;
   for (bool more = true; more;) {
-    more = stream_.read(text);
+    more = stream.read(text);
     replace_control_characters(text);
     // A reference may go on in the next chunk.
     const size_t tail = text.size() - std::min(text.size(), kLongestReference);
     const size_t size = more ? std::min(text.find('&', tail), text.size()) : text.size();
     unparsed_bytes_ += size;
-    const auto status =
-        XML_Parse(parser_.get(), text.data(), static_cast<int>(size), more ? XML_FALSE : XML_TRUE);
-    if (error_) std::rethrow_exception(error_);
-    if (status != XML_STATUS_OK) refuse_xml(text);
+    parse_chunk(std::string_view(text).substr(0, size), !more);
     if (unparsed_bytes_ > 4 * kMaxLineBytes) refuse_here("a tag or comment is over 4 MiB long");
     text.erase(0, size);
   }
+}
+
+void XmlReader::parse(std::string_view whole) {
+  std::string text(whole);
+  replace_control_characters(text);
+  parse_chunk(text, true);
+}
+
+void XmlReader::parse_chunk(std::string_view text, bool is_last) {
+  const char* const first = text.data();
+  const auto status = XML_Parse(parser_.get(), first, static_cast<int>(text.size()),
+                                is_last ? XML_TRUE : XML_FALSE);
+  if (error_) std::rethrow_exception(error_);
+  if (status != XML_STATUS_OK) refuse_xml(text);
+}
+
+ByteRange XmlReader::bytes() const {
+  const auto begin = static_cast<size_t>(XML_GetCurrentByteIndex(parser_.get()));
+  return {begin, begin + XML_GetCurrentByteCount(parser_.get())};
 }
 
 int64_t XmlReader::line() const {
@@ -123,7 +140,7 @@ void XmlReader::refuse_xml(std::string_view text) const {
   // The ends of the text may be parts of characters.
   const size_t first = std::min(text.find('<'), text.size());
   const bool is_utf8 = is_valid_utf8(text.substr(first, text.rfind('<') - first));
-  if (code == XML_ERROR_INVALID_TOKEN && !is_utf8) refuse_encoding(stream_.name(), line());
+  if (code == XML_ERROR_INVALID_TOKEN && !is_utf8) refuse_encoding(name_, line());
   refuse_here(fmt::format("not valid XML ({})", XML_ErrorString(code)));
 }
 

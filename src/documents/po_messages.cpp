@@ -1,0 +1,153 @@
+#include "documents/po_messages.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "text/edits.h"
+#include "text/protected_text.h"
+#include "text/regex.h"
+
+namespace tolk {
+namespace {
+
+bool has_any_format(const PoEntry& entry, std::initializer_list<std::string_view> languages) {
+  return std::ranges::any_of(languages, [&](std::string_view name) {
+    return entry.has_flag(fmt::format("{}-format", name));
+  });
+}
+
+enum PoPart : size_t { kDoubled = 1, kFormatDirective, kArgument, kBreak };
+
+// With printf's directives in the group kFormatDirective, if the flags say that it has them.
+const Regex& parts_of_message(bool is_printf, bool has_braces) {
+  const auto pattern = [](std::string_view doubled, std::string_view directive) {
+    return Regex(fmt::format(R"(({})|({})|((?<! ) *+[\n\r\t\x01-\x1F][\x01- ]*+|(?<=\S) {{3,}}+))",
+                             doubled, directive));
+  };
+  static const Regex of_printf = pattern(
+      "%%",
+      R"(%(\d++\$|\([^()]*+\))?[-+ #0'I]*+[\d*$]*+(?:\.[\d*$]*+)?(?:<\w++>|(?:hh|ll|[hlLqjzZt])(?=[A-Za-z])[A-Za-z]|[A-Za-z@]))");
+  static const Regex with_braces = pattern(R"(\{\{|\}\})", R"(\{(\w++)?(?:[^{}]|\{[^{}]*+\})*+\})");
+  static const Regex plain = pattern("(?!)", "((?!))");
+  return is_printf ? of_printf : has_braces ? with_braces : plain;
+}
+
+}  // namespace
+
+char find_mnemonic_marker(std::span<const PoEntry> entries) {
+  static const Regex at_start(R"((?<!\S)([\&_~])\p{Lu}\p{Ll}*+(?![;\w]))");
+  std::map<char, int> counts{{0, 0}};
+  for (const PoEntry& entry : entries) {
+    if (const auto marker = at_start.find(entry.id, 1)) ++counts[entry.id[marker->begin]];
+  }
+  return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
+      ->first;
+}
+
+PoMessage::PoMessage(const PoEntry& entry, std::string text, char mnemonic_marker)
+    : doubles_percent_(
+          has_any_format(entry, {"c", "objc", "python", "php", "perl", "javascript", "java-printf",
+                                 "ruby", "lua", "awk", "tcl", "elisp", "go", "gcc-internal"})),
+      doubles_braces_(has_any_format(entry, {"python-brace", "csharp", "c++", "rust"})) {
+  doubles_braces_ &= !doubles_percent_;
+  take_mnemonic(text, mnemonic_marker);
+  size_t done = 0;
+  for (const Regex::Match& match :
+       parts_of_message(doubles_percent_, doubles_braces_).find_all(text)) {
+    const ByteRange bytes = match[0].value();
+    marked_.text += ByteRange{std::exchange(done, bytes.end), bytes.begin}.of(text);
+    const std::string code(bytes.of(text));
+    if (match[kDoubled]) {
+      marked_.text += code.front();
+    } else if (match[kFormatDirective]) {
+      marked_.append({Tag::Kind::word, {}, code, "", !match[kArgument]}, code);
+    } else if (std::ranges::count(code, '\n') == 1) {
+      marked_.append_line_break({Tag::Kind::space, {}, code}, std::string_view(text).substr(done));
+    } else {
+      marked_.append({Tag::Kind::sentence_break, {}, code}, " ");
+    }
+  }
+  marked_.text += text.substr(done);
+  const auto names_format = [](const std::string& flag) {
+    return flag.ends_with("-format") && !flag.starts_with("no-");
+  };
+  if (doubles_percent_ || doubles_braces_ || std::ranges::none_of(entry.flags, names_format))
+    return;
+  marked_ = protect(marked_);
+  for (Tag& tag : marked_.tags) {
+    if (tag.code.empty()) tag.code = tag.bytes.of(marked_.text);
+  }
+  forbidden_ = "$%{}~";
+  std::erase_if(forbidden_, [own = marked_.running_text()](char sign) {
+    return own.find(sign) != std::string::npos;
+  });
+}
+
+void PoMessage::take_mnemonic(std::string& text, char marker) {
+  constexpr size_t kLongestLabel = 80;
+  const size_t at = text.find(marker);
+  if (marker == 0 || at == std::string::npos || at != text.rfind(marker) ||
+      text.size() > kLongestLabel)
+    return;
+  const char32_t letter = first_character(text.substr(at + 1));
+  // Inside a word, it may be part of an identifier.
+  const bool is_label =
+      at == 0 || text[at - 1] == ' ' ||
+      std::islower(static_cast<unsigned char>(text[text.rfind(' ', at) + 1])) == 0 || marker != '_';
+  const bool is_protected = std::ranges::any_of(find_protected(text), [&](const Tag& tag) {
+    return tag.bytes.begin <= at && at < tag.bytes.end;
+  });
+  if (!joins_word(letter) || !is_label || is_protected) return;
+  marker_ = marker;
+  mnemonic_ = capital_of(letter);
+  text.erase(at, 1);
+}
+
+MarkedText PoMessage::in_the_singular() const {
+  MarkedText one = marked_;
+  const auto count =
+      std::ranges::find_if(one.tags, [](const Tag& tag) { return stands_for_number(tag.code); });
+  if (count == one.tags.end()) return one;
+  const size_t shorter = count->bytes.size() - 1;
+  one.text.replace(count->bytes.begin, count->bytes.size(), "1");
+  count->bytes.end -= shorter;
+  for (auto later = count + 1; later != one.tags.end(); ++later)
+    later->bytes = {later->bytes.begin - shorter, later->bytes.end - shorter};
+  return one;
+}
+
+std::string PoMessage::escape(std::string_view text) const {
+  if (doubles_percent_) return replace_all(std::string(text), "%", "%%");
+  if (doubles_braces_) return replace_all(replace_all(std::string(text), "{", "{{"), "}", "}}");
+  std::string kept(text);
+  std::erase_if(kept, [&](char sign) { return forbidden_.find(sign) != std::string::npos; });
+  return kept;
+}
+
+// The mnemonic stays on its letter if the translation has that, and else takes the first.
+std::string PoMessage::write(MarkedText translation) const {
+  if (marker_ != 0) {
+    static const Regex letters(R"([\p{L}\d])");
+    const std::vector<Tag> taken = protect(translation).tags;
+    std::optional<size_t> place;
+    for (const Regex::Match& match : letters.find_all(translation.text)) {
+      const size_t at = match[0].value().begin;
+      if (std::ranges::any_of(
+              taken, [&](const Tag& tag) { return tag.bytes.begin <= at && at < tag.bytes.end; }))
+        continue;
+      const bool is_same =
+          capital_of(first_character(std::string_view(translation.text).substr(at))) == mnemonic_;
+      if (is_same || !place) place = at;
+      if (is_same) break;
+    }
+    if (place) {
+      const auto later = std::ranges::find_if(
+          translation.tags, [&](const Tag& tag) { return tag.bytes.begin > *place; });
+      translation.tags.insert(later, {Tag::Kind::empty, {*place, *place}, std::string{marker_}});
+    }
+  }
+  return translation.write([&](std::string_view text) { return escape(text); });
+}
+
+}  // namespace tolk
