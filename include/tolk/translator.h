@@ -36,6 +36,8 @@ class __attribute__((visibility("default"))) Translator {
     std::vector<std::string> prefixes;  // what translations start with: none, or one for each line
     // Called on the caller's thread between decoder steps. What it throws ends the call.
     std::function<void()> between_steps;
+    // Each line is a fragment of XML or HTML, and comes back as one with the same tags.
+    bool markup = false;
   };
 
   struct Result {
@@ -44,6 +46,8 @@ class __attribute__((visibility("default"))) Translator {
     // A source word and a target word, counted from 0 by spaces, for each target word.
     std::vector<std::pair<int, int>> alignment;
     bool capped = false;  // the length cap ended it, so it may be cut short or repeat itself
+    // Why to distrust it: "numbers", "capped", "repeats", "untranslated" or "placeholder".
+    std::vector<std::string> warnings{};
   };
 
   // `model` is a model folder or a run folder.

@@ -26,7 +26,8 @@ void check_utf8(const std::string& text, std::string_view what, size_t index) {
 }
 
 std::vector<Segment> segments_of(const std::vector<std::string>& lines,
-                                 const std::vector<std::string>& prefixes) {
+                                 const Translator::Request& request) {
+  const std::vector<std::string>& prefixes = request.prefixes;
   if (!prefixes.empty() && prefixes.size() != lines.size()) {
     refuse("there are {} lines but {} prefixes; give one for each", lines.size(), prefixes.size());
   }
@@ -35,10 +36,11 @@ std::vector<Segment> segments_of(const std::vector<std::string>& lines,
     if (lines[i].size() > kMaxLineBytes) {
       refuse("line {} is longer than {} bytes; split it into paragraphs", i + 1, kMaxLineBytes);
     }
-    const Segment& segment = segments.emplace_back(
+    Segment& segment = segments.emplace_back(
         Segment{lines[i], std::ssize(segments) + 1, prefixes.empty() ? "" : prefixes[i]});
     check_utf8(segment.text, "line", i);
     check_utf8(segment.prefix, "prefix", i);
+    if (request.markup) segment.take_markup();
   }
   return segments;
 }
@@ -105,13 +107,17 @@ std::vector<std::vector<Translator::Result>> Translator::search(
       refuse("n_best must be from 1 to {}, not {}", kMostTranslations, request.n_best);
     }
     return with_terms(model_->translator, request)
-        .translate(segments_of(lines, request.prefixes), {request.n_best, request.alignment},
+        .translate(segments_of(lines, request),
+                   {request.n_best, request.alignment, /*checks_text=*/true},
                    request.between_steps);
   });
   std::vector<std::vector<Result>> results(found.size());
   for (size_t i = 0; i < found.size(); ++i) {
-    for (auto& [text, score, alignment, is_capped] : found[i].translations) {
-      results[i].push_back({std::move(text), score, std::move(alignment), is_capped});
+    for (Translation& one : found[i].translations) {
+      Result& result =
+          results[i].emplace_back(request.markup ? one.write(escape_markup) : one.text, one.score,
+                                  std::move(one.alignment), one.has(Warning::capped));
+      for (const Warning warning : one.warnings) result.warnings.emplace_back(name_of(warning));
     }
   }
   return results;

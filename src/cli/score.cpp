@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/score_output.h"
 #include "corpus/datasets.h"
+#include "metrics/accuracy.h"
 #include "metrics/brackets.h"
 #include "metrics/diagnosis.h"
 #include "metrics/ter.h"
@@ -159,7 +160,13 @@ void run_score(ScoreOptions options) {
       files.push_back(side == "src" ? source : reference);
     if (!files.empty()) return echo(files);
   }
-  const ScoreInput input = read_score_input(options);
+  ScoreInput input = read_score_input(options);
+  if (options.markup) {
+    for (Lines& lines : input.references) lines = without_markup(lines);
+    for (System& system : input.systems) system.lines = without_markup(system.lines);
+  } else if (!options.force && is_full_of_markup(input.references.front())) {
+    log::warn("{}", kMarkupWarning);
+  }
   check_mode(options, input.systems.size());
   warn_of_preprocessing(input, options);
   std::vector<ScoreColumn> columns;

@@ -80,6 +80,8 @@ void add_input_options(CLI::App& app, ScoreOptions& o) {
   app.add_option("-m,--metrics", o.metrics, "Default: bleu")
       ->check(CLI::IsMember({"bleu", "chrf", "ter", "brackets"}));
   app.add_flag("--sentence-level", o.sentence_level, "Score each line");
+  app.add_flag("--markup", o.markup,
+               "The lines are XML or HTML; score their text without the tags");
 }
 
 void add_metric_options(CLI::App& app, ScoreOptions& o) {

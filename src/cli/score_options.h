@@ -26,6 +26,7 @@ struct ScoreOptions {
   metrics::ChrfOptions chrf;
   metrics::TercomOptions ter;
   bool sentence_level = false;
+  bool markup = false;
 
   bool confidence = false;
   bool paired_bootstrap = false;

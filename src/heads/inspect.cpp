@@ -67,7 +67,8 @@ nlohmann::ordered_json inspect(const TextTranslator& translator, const std::stri
   }
   Hooks hooks{parse_gates(gates, model)};
   const std::vector<SearchResult> found = translator.with_gates(hooks.gates).search({&segment, 1});
-  const std::string translation = translator.join(segment, found, {}).translations.front().text;
+  const std::string translation =
+      translator.join({&segment, 1}, found, {}).front().translations.front().text;
   const Tokens& target = found.front().hypotheses.front().tokens;
 
   const c10::InferenceMode without_autograd;

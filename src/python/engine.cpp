@@ -79,7 +79,7 @@ void make_translator(Translator* self, const std::string& model, int threads, bo
 
 auto search(const Translator& translator, const std::vector<std::string>& lines, int n_best,
             bool alignment, const Pairs& glossary, const std::string& glossary_file,
-            const std::vector<std::string>& prefixes) {
+            const std::vector<std::string>& prefixes, bool markup) {
   // Seldom, since taking the GIL from a busy thread costs milliseconds.
   const auto check_signals = [since = Stopwatch()]() mutable {
     constexpr double kSecondsBetweenChecks = 0.1;
@@ -90,8 +90,8 @@ auto search(const Translator& translator, const std::vector<std::string>& lines,
   };
   const nb::gil_scoped_release unlocked;
   check_default_type();
-  return translator.search(lines,
-                           {n_best, alignment, glossary, glossary_file, prefixes, check_signals});
+  return translator.search(
+      lines, {n_best, alignment, glossary, glossary_file, prefixes, check_signals, markup});
 }
 
 // One call of train(), which another thread can stop.
@@ -144,7 +144,8 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
       .def_ro("text", &Translator::Result::text)
       .def_ro("score", &Translator::Result::score)
       .def_ro("alignment", &Translator::Result::alignment)
-      .def_ro("capped", &Translator::Result::capped);
+      .def_ro("capped", &Translator::Result::capped)
+      .def_ro("warnings", &Translator::Result::warnings);
   nb::class_<Translator>(module, "Translator")
       .def("__init__", make_translator)
       .def("search", search)

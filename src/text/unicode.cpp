@@ -264,15 +264,6 @@ std::string without_controls(std::string_view text) {
   return kept;
 }
 
-std::string only_spaces(std::string_view text) {
-  std::string spaces;
-  for (const char32_t code_point : to_code_points(text)) {
-    const auto kind = utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
-    if (code_point == '\t' || kind == UTF8PROC_CATEGORY_ZS) append_utf8(spaces, code_point);
-  }
-  return spaces;
-}
-
 bool is_unspaced(char32_t code_point) {
   const int kind = u_getIntPropertyValue(static_cast<UChar32>(code_point), UCHAR_LINE_BREAK);
   return kind == U_LB_IDEOGRAPHIC || kind == U_LB_CONDITIONAL_JAPANESE_STARTER ||

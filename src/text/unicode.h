@@ -30,7 +30,6 @@ enum class Invisibles { drop, keep, keep_zero_width_space };
 // are.
 std::string normalize(std::string_view text, Invisibles invisibles = Invisibles::drop);
 
-std::string only_spaces(std::string_view text);
 // Without invisible and control characters, but for tabs.
 std::string without_controls(std::string_view text);
 

@@ -1,60 +1,65 @@
 #include "translate/alignment.h"
 
-#include "model/packing.h"
+#include <ATen/Parallel.h>
+
+#include <numeric>
+
+#include "translate/pair_batches.h"
 
 namespace tolk {
 namespace {
 
-// [tokens, words]: 1 where a token is part of a word. A language tag is part of none.
-Tensor words_of_tokens(const Tokens& tokens, const Tokenizer& tokenizer,
-                       std::span<const UnknownText> unknown) {
-  const size_t skipped =
-      !tokens.empty() && !tokenizer.leading_language_tag(tokenizer.piece(tokens[0])).empty() ? 1
-                                                                                             : 0;
-  const auto text = std::span(tokens).subspan(skipped);
-  const auto word_at = [&](size_t length) {
-    return std::ranges::count(decode_with(tokenizer, text.first(length), unknown), ' ');
-  };
-  Tensor members = at::zeros({std::ssize(tokens), word_at(text.size()) + 1});
-  auto member = members.accessor<float, 2>();
-  for (size_t i = 0; i < text.size(); ++i) {
-    // A space by itself belongs to the word after it.
-    const bool is_space =
-        tokenizer.starts_word(text[i]) && tokenizer.decode(text.subspan(i, 1)).empty();
-    const int64_t word = word_at(std::min(i + (is_space ? 2 : 1), text.size()));
-    member[static_cast<int64_t>(skipped + i)][std::min(word, members.size(1) - 1)] = 1;
+// [sentences, longest target, longest source]
+Tensor mix_heads(const ModelProbe& probe, const PairBatch& batch) {
+  Hooks hooks;
+  for (const auto& [site, weights] : probe.alignment_heads()) hooks.weights[site];
+  teacher_force(probe.model(), batch.sources, batch.targets, Mode::inference, &hooks);
+  Tensor sum = at::zeros({});
+  for (const auto& [site, weights] : probe.alignment_heads()) {
+    // [2, sentences, steps, source tokens]
+    const Tensor steps =
+        at::tensordot(weights, hooks.weights[site].cpu(), {1}, {1}).slice(3, 0, -1);
+    sum = sum + steps[0].slice(1, 0, -1) + steps[1].slice(1, 1);
   }
-  return members;
+  return sum.nan_to_num(0);
 }
 
 }  // namespace
 
-Tensor cross_attention(const Transformer& model, const Tokens& source, const Tokens& target) {
-  // Added UNKs may have made it longer than the model can read.
-  const int64_t extra =
-      std::max<int64_t>(0, std::ssize(target) + 1 - model.options().max_positions);
-  // The last layer but one follows the source most closely (Garg et al. 2019).
-  const Site site{Place::cross, std::max(0, model.options().decoder_layers - 2)};
-  Hooks hooks;
-  hooks.weights[site];
-  teacher_force(model, {source}, {Tokens(target.begin(), target.end() - extra)}, Mode::inference,
-                &hooks);
-  const Tensor weights = hooks.weights[site][0].mean(0).slice(0, 0, -1).slice(1, 0, -1).cpu();
-  return at::constant_pad_nd(weights, {0, 0, 0, extra});
-}
+std::vector<SoftAlignment> align(const ModelProbe& probe, std::span<const Example> pairs) {
+  if (pairs.empty()) return {};
+  probe.alignment_heads();  // now, while it can have all the threads
+  std::vector<size_t> order(pairs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return pairs[i].target.size(); });
+  std::vector<Example> sorted;
+  sorted.reserve(pairs.size());
+  for (const size_t i : order) sorted.push_back(pairs[i]);
+  const std::vector<PairBatch> batches = in_batches(sorted);
+  std::vector<size_t> firsts{0};
+  for (const PairBatch& batch : batches) firsts.push_back(firsts.back() + batch.sources.size());
 
-Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
-                      const Sentence& source, const SpelledTokens& target) {
-  const c10::InferenceMode without_autograd;
-  const Tensor best =
-      words_of_tokens(target.tokens, tokenizers.target(), target.unknown)
-          .t()
-          .mm(cross_attention(model, source.query.source, target.tokens))
-          .mm(words_of_tokens(source.query.source, tokenizers.source(), source.unknown))
-          .argmax(1);
-  Alignment links;
-  for (int word = 0; word < best.size(0); ++word) links.emplace_back(best[word].item<int>(), word);
-  return links;
+  std::vector<SoftAlignment> alignments(pairs.size());
+  const auto align_batches = [&](int64_t begin, int64_t end) {
+    const c10::InferenceMode without_autograd;
+    for (int64_t b = begin; b < end; ++b) {
+      const Tensor mixed = mix_heads(probe, batches[b]).contiguous();
+      for (size_t i = firsts[b]; i < firsts[b + 1]; ++i) {
+        const float* row = mixed[static_cast<int64_t>(i - firsts[b])].data_ptr<float>();
+        for (size_t token = 0; token < sorted[i].target.size(); ++token, row += mixed.size(2)) {
+          std::vector<float>& shares =
+              alignments[order[i]].emplace_back(row, row + sorted[i].source.size());
+          if (shares.size() > 1 && probe.is_language_tag(sorted[i].source.front()))
+            shares.front() = 0;
+          const float total = std::reduce(shares.begin(), shares.end()) + 1e-20F;
+          for (float& share : shares) share /= total;
+        }
+      }
+    }
+  };
+  at::parallel_for(0, std::ssize(batches),
+                   probe.model().device().is_cpu() ? 1 : std::ssize(batches), align_batches);
+  return alignments;
 }
 
 }  // namespace tolk

@@ -1,19 +1,14 @@
 #pragma once
 
-#include "model/transformer.h"
-#include "text/tokenizers.h"
-#include "translate/segment.h"
+#include "corpus/encoded_corpus.h"
+#include "translate/model_probe.h"
 
 namespace tolk {
 
-// Pairs of a source word and a target word, counted from 0 by spaces.
-using Alignment = std::vector<std::pair<int, int>>;
+// For each target token, the share of each source token in it.
+using SoftAlignment = std::vector<std::vector<float>>;
 
-// [target tokens, source tokens], without EOS: the mean over one layer's heads.
-Tensor cross_attention(const Transformer& model, const Tokens& source, const Tokens& target);
-
-// Links each target word to the source word that its subwords attend to most.
-Alignment align_words(const Transformer& model, const Tokenizers& tokenizers,
-                      const Sentence& source, const SpelledTokens& target);
+// From the cross-attention of a second pass, in batches.
+std::vector<SoftAlignment> align(const ModelProbe& probe, std::span<const Example> pairs);
 
 }  // namespace tolk

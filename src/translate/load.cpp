@@ -87,6 +87,9 @@ TextTranslator load_translator(const TranslatorSetup& setup) {
   int& batch_size = first.config.decoding.batch_size;
   batch_size = batch_size_for(batch_size, {device.is_cuda(), is_narrow_int8, l2_cache_bytes()});
   override_decoding(setup.overrides, first.config);
+  if (!setup.likely_target.empty() && !is_set(setup.overrides, "decoding.target_language") &&
+      first.turn_to(setup.likely_target))
+    first.config.decoding.target_language = first.config.tgt_lang;
   choose_target(first.config.decoding.target_language, first);
   const Languages languages{first.config.src_lang, first.config.tgt_lang};
   Glossary glossary = setup.glossary.empty()

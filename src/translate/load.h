@@ -13,7 +13,8 @@ struct TranslatorSetup {
   bool int8 = false;
   std::string precision = "auto";
   Path glossary{};
-  std::string encoding{};  // of the glossary
+  std::string encoding{};       // of the glossary
+  std::string likely_target{};  // is taken if the model has it, and the overrides name none
 };
 
 TextTranslator load_translator(const TranslatorSetup& setup);

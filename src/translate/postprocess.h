@@ -1,38 +1,27 @@
 #pragma once
 
 #include "search/search_batch.h"
-#include "translate/alignment.h"
-#include "translate/segment.h"
+#include "translate/draft.h"
+#include "translate/translation.h"
 
 namespace tolk {
 
-struct Translation {
-  std::string text;
-  double score = 0;  // the search's score, summed over the segment's sentences
-  Alignment alignment{};
-  bool is_capped = false;  // a sentence of it was ended by the length cap
-};
-
-struct SegmentResult {
-  std::vector<Translation> translations;  // at least one; best first, unless they are samples
-  int steps = 0;                          // of the decoder
-};
-
-constexpr int kMostTranslations = 1000;  // of one segment
-
-struct OutputOptions {
-  int count = 1;
-  bool alignment = false;
-};
-
-// Detokenises the hypotheses for a segment's sentences, and joins them.
+// Turns the hypotheses for segments' sentences into the segments' translations.
 struct Postprocessor {
-  const Transformer& model;  // for alignments
+  const ModelProbe& probe;
   const Tokenizers& tokenizers;
   const ModelConfig& config;
-  OutputOptions output;
 
-  SegmentResult join(const SplitSegment& segment, std::span<const SearchResult> found) const;
+  // `found` has a result for each sentence of each segment.
+  std::vector<SegmentResult> join(std::span<const SplitSegment> segments,
+                                  std::span<const SearchResult> found, OutputOptions output) const;
+  // For each sentence, the one hypothesis.
+  std::vector<Draft> drafts(std::span<const Sentence* const> sentences,
+                            std::span<const Tokens* const> targets) const;
+  std::string text_of(const Sentence& sentence, const Tokens& target) const;
 };
+
+// On the intra-op threads, if there are enough to be worth it.
+void for_each_segment(size_t count, const std::function<void(size_t)>& work);
 
 }  // namespace tolk

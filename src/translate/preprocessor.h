@@ -2,15 +2,17 @@
 
 #include "text/glossary.h"
 #include "text/tokenizers.h"
+#include "translate/model_probe.h"
 #include "translate/segment.h"
 
 namespace tolk {
 
-// Normalises segments, splits them into sentences, tokenises those and gives each its terms.
+// Hides segments' tags, splits them into sentences, tokenises those and gives each its terms.
 struct Preprocessor {
   Tokenizers tokenizers;
   ModelConfig config;
   int max_length;  // tokens that the model can read or write
+  std::shared_ptr<const ModelProbe> probe;
   std::shared_ptr<const Glossary> glossary;
   std::string language_tag;  // for lines without one of their own
 
@@ -19,8 +21,5 @@ struct Preprocessor {
   // `count` translations are wanted.
   SplitSegment split(const Segment& segment, int count) const;
 };
-
-// A term as it stands inside a sentence, or nothing if the tokenizer cannot spell it.
-Tokens encode_term(const Tokenizer& tokenizer, const std::string& term);
 
 }  // namespace tolk

@@ -1,30 +1,22 @@
 #include "translate/text_translator.h"
 
-#include <ATen/Parallel.h>
+#include <deque>
 
-#include "base/error.h"
 #include "text/language_tags.h"
+#include "translate/terms.h"
 
 namespace tolk {
-namespace {
-
-void for_each_segment(size_t count, const auto& work) {
-  constexpr int64_t kSegmentsWorthAThread = 16;
-  at::parallel_for(0, static_cast<int64_t>(count), kSegmentsWorthAThread,
-                   [&](int64_t begin, int64_t end) {
-                     for (int64_t i = begin; i < end; ++i) work(i);
-                   });
-}
-
-}  // namespace
 
 TextTranslator::TextTranslator(Ensemble ensemble, Tokenizers tokenizers, ModelConfig config,
                                std::shared_ptr<const Glossary> glossary)
-    : preprocessor_{std::move(tokenizers), std::move(config), ensemble.max_length(),
-                    std::move(glossary), ""},
+    : preprocessor_{std::move(tokenizers), std::move(config),
+                    ensemble.max_length(), nullptr,
+                    std::move(glossary),   ""},
       scheduler_(std::make_shared<Scheduler>(std::move(ensemble), preprocessor_.config.decoding)) {
   preprocessor_.language_tag = find_language_tag(preprocessor_.tokenizers.source(),
                                                  preprocessor_.config.decoding.target_language);
+  preprocessor_.probe = std::make_shared<const ModelProbe>(
+      scheduler_->ensemble().models.front(), preprocessor_.tokenizers, preprocessor_.config);
 }
 
 std::vector<std::string> TextTranslator::with_language_tags(
@@ -46,11 +38,7 @@ TextTranslator TextTranslator::with_gates(HeadGates gates) const {
 
 TextTranslator TextTranslator::with_glossary(Glossary glossary) const {
   if (glossary.entries().empty()) return *this;
-  for (const Glossary::Entry& entry : glossary.entries()) {
-    if (!encode_term(tokenizers().target(), entry.target).empty()) continue;
-    refuse("{}:{}: the model's subwords cannot spell '{}'", glossary.name(), entry.line,
-           entry.target);
-  }
+  glossary.set_language(config().src_lang);
   TextTranslator with_terms = *this;
   with_terms.preprocessor_.glossary = std::make_shared<const Glossary>(std::move(glossary));
   return with_terms;
@@ -77,15 +65,9 @@ std::vector<SegmentResult> TextTranslator::translate(std::span<const Segment> se
                                                      const BetweenSteps& between_steps) const {
   std::vector<SplitSegment> parts(segments.size());
   for_each_segment(segments.size(), [&](size_t i) { parts[i] = split(segments[i], output.count); });
-  const std::vector<SearchResult> found = search(parts, between_steps);
-  std::vector<size_t> first{0};
-  for (const SplitSegment& part : parts) first.push_back(first.back() + part.sentences.size());
-  std::vector<SegmentResult> results(segments.size());
-  for_each_segment(segments.size(), [&](size_t i) {
-    results[i] =
-        join(parts[i], std::span(found).subspan(first[i], first[i + 1] - first[i]), output);
-  });
-  return results;
+  std::vector<SearchResult> found = search(parts, between_steps);
+  if (glossary() != nullptr) search_for_terms(parts, found, between_steps);
+  return join(parts, found, output);
 }
 
 std::vector<SearchResult> TextTranslator::search(std::span<const SplitSegment> segments,
@@ -97,10 +79,41 @@ std::vector<SearchResult> TextTranslator::search(std::span<const SplitSegment> s
   return scheduler_->search(queries, between_steps);
 }
 
-SegmentResult TextTranslator::join(const SplitSegment& segment, std::span<const SearchResult> found,
-                                   OutputOptions output) const {
-  return Postprocessor{*ensemble().models.front(), tokenizers(), config(), output}.join(segment,
-                                                                                        found);
+void TextTranslator::search_for_terms(std::span<const SplitSegment> segments,
+                                      std::vector<SearchResult>& found,
+                                      const BetweenSteps& between_steps) const {
+  std::vector<const Sentence*> sentences;
+  std::vector<SearchResult*> first_results;
+  std::deque<Query> queries;
+  std::vector<const Query*> pointers;
+  auto result = found.begin();
+  for (const SplitSegment& segment : segments) {
+    for (const Sentence& sentence : segment.sentences) {
+      SearchResult& first = *result++;
+      const auto lacks_term = [&](const Hypothesis& one) {
+        return !has_all_terms(sentence, postprocessor().text_of(sentence, one.tokens));
+      };
+      auto query = query_with_terms(sentence, tokenizers().target(), preprocessor_.max_length);
+      if (!query || std::ranges::none_of(first.hypotheses, lacks_term)) continue;
+      sentences.push_back(&sentence);
+      first_results.push_back(&first);
+      pointers.push_back(&queries.emplace_back(std::move(*query)));
+    }
+  }
+  std::vector<SearchResult> again = scheduler_->search(pointers, between_steps);
+  std::vector<const Tokens*> constrained;
+  std::vector<const Tokens*> free;
+  for (size_t i = 0; i < again.size(); ++i) {
+    again[i].steps = first_results[i]->steps += again[i].steps;
+    if (again[i].hypotheses.empty()) again[i] = *first_results[i];
+    constrained.push_back(&again[i].hypotheses.front().tokens);
+    free.push_back(&first_results[i]->hypotheses.front().tokens);
+  }
+  const std::array drafts{postprocessor().drafts(sentences, constrained),
+                          postprocessor().drafts(sentences, free)};
+  for (size_t i = 0; i < again.size(); ++i) {
+    if (fits_terms_in(drafts[0][i], drafts[1][i])) *first_results[i] = std::move(again[i]);
+  }
 }
 
 }  // namespace tolk

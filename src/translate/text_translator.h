@@ -31,14 +31,22 @@ class TextTranslator {
   }
   std::vector<SearchResult> search(std::span<const SplitSegment> segments,
                                    const BetweenSteps& between_steps = {}) const;
-  SegmentResult join(const SplitSegment& segment, std::span<const SearchResult> found,
-                     OutputOptions output) const;
+  std::vector<SegmentResult> join(std::span<const SplitSegment> segments,
+                                  std::span<const SearchResult> found, OutputOptions output) const {
+    return postprocessor().join(segments, found, output);
+  }
 
   const Ensemble& ensemble() const { return scheduler_->ensemble(); }
   const Tokenizers& tokenizers() const { return preprocessor_.tokenizers; }
+  const Glossary* glossary() const { return preprocessor_.glossary.get(); }
   const ModelConfig& config() const { return preprocessor_.config; }
 
  private:
+  Postprocessor postprocessor() const { return {*preprocessor_.probe, tokenizers(), config()}; }
+  // Replaces the results that lack a term, where a constrained search does better.
+  void search_for_terms(std::span<const SplitSegment> segments, std::vector<SearchResult>& found,
+                        const BetweenSteps& between_steps) const;
+
   Preprocessor preprocessor_;
   std::shared_ptr<Scheduler> scheduler_;
 };

@@ -14,7 +14,7 @@ std::vector<UnknownText> find_unknown(const Tokenizer& tokenizer, std::span<cons
     const auto [begin, end] = bytes[i];
     const std::u32string next = to_code_points(line.substr(end, 4));
     found.push_back({std::string(bytes[i].of(line)), begin == 0 || line[begin - 1] == ' ',
-                     !next.empty() && joins_word(next.front())});
+                     !next.empty() && joins_word(next.front()), bytes[i]});
   }
   return found;
 }

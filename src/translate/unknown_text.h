@@ -10,11 +10,13 @@ struct UnknownText {
   std::string text;
   bool follows_space;  // or starts the sentence
   bool leads_word;     // a letter or digit follows
+  ByteRange bytes{};
 };
 
 struct SpelledTokens {
   Tokens tokens;
   std::vector<UnknownText> unknown;  // one for each UNK
+  bool lacks_unknown = false;        // those of its source
 };
 
 // One for each UNK among the tokens, whose bytes are those of `line`.

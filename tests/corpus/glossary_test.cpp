@@ -15,7 +15,7 @@ TEST_CASE("a glossary finds whole words in any case, and the longest of overlapp
       {});
   const auto found = [&](std::string_view line) {
     std::string list;
-    for (const auto& [bytes, entry] : glossary.find(line))
+    for (const auto& [bytes, entry, is_inflected] : glossary.find(line))
       list += fmt::format("{}:{} ", bytes.begin, entry->target);
     return list;
   };
@@ -23,6 +23,24 @@ TEST_CASE("a glossary finds whole words in any case, and the longest of overlapp
   CHECK(found("CAFÉ: Apple's apple") == "0:Café 7:Apple 15:Apfel ");
   CHECK(found("我的狗和dog写C++") == "6:Köter 12:Hund 18:C++ ");
   CHECK(found("en route").empty());
+}
+
+TEST_CASE("a glossary finds plurals, whose translations may have an ending") {
+  Glossary glossary({{"city", "Stadt"},
+                     {"box", "Kiste"},
+                     {"car", "Auto"},
+                     {"IT", "EDV"},
+                     {"new", "neu"},
+                     {"news", "Nachrichten"}});
+  glossary.set_language("en-GB");
+  std::string list;
+  for (const auto& [bytes, entry, is_inflected] :
+       glossary.find("Cities, boxes, a card, cares, it, a car and news"))
+    list += entry->target + (is_inflected ? "+ " : " ");
+  CHECK(list == "Stadt+ Kiste+ Auto Nachrichten ");
+  CHECK(find_term("zwei Städte", "Stadt", true).size() == 1);
+  CHECK(find_term("zwei Städte", "Stadt", false).empty());
+  CHECK(find_term("die Stadtmauern der Altstadt", "Stadt", true).empty());
 }
 
 TEST_CASE("a glossary's heading orders its columns, and a spreadsheet's quotes are not text") {

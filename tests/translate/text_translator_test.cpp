@@ -55,7 +55,6 @@ TEST_CASE("sentences are translated apart, and joined as their script has it") {
   const std::vector<Sentence> parts = echo.split({line}, 1).sentences;
   REQUIRE(parts.size() == 2);
   CHECK(sample_tokenizer().decode(parts[1].query.source) == "Wer liest?");
-  CHECK(parts[1].first_word == 3);
   CHECK(translate(echo, line) == line);
   CHECK(translate(echo, "狗在跑。猫坐着！") == "狗在跑。猫坐着！");
 }
@@ -76,15 +75,13 @@ TEST_CASE("sentences and tokens know their bytes in the text as it was written")
   }
 }
 
-TEST_CASE("a span's translation appears in the sentence that has the span") {
+TEST_CASE("a term appears in the sentence that has its source") {
   const std::string text = "Der   Hund la\u0308uft.   Wer liest?";
   const auto translated = [&](const std::string& word) {
-    const Span span{{text.find(word), text.find(word) + word.size()}, "Z"};
-    const std::vector<Segment> segments{{.text = text, .spans = {span}}};
-    return stuck_on("<0x2D>").translate(segments, {}).front().translations.front().text;
+    return translate(stuck_on("<0x2D>").with_glossary(Glossary({{word, "Z"}})), text);
   };
   const auto first = stuck_on("<0x2D>").split({text}, 1).sentences.front().query.source.size();
-  CHECK(translated("uft").find('Z') <= first);
+  CHECK(translated("läuft").find('Z') <= first);
   CHECK(translated("Wer").substr(first).find('Z') != std::string::npos);
   CHECK(translated("Wer").substr(0, first).find('Z') == std::string::npos);
 }
@@ -101,8 +98,9 @@ TEST_CASE("the n best of a line are the best sums over its sentences") {
   const std::vector<SearchResult> found{part('a', {-1, -1.5, -4, -5}),
                                         part('p', {-1, -3, -3.2, -9})};
   std::string ranked;
-  for (const Translation& one :
-       translator.join(translator.split(lines[0], 4), found, {.count = 4}).translations) {
+  const auto results =
+      translator.join(std::vector{translator.split(lines[0], 4)}, found, {.count = 4});
+  for (const Translation& one : results[0].translations) {
     ranked += fmt::format("{} {:.1f}, ", one.text, one.score);
   }
   CHECK(ranked == "a p -2.0, b p -2.5, a q -4.0, a r -4.2, ");
@@ -132,10 +130,10 @@ TEST_CASE("white space before, between and after sentences is kept") {
 TEST_CASE("a number, a URL or an address on its own is copied") {
   const TextTranslator translator = stuck_on("<0x41>");
   for (const char* line : {"2031", " 3.5 %", "https://example.org/a?b=Ü", "www.example.org",
-                           "<a.b@example.org>", "jörg@müller.de", "example.com/a"})
+                           "<a.b@example.org>", "jörg@müller.de", "example.com/a", "@home"})
     CHECK(translate(translator, line) == line);
-  for (const char* line : {"2031 Hunde", "www", "@home", "https://example.org是网站"})
-    CHECK(translate(translator, line).starts_with("A"));
+  for (const char* line : {"2031 Hunde", "www", "https://example.org是网站"})
+    CHECK(translate(translator, line) != line);
 
   const std::string item = translate(translator, "Der Hund.");
   CHECK(translate(translator, "1. Der Hund. 2031.") == "1. " + item + " 2031.");
@@ -147,8 +145,8 @@ TEST_CASE("a number, a URL or an address on its own is copied") {
 TEST_CASE("a translation that the length cap ended says so") {
   const std::vector<Segment> lines{{"der Hund"}, {"2031"}};
   const auto results = stuck_on("<0x41>").translate(lines, {});
-  CHECK(results[0].translations.front().is_capped);
-  CHECK_FALSE(results[1].translations.front().is_capped);
+  CHECK(results[0].translations.front().has(Warning::capped));
+  CHECK_FALSE(results[1].translations.front().has(Warning::capped));
 }
 
 }  // namespace tolk::test

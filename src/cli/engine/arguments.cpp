@@ -46,6 +46,10 @@ void TranslatorArguments::add_all(CLI::App& command) {
   command.add_option(
       "--glossary", setup.glossary,
       "A TSV, CSV or TBX file of source terms and the target terms that must then appear");
+  command.add_flag_callback(
+      "--no-protect",
+      [this] { setup.overrides.push_back(from_command_line("decoding.protect", "false")); },
+      "Let the model read placeholders, URLs, emoji and capitals as they are");
 }
 
 TextTranslator TranslatorArguments::load() const {
@@ -76,6 +80,27 @@ std::vector<std::vector<std::string>> TestSetArguments::read(const std::string& 
   auto files = read_aligned({source, reference}, encoding);
   if (files[0].empty()) refuse("{}: there are no lines to translate", source);
   return files;
+}
+
+std::vector<std::string> translate_test_set(const TextTranslator& translator,
+                                            const std::vector<std::string>& sources, bool markup) {
+  std::vector<Segment> segments;
+  segments.reserve(sources.size());
+  for (const std::string& line : sources) {
+    Segment& segment = segments.emplace_back(line, std::ssize(segments) + 1);
+    if (markup) segment.take_markup();
+  }
+  std::vector<std::string> hypotheses;
+  size_t capped = 0;
+  for (const SegmentResult& result : translator.translate(segments, {})) {
+    const Translation& best = result.translations.front();
+    capped += best.has(Warning::capped) ? 1 : 0;
+    hypotheses.push_back(markup ? best.write(escape_markup) : best.text);
+  }
+  if (capped > 0)
+    warn_of_length_cap(fmt::format("{} of the {} translations", capped, sources.size()),
+                       translator);
+  return hypotheses;
 }
 
 void warn_of_length_cap(const std::string& which, const TextTranslator& translator) {

@@ -34,6 +34,9 @@ struct TestSetArguments {
   std::vector<std::vector<std::string>> read(const std::string& encoding) const;
 };
 
+std::vector<std::string> translate_test_set(const TextTranslator& translator,
+                                            const std::vector<std::string>& sources, bool markup);
+
 // `which` translations have reached it.
 void warn_of_length_cap(const std::string& which, const TextTranslator& translator);
 

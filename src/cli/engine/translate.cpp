@@ -1,19 +1,17 @@
 #include <unistd.h>
 
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <regex>
 
-#include "base/clock.h"
-#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
+#include "cli/engine/translate_output.h"
 #include "store/run_files.h"
 #include "text/lines.h"
-#include "text/unicode.h"
+#include "translate/document_translation.h"
 
 namespace tolk::cli {
 namespace {
@@ -25,16 +23,28 @@ struct TranslateArguments {
   std::string output = "-";
   std::string prefix;
   std::string prefix_file;
-  int n_best = 0;
-  bool json = false;
+  std::optional<DocumentFormat> format;
+  LineFormat lines;
   bool statistics = false;
 };
+
+constexpr size_t kSegmentsAtOnce = 4096;
+
+// --text is read as any other input is.
+InputFile input_of(const TranslateArguments& arguments) {
+  if (!arguments.text) return {arguments.input};
+  const std::string& text = *arguments.text;
+  if (!is_valid_utf8(text)) refuse("--text is not valid UTF-8");
+  InputFile input("--text");
+  input.contents = text.ends_with('\n') ? text : text + '\n';
+  return input;
+}
 
 class Input {
  public:
   explicit Input(const TranslateArguments& arguments)
-      : lines_(arguments.text ? in_memory(*arguments.text) : arguments.input,
-               arguments.translator.setup.encoding),
+      : lines_(
+            std::make_unique<TextStream>(input_of(arguments), arguments.translator.setup.encoding)),
         prefix_(arguments.prefix) {
     if (!arguments.prefix_file.empty()) {
       prefixes_.emplace(arguments.prefix_file, arguments.translator.setup.encoding);
@@ -44,7 +54,6 @@ class Input {
   // Waits for one line, and then takes those that are there already: a file is translated in full
   // batches, and someone who writes a line and waits gets an answer.
   std::vector<Segment> take_ready() {
-    constexpr size_t kMostLines = 4096;
     constexpr size_t kMostBytes = 1 << 20;
     std::vector<Segment> lines;
     size_t bytes = 0;
@@ -52,7 +61,7 @@ class Input {
       const Segment& line =
           lines.emplace_back(std::move(*text), lines_.lines_read(), next_prefix());
       bytes += line.text.size() + line.prefix.size();
-      if (lines.size() == kMostLines || bytes > kMostBytes || !lines_.ready()) break;
+      if (lines.size() == kSegmentsAtOnce || bytes > kMostBytes || !lines_.ready()) break;
     }
     while (lines.empty() && prefixes_) {
       const auto extra = prefixes_->next();
@@ -64,54 +73,17 @@ class Input {
     return lines;
   }
 
-  int64_t lines_read() const { return lines_.lines_read(); }
-
  private:
-  // As a file, so that it is read like any other input.
-  std::string in_memory(const std::string& text) {
-    if (!is_valid_utf8(text)) refuse("--text is not valid UTF-8");
-    text_.emplace(File::temporary(temporary_folder()))
-        .write(text.ends_with('\n') ? text : text + '\n');
-    return fmt::format("/proc/self/fd/{}", text_->descriptor());
-  }
-
   std::string next_prefix() {
     if (!prefixes_) return prefix_;
     if (auto prefix = prefixes_->next()) return std::move(*prefix);
     refuse("{}: has {} lines, and the input has more", prefixes_->name(), prefixes_->lines_read());
   }
 
-  std::optional<File> text_;
   LineReader lines_;
   std::string prefix_;
   std::optional<LineReader> prefixes_;
 };
-
-nlohmann::ordered_json to_json(const Translation& translation) {
-  nlohmann::ordered_json json{{"translation", translation.text},
-                              {"score", translation.score},
-                              {"alignment", translation.alignment}};
-  if (translation.is_capped) json["capped"] = true;
-  return json;
-}
-
-std::string format_result(const Segment& line, const SegmentResult& result,
-                          const TranslateArguments& arguments) {
-  if (arguments.json) {
-    nlohmann::ordered_json json{{"source", line.text}};
-    json.update(to_json(result.translations.front()));
-    if (arguments.n_best > 0) {
-      for (const Translation& one : result.translations) json["n_best"].push_back(to_json(one));
-    }
-    return json.dump() + '\n';
-  }
-  if (arguments.n_best == 0) return result.translations.front().text + '\n';
-  std::string text;
-  for (const Translation& one : result.translations) {
-    text += fmt::format("{} ||| {} ||| {:.4f}\n", line.number - 1, one.text, one.score);
-  }
-  return text;
-}
 
 void check_overrides(const std::vector<std::string>& words) {
   const std::regex key(R"([a-z_]+(\.[a-z_]+)*)");
@@ -127,42 +99,86 @@ void check_overrides(const std::vector<std::string>& words) {
   }
 }
 
-void translate(const TranslateArguments& arguments) {
-  check_overrides(arguments.translator.overrides);
-  check_is_not_stored(arguments.output);
-  Output output(arguments.output, {arguments.prefix_file, arguments.translator.setup.glossary});
+void translate_lines(const TranslateArguments& arguments, Output& output) {
   Input input(arguments);
   const TextTranslator translator = arguments.translator.load();
-  const double loading_seconds = process_seconds();
+  Tally tally(translator, arguments.statistics);
   if (!arguments.text && arguments.input == "-" && isatty(STDIN_FILENO) != 0) {
     log::info("Type a sentence and press Enter. Ctrl-D ends.");
   }
-  int64_t steps = 0;
-  int64_t capped = 0;
+  const LineFormat& format = arguments.lines;
   for (auto lines = input.take_ready(); !lines.empty(); lines = input.take_ready()) {
+    if (format.markup) std::ranges::for_each(lines, &Segment::take_markup);
     const std::vector<SegmentResult> results = translator.translate(
-        lines, {.count = std::max(arguments.n_best, 1), .alignment = arguments.json});
+        lines,
+        {.count = std::max(format.n_best, 1), .alignment = format.json, .checks_text = true});
     std::string text;
     for (size_t i = 0; i < lines.size(); ++i) {
-      text += format_result(lines[i], results[i], arguments);
-      steps += results[i].steps;
-      if (results[i].translations.front().is_capped && capped++ == 0 && !arguments.statistics) {
-        warn_of_length_cap(fmt::format("the translation of line {}", lines[i].number), translator);
-      }
+      text += format_result(lines[i], results[i], format);
+      tally.add(lines[i], results[i]);
     }
     output.write(text);
   }
   output.commit();
-  if (capped > 1 && !arguments.statistics)
-    log::warn("in all, {} lines reached the length cap", capped);
-  if (arguments.statistics) {
-    const nlohmann::ordered_json json{{"lines", input.lines_read()},
-                                      {"loading_seconds", loading_seconds},
-                                      {"seconds", process_seconds() - loading_seconds},
-                                      {"decoder_steps", steps},
-                                      {"capped_lines", capped}};
-    log::info("{}", json.dump());
+  tally.report("line");
+}
+
+void warn_of_languages(const DocumentFile& file, const Languages& declared,
+                       const ModelConfig& model) {
+  for (const auto& [side, of_file, of_model] :
+       {std::tuple("source", declared.source, model.src_lang),
+        std::tuple("target", declared.target, model.tgt_lang)}) {
+    if (of_file.empty() || of_model.empty() || of_model == "mul" ||
+        any_language_match(of_file, of_model) > 0)
+      continue;
+    log::warn("{}: its {} language is {}, but the model's is {}", file.name, side, of_file,
+              of_model);
   }
+}
+
+void translate_document(const TranslateArguments& arguments, DocumentFormat format,
+                        Output& output) {
+  if (!arguments.prefix.empty() || !arguments.prefix_file.empty() ||
+      (arguments.lines.n_best > 0 && !arguments.lines.json))
+    refuse(
+        "prefixes, and --n-best without --json, are for lines; leave them out, or pass --format "
+        "text");
+  const DocumentFile file =
+      read_document_file(input_of(arguments), arguments.translator.setup.encoding, format);
+  const Document document = read_document(file, format);
+  TranslatorArguments model = arguments.translator;
+  model.setup.likely_target = document.languages.target;
+  const TextTranslator translator = model.load();
+  warn_of_languages(file, document.languages, translator.config());
+  if (document.segments.empty())
+    log::warn("{}: has nothing that is open to translation", file.name);
+
+  Tally tally(translator, arguments.statistics);
+  const LineFormat lines{.json = arguments.lines.json, .n_best = arguments.lines.n_best};
+  const std::vector<Segment> segments = segments_of(document);
+  const std::vector<SegmentResult> results = translate_in_turns(
+      translator, segments, kSegmentsAtOnce,
+      {.count = std::max(lines.n_best, 1), .alignment = lines.json, .checks_text = true});
+  for (size_t i = 0; i < segments.size(); ++i) {
+    if (lines.json) output.write(format_result(segments[i], results[i], lines));
+    tally.add(segments[i], results[i]);
+  }
+  if (!lines.json)
+    output.write(file.form.encode(write_document(document, results, translator.config().tgt_lang)));
+  output.commit();
+  tally.report("segment");
+}
+
+void translate(const TranslateArguments& arguments) {
+  check_overrides(arguments.translator.overrides);
+  check_is_not_stored(arguments.output);
+  if (!arguments.format && !arguments.lines.markup) check_is_translatable(arguments.input);
+  const DocumentFormat format = arguments.format.value_or(format_by_extension(arguments.input));
+  std::vector<Path> inputs{arguments.prefix_file, arguments.translator.setup.glossary};
+  if (format != DocumentFormat::text && arguments.lines.json) inputs.emplace_back(arguments.input);
+  Output output(arguments.output, inputs);
+  if (format == DocumentFormat::text) return translate_lines(arguments, output);
+  translate_document(arguments, format, output);
 }
 
 }  // namespace
@@ -176,11 +192,23 @@ void add_translate(CLI::App& app) {
       ->excludes("--input");
   command->add_option("-o,--output", arguments->output,
                       "Where to write, by default standard output");
-  command->add_flag(
-      "--json", arguments->json,
-      "Write an object with source, translation, score and word alignment for each line");
+  command->add_flag("--json", arguments->lines.json,
+                    "Write an object with source, translation, score, alignments and warnings for "
+                    "each line or segment");
+  const auto names = names_of(DocumentFormat());
   command
-      ->add_option("--n-best", arguments->n_best,
+      ->add_option_function<std::string>(
+          "--format",
+          [arguments, names](const std::string& name) {
+            arguments->format =
+                static_cast<DocumentFormat>(std::ranges::find(names, name) - names.begin());
+          },
+          "The input's format; by default that of its extension, or else text")
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+  command->add_flag("--markup", arguments->lines.markup,
+                    "Each line is a fragment of XML or HTML, and comes back with the same tags");
+  command
+      ->add_option("--n-best", arguments->lines.n_best,
                    "This many translations of each line, with scores")
       ->check(CLI::Range(1, kMostTranslations));
   command->add_option("--prefix", arguments->prefix, "Start each translation with this text");

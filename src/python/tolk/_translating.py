@@ -18,13 +18,15 @@ class Translation:
     """A translation, with its log-probability over the length penalty.
 
     If it was asked for, `alignment` has a source word and a target word, counted from 0 by spaces,
-    for each target word. One that is `capped` was ended by the length cap.
+    for each target word. One that is `capped` was ended by the length cap. Its `warnings` are
+    reasons to distrust it: "numbers", "capped", "repeats", "untranslated" or "placeholder".
     """
 
     text: str
     score: float
     alignment: list[tuple[int, int]]
     capped: bool = False
+    warnings: tuple[str, ...] = ()
 
 
 class Translator:
@@ -75,29 +77,41 @@ class Translator:
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, text: str, *, glossary: Glossary = None, prefix: Prefix = None
+        self, text: str, *, glossary: Glossary = None, prefix: Prefix = None, markup: bool = False
     ) -> str: ...
     @overload
     def translate(
-        self, text: Iterable[str], *, glossary: Glossary = None, prefix: Prefix = None
+        self,
+        text: Iterable[str],
+        *,
+        glossary: Glossary = None,
+        prefix: Prefix = None,
+        markup: bool = False,
     ) -> list[str]: ...
     def translate(
-        self, text: str | Iterable[str], *, glossary: Glossary = None, prefix: Prefix = None
+        self,
+        text: str | Iterable[str],
+        *,
+        glossary: Glossary = None,
+        prefix: Prefix = None,
+        markup: bool = False,
     ) -> str | list[str]:
         """A str gives a str, and a list a list, which is several times as fast. Line breaks stay.
 
         Args:
             glossary: Source terms with the target terms that must then appear, or a file of them.
             prefix: What each translation starts with, or a list with one for each text.
+            markup: Each line is a fragment of XML or HTML, and comes back with the same tags.
         """
         if isinstance(text, str):
-            return self.translate([text], glossary=glossary, prefix=prefix)[0]
+            return self.translate([text], glossary=glossary, prefix=prefix, markup=markup)[0]
         by_text = [one.split("\n") for one in texts(text, "text")]
         starts = _prefixes(prefix, len(by_text))
         found = iter(
             self.search(
                 [line for lines in by_text for line in lines],
                 glossary=glossary,
+                markup=markup,
                 prefix=[
                     start if index == 0 else ""
                     for lines, start in zip(by_text, starts, strict=True)
@@ -116,6 +130,7 @@ class Translator:
         alignment: bool = False,
         glossary: Glossary = None,
         prefix: Prefix = None,
+        markup: bool = False,
     ) -> list[Translation]: ...
     @overload
     def search(
@@ -126,6 +141,7 @@ class Translator:
         alignment: bool = False,
         glossary: Glossary = None,
         prefix: Prefix = None,
+        markup: bool = False,
     ) -> list[list[Translation]]: ...
     def search(
         self,
@@ -135,6 +151,7 @@ class Translator:
         alignment: bool = False,
         glossary: Glossary = None,
         prefix: Prefix = None,
+        markup: bool = False,
     ) -> list[Translation] | list[list[Translation]]:
         """As translate(), but each text is one line, with up to `n_best` results, best first."""
         lines = texts([text] if isinstance(text, str) else text, "text")
@@ -146,9 +163,11 @@ class Translator:
             [(_arguments.text(a, "a term"), _arguments.text(b, "a term")) for a, b in terms],
             "" if glossary is None or isinstance(glossary, Mapping) else os.fspath(glossary),
             _prefixes(prefix, len(lines)),
+            bool(markup),
         )
         results = [
-            [Translation(r.text, r.score, r.alignment, r.capped) for r in best] for best in found
+            [Translation(r.text, r.score, r.alignment, r.capped, tuple(r.warnings)) for r in best]
+            for best in found
         ]
         return results[0] if isinstance(text, str) else results
 

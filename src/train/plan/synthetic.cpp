@@ -86,7 +86,7 @@ void translate_file(const Job& job, File& into) {
     for (const SegmentResult& result : translator.translate(segments, {})) {
       // One that ran into the length cap is likely a loop. Its pair is dropped as empty.
       const Translation& best = result.translations.front();
-      text += (best.is_capped ? "" : best.text) + '\n';
+      text += (best.has(Warning::capped) ? "" : best.text) + '\n';
     }
     into.write(text);
     into.sync();

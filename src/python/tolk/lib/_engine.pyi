@@ -5,6 +5,7 @@ class Result:
     score: float
     alignment: list[tuple[int, int]]
     capped: bool
+    warnings: list[str]
 
 class Translator:
     def __init__(
@@ -26,6 +27,7 @@ class Translator:
         glossary: list[tuple[str, str]],
         glossary_file: str,
         prefixes: list[str],
+        markup: bool,
         /,
     ) -> list[list[Result]]: ...
     def source_language(self) -> str: ...
