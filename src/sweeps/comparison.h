@@ -12,6 +12,7 @@ struct TestSet {
   metrics::Lines references;
   std::string language;              // of the references
   std::vector<int> length_limits{};  // the most source words in each bucket but the last
+  std::string name{};
 };
 
 // One finished run, and what it makes of the test set.

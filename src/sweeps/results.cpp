@@ -58,7 +58,8 @@ std::string Results::markdown() const {
 std::string Results::json(const Path& folder) const {
   using Json = nlohmann::ordered_json;
   Json all{{"language", comparison_.test.language},
-           {"length_limits", comparison_.test.length_limits}};
+           {"length_limits", comparison_.test.length_limits},
+           {"test_set", comparison_.test.name}};
   for (const auto& [name, lines] : length_buckets(comparison_.test)) {
     all["length_buckets"].push_back({{"words", name}, {"lines", lines.size()}});
   }
@@ -98,7 +99,9 @@ std::optional<Comparison> Results::read(const Path& folder) {
   try {
     const auto all = nlohmann::json::parse(read_file(file));
     const auto test = read_aligned({test_source_file(folder), test_reference_file(folder)});
-    Comparison comparison{{test[0], test[1], all.at("language"), all.at("length_limits")}, {}};
+    Comparison comparison{{test[0], test[1], all.at("language"), all.at("length_limits"),
+                           all.value("test_set", test_source_file(folder).string())},
+                          {}};
     for (const auto& row : all.at("variants")) {
       System system{.name = row.at("name"), .error = row.value("error", "")};
       for (const auto& trial : row.at("runs")) {

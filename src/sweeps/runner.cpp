@@ -1,6 +1,7 @@
 #include "sweeps/runner.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 
 #include <atomic>
 #include <nlohmann/json.hpp>
@@ -133,7 +134,7 @@ TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs, int reader
     test = validation_set(data, base.training.seed);
   } else {
     const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
-    test = {files[0], files[1], data.tgt_lang};
+    test = {files[0], files[1], data.tgt_lang, {}, sweep.test_source};
   }
   if (test.sources.empty())
     refuse(
@@ -220,11 +221,32 @@ int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
 
 }  // namespace
 
+std::string describe_validation_set(const DataOptions& data, int seed) {
+  std::vector<std::string> parts;
+  const auto add = [&](const Path& source, const Path& target) {
+    if (!source.empty())
+      parts.push_back(target.empty() ? source.string() : fmt::format("{} and {}", source, target));
+  };
+  add(data.valid.name(), data.valid.tgt);
+  if (!data.valid.is_given() && !data.dataset.empty())
+    parts.push_back("the validation set of " + data.dataset);
+  const bool has_one_for_all = !parts.empty() && data.corpora.empty();
+  for (const TrainingCorpusOptions& corpus : data.training_corpora()) {
+    add(corpus.valid_src, corpus.valid_tgt);
+    if (has_one_for_all || !corpus.valid_src.empty() || data.hold_out == 0) continue;
+    const int own_seed = seed_of_hold_out(data, seed);
+    parts.push_back(fmt::format("up to {} pairs held out of {}{}", data.hold_out, corpus.name(),
+                                own_seed == 1 ? "" : fmt::format(" by seed {}", own_seed)));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 TestSet validation_set(const DataOptions& data, int seed) {
-  TestSet test{{}, {}, data.tgt_lang};
+  TestSet test{{}, {}, data.tgt_lang, {}, describe_validation_set(data, seed)};
+  auto pairs = read_validation_text(data);
+  if (!directions_to_hold_out(data, pairs).empty()) pairs = TrainingText(data, seed).valid();
   const bool has_several_targets = !tags_needed(data).empty();
-  for (const auto& [source, target, languages] :
-       holds_out(data) ? TrainingText(data, seed).valid() : read_validation_text(data)) {
+  for (const auto& [source, target, languages] : pairs) {
     test.sources.push_back(has_several_targets ? tag_of_language(languages.target) + ' ' + source
                                                : source);
     test.references.push_back(target);

@@ -12,5 +12,7 @@ Comparison run_sweep(const Sweep& given, const Path& folder, RuntimeOptions runt
 
 // The validation set of located data, be it given or held out. It may be empty.
 TestSet validation_set(const DataOptions& data, int seed);
+// By the files that it comes from, none of which is read.
+std::string describe_validation_set(const DataOptions& data, int seed);
 
 }  // namespace tolk

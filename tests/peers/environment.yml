@@ -6,6 +6,7 @@ dependencies:
   - clang-tools=22.1
   - clang-22=22.1  # clang-tidy needs its headers
   - shellcheck=0.11
+  - gettext-tools=0.25
   - pip
   - pip:
       - sacrebleu==2.6.0
@@ -16,6 +17,9 @@ dependencies:
       - sentencepiece==0.2.*
       - tensorboard==2.*
       - libretranslatepy==2.*
+      - html5lib==1.*
+      - polib==1.*
+      - srt==3.*
       - playwright==1.*  # drives the system's Chromium
       - nanobind==2.*  # clang-tidy needs its headers
       - pytest==9.*

@@ -9,6 +9,7 @@
 #include "cli/engine/arguments.h"
 #include "cli/program.h"
 #include "corpus/datasets.h"
+#include "metrics/accuracy.h"
 #include "store/model_folder.h"
 #include "store/run_files.h"
 #include "sweeps/results.h"
@@ -23,6 +24,11 @@ struct ReportArguments {
   std::string output;
   TestSetArguments test_set;
   TranslatorArguments translator;
+  bool markup = false;
+
+  bool has_markup(const TestSet& test) const {
+    return markup || metrics::is_full_of_markup(test.references);
+  }
 };
 
 TestSet choose_test_set(const ReportArguments& arguments) {
@@ -30,7 +36,7 @@ TestSet choose_test_set(const ReportArguments& arguments) {
   const std::string language = open_model_folder(first).config.tgt_lang;
   if (!arguments.test_set.source.empty()) {
     const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
-    return {files[0], files[1], language};
+    return {files[0], files[1], language, {}, arguments.test_set.source};
   }
   if (!RunFiles(first).has_trained())
     refuse("{}: not a run's folder; name one, or give --src and --ref", first);
@@ -46,29 +52,39 @@ TestSet choose_test_set(const ReportArguments& arguments) {
   return test;
 }
 
-Comparison compare_runs(const ReportArguments& arguments) {
+Comparison compare_runs(const ReportArguments& arguments, std::optional<Glossary>& glossary) {
   Comparison comparison{choose_test_set(arguments), {}};
   const TestSet& test = comparison.test;
+  const bool markup = arguments.has_markup(test);
   for (const std::string& run : arguments.runs) {
     TranslatorArguments of_run = arguments.translator;
     of_run.model = run;
     const TextTranslator model = of_run.load_for_test_set();
     RunFiles(run).warn_of_overlap(test.sources);
-    const auto scores = score_pairs(model, test.sources, test.references);
-    comparison.systems.push_back(
-        {run, {{run, model.translate(test.sources), perplexity(scores).value_or(INFINITY)}}});
+    if (model.glossary() != nullptr) glossary = *model.glossary();
+    const auto scores = markup ? score_pairs(model, metrics::without_markup(test.sources),
+                                             metrics::without_markup(test.references))
+                               : score_pairs(model, test.sources, test.references);
+    comparison.systems.push_back({run,
+                                  {{run, translate_test_set(model, test.sources, markup),
+                                    perplexity(scores).value_or(INFINITY)}}});
   }
   return comparison;
 }
 
 void report(const ReportArguments& arguments) {
   check_is_not_stored(arguments.output);
-  Output output(arguments.output, {arguments.test_set.source, arguments.test_set.reference});
+  Output output(arguments.output, {arguments.test_set.source, arguments.test_set.reference,
+                                   arguments.translator.setup.glossary});
   const std::optional<Comparison> sweep = Results::read(arguments.runs.front());
-  if (sweep && (arguments.runs.size() > 1 || !arguments.test_set.source.empty())) {
+  if (sweep && (arguments.runs.size() > 1 || !arguments.test_set.source.empty() ||
+                !arguments.translator.setup.glossary.empty())) {
     refuse("{}: a sweep is reported alone, on its own test set", arguments.runs.front());
   }
-  output.write(report_page(sweep ? *sweep : compare_runs(arguments)));
+  std::optional<Glossary> glossary;
+  const Comparison comparison = sweep ? *sweep : compare_runs(arguments, glossary);
+  output.write(report_page(comparison, arguments.has_markup(comparison.test),
+                           glossary ? &*glossary : nullptr));
   output.commit();
 }
 
@@ -84,6 +100,10 @@ void add_report(CLI::App& app) {
   command->add_option("-o,--output", arguments->output, "The HTML file")->required();
   arguments->test_set.add_optional_to(
       *command, "Score runs on this text, not on the first one's validation set");
+  command->add_flag("--markup", arguments->markup,
+                    "The lines are XML or HTML, as is taken for granted if many have tags");
+  command->add_option("--glossary", arguments->translator.setup.glossary,
+                      "Translate with these terms, and count those that appear");
   add_encoding_option(*command, arguments->translator.setup.encoding);
   add_runtime_options(*command, arguments->translator.setup.runtime);
   command->callback([arguments] { report(*arguments); });
