@@ -8,13 +8,6 @@
 namespace tolk::html {
 namespace {
 
-std::string_view asset(const std::string& name) {
-  static const std::map<std::string, std::string_view> assets{
-#include "assets.inc"
-  };
-  return assets.at(name);
-}
-
 std::string replace_characters(std::string_view text,
                                const std::map<char, std::string_view>& forms) {
   std::string result;
@@ -26,6 +19,13 @@ std::string replace_characters(std::string_view text,
 }
 
 }  // namespace
+
+std::string_view asset(const std::string& name) {
+  static const std::map<std::string, std::string_view> assets{
+#include "assets.inc"
+  };
+  return assets.at(name);
+}
 
 std::string escape(std::string_view text) {
   return replace_characters(

@@ -7,6 +7,7 @@
 // Self-contained HTML. What is not made here is in assets/, which is compiled into the program.
 namespace tolk::html {
 
+std::string_view asset(const std::string& name);
 std::string escape(std::string_view text);
 
 // `body` is HTML.

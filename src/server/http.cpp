@@ -74,6 +74,36 @@ nlohmann::json fields_of_request(const httplib::Request& request) {
   return fields;
 }
 
+std::optional<HttpFile> file_of(const httplib::Request& request) {
+  if (!request.form.has_file("file")) return std::nullopt;
+  httplib::FormData part = request.form.get_file("file");
+  return HttpFile{normalize(part.filename), std::move(part.content)};
+}
+
+std::string origin_of(const httplib::Request& request) {
+  const bool is_behind_tls = request.get_header_value("X-Forwarded-Proto") == "https";
+  return (is_behind_tls ? "https://" : "http://") + request.get_header_value("Host");
+}
+
+void allow_origins(httplib::Server& server, const std::vector<std::string>& origins) {
+  server.set_post_routing_handler(
+      [origins](const httplib::Request& request, httplib::Response& response) {
+        const bool allows_any = std::ranges::count(origins, "*") > 0;
+        const std::string origin = request.get_header_value("Origin");
+        if (!allows_any) response.set_header("Vary", "Origin");
+        if (!allows_any && std::ranges::count(origins, origin) == 0) return;
+        response.set_header("Access-Control-Allow-Origin", allows_any ? "*" : origin);
+        response.set_header("Access-Control-Expose-Headers", "Content-Disposition, Retry-After");
+      });
+  // A browser asks before it posts JSON.
+  server.Options(".*", [](const httplib::Request& /*request*/, httplib::Response& response) {
+    response.status = httplib::NoContent_204;
+    response.set_header("Access-Control-Allow-Methods", "GET, POST");
+    response.set_header("Access-Control-Allow-Headers", "Authorization, Content-Type");
+    response.set_header("Access-Control-Max-Age", "86400");
+  });
+}
+
 httplib::Server::Handler answer_with(const HttpServer::Handler& handler,
                                      const std::atomic<bool>& is_out_of_time) {
   return [handler, &is_out_of_time](const httplib::Request& request, httplib::Response& response) {
@@ -85,7 +115,9 @@ httplib::Server::Handler answer_with(const HttpServer::Handler& handler,
     };
     Connections::Open::of_this_thread().work();
     try {
-      reply(response, httplib::OK_200, handler(fields_of_request(request), check_wanted));
+      reply(response, httplib::OK_200,
+            handler(
+                {fields_of_request(request), file_of(request), origin_of(request), check_wanted}));
     } catch (const HttpError& error) {
       reply(response, error.status, {{"error", error.what()}});
     } catch (const InputError& error) {
@@ -186,6 +218,7 @@ HttpServer::HttpServer(HttpOptions options)
       message = fmt::format("a body may have {} bytes", options_.max_body_bytes);
     reply(response, response.status, {{"error", message}});
   });
+  if (!options_.cors_origins.empty()) allow_origins(*server_, options_.cors_origins);
   const int asked = options_.port;
   if (asked == 0) options_.port = server_->bind_to_any_port(options_.host);
   if (options_.port < 0 || (asked != 0 && !server_->bind_to_port(options_.host, asked))) {
@@ -208,6 +241,20 @@ void HttpServer::page(const std::string& path, const std::string& html) {
   server_->Get(path, [html](const httplib::Request& /*request*/, httplib::Response& response) {
     response.set_content(html, "text/html; charset=utf-8");
   });
+}
+
+void HttpServer::download(const std::string& folder,
+                          const std::function<std::optional<HttpFile>(const std::string&)>& find) {
+  server_->Get(folder + "/:name",
+               [find](const httplib::Request& request, httplib::Response& response) {
+                 std::optional<HttpFile> file = find(request.path_params.at("name"));
+                 if (!file)
+                   return reply(response, httplib::NotFound_404,
+                                {{"error", "there is no such file, or it is no longer kept"}});
+                 response.set_header("Content-Disposition",
+                                     fmt::format("attachment; filename=\"{}\"", file->name));
+                 response.set_content(std::move(file->contents), "application/octet-stream");
+               });
 }
 
 void HttpServer::run() {

@@ -3,8 +3,10 @@
 #include <functional>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace tolk {
 
@@ -13,6 +15,7 @@ struct HttpOptions {
   int port = 5000;  // 0: any that is free
   size_t max_body_bytes = 1 << 20;
   int timeout_seconds = 30;  // for a request to arrive, and for the last answers at a shutdown
+  std::vector<std::string> cors_origins{};  // whose pages may call the server; * is any
 };
 
 // Becomes a reply with this status. An InputError gets 400, and any other exception 500.
@@ -21,14 +24,24 @@ struct HttpError : std::runtime_error {
   int status;
 };
 
+struct HttpFile {
+  std::string name;
+  std::string contents;
+};
+
+struct HttpRequest {
+  // From a JSON object, a form or the query. One given twice is a list.
+  const nlohmann::json& fields;
+  std::optional<HttpFile> file;  // a multipart form's "file"
+  std::string origin;            // of the server, as the client knows it
+  // Throws once nobody will get the answer. Long work calls it now and then.
+  std::function<void()> check_wanted;
+};
+
 // Answers in JSON, and with {"error": "..."} if something is wrong.
 class HttpServer {
  public:
-  // Throws once nobody will get the answer. Long work calls it now and then.
-  using CheckWanted = std::function<void()>;
-  // The request's fields, from a JSON object, a form or the query. One given twice is a list.
-  using Handler =
-      std::function<nlohmann::ordered_json(const nlohmann::json& fields, const CheckWanted&)>;
+  using Handler = std::function<nlohmann::ordered_json(const HttpRequest&)>;
 
   // Takes the port, or refuses.
   explicit HttpServer(HttpOptions options);
@@ -39,6 +52,9 @@ class HttpServer {
   void get(const std::string& path, const Handler& handler);
   void post(const std::string& path, const Handler& handler);
   void page(const std::string& path, const std::string& html);
+  // GET FOLDER/NAME, as an attachment.
+  void download(const std::string& folder,
+                const std::function<std::optional<HttpFile>(const std::string&)>& find);
 
   // Until SIGINT or SIGTERM, and then until the requests that it has taken are answered, or the
   // timeout has passed.

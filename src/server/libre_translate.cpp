@@ -9,36 +9,10 @@
 #include "base/error.h"
 #include "base/sha256.h"
 #include "html/page.h"
-#include "store/model_folder.h"
-#include "text/language_tags.h"
-#include "text/unicode.h"
+#include "translate/document_translation.h"
 
 namespace tolk {
 namespace {
-
-constexpr const char* kUndetermined = "und";  // ISO 639's code for it
-
-// Clients look for "en", and not for "eng".
-std::string short_code(const std::string& code) {
-  return code.substr(0, code.find_first_of("-_")).size() == 3 ? canonical_language(code) : code;
-}
-
-bool serves(const std::string& own, const std::string& asked) {
-  return own == kUndetermined || own == "mul" || any_language_match(own, asked) > 0 ||
-         are_written_alike(own, asked);
-}
-
-void check_field_names(const nlohmann::json& fields) {
-  // LibreTranslate's own page sends a secret, which only guards its server.
-  constexpr std::array<std::string_view, 7> kKnown{
-      "q", "source", "target", "format", "alternatives", "api_key", "secret"};
-  for (const auto& [name, value] : fields.items()) {
-    const bool is_unset =
-        value.empty() || (value.is_string() && value.get_ref<const std::string&>().empty());
-    if (is_unset || std::ranges::count(kKnown, name) > 0) continue;
-    refuse("tolk does not apply the field '{:.40}'; leave it out", name);
-  }
-}
 
 std::vector<std::string> texts_of(const nlohmann::json& fields) {
   const auto q = fields.find("q");
@@ -61,119 +35,123 @@ int alternatives_of(const nlohmann::json& fields) {
   return value;
 }
 
-// A request's texts, line by line.
-struct Lines {
-  struct Place {
-    size_t text;
-    std::string ending;
-  };
+DocumentFormat format_of_q(const nlohmann::json& fields) {
+  const std::string format = fold_case(text_field(fields, "format"));
+  if (!format.empty() && format != "text" && format != "html")
+    refuse("format must be text or html");
+  return format == "html" ? DocumentFormat::html : DocumentFormat::text;
+}
 
-  std::vector<Segment> segments;
-  std::vector<Place> places;
+// Enough of its text to tell the language.
+std::string sample_of(const Document& document) {
+  constexpr size_t kEnough = 2000;
+  std::string sample;
+  for (auto one = document.segments.begin();
+       one != document.segments.end() && sample.size() < kEnough; ++one)
+    sample += one->running_text() + ' ';
+  return sample;
+}
 
-  Lines(const std::vector<std::string>& texts, const std::string& tag, size_t most) {
-    for (size_t i = 0; i < texts.size(); ++i) {
-      for (size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
-        if (segments.size() == most) throw QueueFull(/*even_alone=*/true);
-        end = texts[i].find('\n', begin);
-        std::string line = texts[i].substr(begin, end - begin);
-        places.push_back({i, end == std::string::npos ? "" : "\n"});
-        if (line.ends_with('\r')) {
-          line.pop_back();
-          places.back().ending.insert(0, "\r");
-        }
-        segments.push_back({has_words(line) ? tag + line : line, std::ssize(places)});
-      }
+// One of a request's texts.
+struct Text {
+  Text(DocumentFile given, DocumentFormat format, const nlohmann::json& fields,
+       const Routes& routes)
+      : file(std::move(given)),
+        document(read_document(file, format)),
+        route(routes.find(text_field(fields, "source"), text_field(fields, "target"),
+                          sample_of(document))) {}
+
+  std::string write(size_t rank) const {
+    return write_document(document, results, route.target == "und" ? "" : route.target, rank);
+  }
+
+  DocumentFile file;
+  Document document;
+  const Route& route;
+  std::vector<SegmentResult> results;
+};
+
+// Each model gets all of its texts at once.
+void translate_texts(std::deque<Text>& texts, size_t at_once, OutputOptions output,
+                     const HttpRequest& request, size_t capacity) try {
+  std::map<const TextTranslator*, std::vector<Text*>> by_model;
+  for (Text& text : texts) by_model[text.route.translator.get()].push_back(&text);
+  for (const auto& [translator, own] : by_model) {
+    std::vector<Segment> segments;
+    for (const Text* text : own)
+      std::ranges::move(segments_of(text->document, text->route.tag), std::back_inserter(segments));
+    if (std::min(at_once, segments.size()) > capacity) throw QueueFull(/*even_alone=*/true);
+    std::vector<SegmentResult> results =
+        translate_in_turns(*translator, segments, at_once, output, request.check_wanted);
+    auto next = results.begin();
+    for (Text* text : own) {
+      while (text->results.size() < text->document.segments.size())
+        text->results.push_back(std::move(*next++));
     }
   }
-};
+} catch (const QueueFull& full) {
+  if (!full.is_too_large) throw HttpError(503, "the queue is full; try again shortly");
+  throw HttpError(
+      413, fmt::format("a request may ask for {} sentences, with their alternatives", capacity));
+}
+
+nlohmann::ordered_json to_json(const Detection& detection) {
+  return {{"confidence", detection.confidence}, {"language", detection.language}};
+}
 
 }  // namespace
 
-LibreTranslate::LibreTranslate(const TextTranslator& translator, ServiceOptions options)
-    : translator_(translator.with_workers(options.workers)), options_(std::move(options)) {
-  Languages& own = options_.languages;
-  if (!own.are_known()) own = {translator.config().src_lang, translator.config().tgt_lang};
-  own = {short_code(own.source), short_code(own.target)};
-  if (own.source.empty()) own.source = kUndetermined;
-  const Tokenizer& tokenizer = translator.tokenizers().source();
-  const auto add = [&](const std::string& source, const std::string& target,
-                       const std::string& tag) {
-    const Languages pair{source.empty() ? own.source : short_code(source),
-                         target.empty() ? kUndetermined : target};
-    const auto is_same = [&](const Languages& route) { return route == pair; };
-    if (std::ranges::none_of(routes_, is_same))
-      routes_.push_back({pair, tag.empty() ? "" : tag + ' '});
-  };
-  for (const auto& [source, target] : language_pairs(translator.config()))
-    add(source, short_code(target), find_language_tag(tokenizer, target));
-  // Subwords that tolk has learnt may have tags that this model was not trained on.
-  if (routes_.empty() && translator.tokenizers().files().target_vocabulary) {
-    for (const std::string& tag : tokenizer.language_tags())
-      add("", canonical_language(language_of_tag(tag)), tag);
-  }
-  if (routes_.empty()) add("", own.target, "");
-  std::ranges::stable_sort(routes_, {}, &Route::target);
-}
-
 void LibreTranslate::add_routes(HttpServer& server) {
-  server.post("/translate", [this](const auto& fields, const auto& check_wanted) {
-    return translate(fields, check_wanted);
+  server.post("/translate", std::bind_front(&LibreTranslate::translate, this));
+  server.post("/translate_file", std::bind_front(&LibreTranslate::translate_file, this));
+  server.download("/download_file", std::bind_front(&Downloads::find, &downloads_));
+  server.post("/detect", std::bind_front(&LibreTranslate::detect, this));
+  server.post("/suggest", [](const HttpRequest&) -> nlohmann::ordered_json {
+    refuse("tolk does not take suggestions");
   });
-  const auto list = [this](const auto&... /*request*/) { return languages(); };
-  server.get("/languages", list);
-  server.post("/languages", list);
-  server.get("/health",
-             [](const auto&... /*request*/) { return nlohmann::ordered_json{{"status", "ok"}}; });
-  server.page("/", html::application(
-                       "Translate", "translate",
-                       {{"languages", languages()}, {"needs_key", !options_.api_key.empty()}}));
-  for (const auto& [path, task] :
-       {std::pair("/detect", "detect languages"), std::pair("/translate_file", "translate files"),
-        std::pair("/suggest", "take suggestions")}) {
-    server.post(path, [task](const auto&... /*request*/) -> nlohmann::ordered_json {
-      refuse("tolk does not {}", task);
-    });
-  }
+  const auto constant = [](nlohmann::ordered_json answer) {
+    return [answer = std::move(answer)](const HttpRequest&) { return answer; };
+  };
+  server.get("/languages", constant(routes_.list()));
+  server.post("/languages", constant(routes_.list()));
+  server.get("/health", constant({{"status", "ok"}}));
+  server.get("/frontend/settings", constant(settings()));
+  auto spec = nlohmann::ordered_json::parse(html::asset("spec.json"));
+  spec["info"]["version"] = TOLK_VERSION;
+  server.get("/spec", constant(spec));
+  server.page("/", html::application("Translate", "translate",
+                                     {{"languages", routes_.list()}, {"settings", settings()}}));
 }
 
-nlohmann::ordered_json LibreTranslate::languages() const {
-  std::vector<std::string> codes;
-  for (const auto side : {&Route::source, &Route::target}) {
-    for (const Route& route : routes_) {
-      if (std::ranges::count(codes, route.*side) == 0) codes.push_back(route.*side);
-    }
-  }
-  auto list = nlohmann::ordered_json::array();
-  for (const std::string& code : codes) {
-    std::vector<std::string> targets;
-    for (const Route& route : routes_) {
-      if (route.source == code) targets.push_back(route.target);
-    }
-    list.push_back({{"code", code}, {"name", language_name(code)}, {"targets", targets}});
-  }
-  return list;
-}
-
-nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields,
-                                                 const BetweenSteps& check_wanted) {
-  check_key(fields);
-  check_field_names(fields);
-  const std::vector<std::string> texts = texts_of(fields);
-  const std::string source = text_field(fields, "source");
-  const Route& route = route_for(source, text_field(fields, "target"));
-  if (const std::string format = text_field(fields, "format");
-      !format.empty() && format != "text") {
-    refuse("tolk translates plain text only, so format must be text");
-  }
+nlohmann::ordered_json LibreTranslate::translate(const HttpRequest& request) const {
+  const nlohmann::json& fields = request.fields;
+  check_fields(fields, {"q", "source", "target", "format", "alternatives"});
+  std::vector<std::string> given = texts_of(fields);
+  if (given.size() > options_.workers.capacity)
+    throw HttpError(413,
+                    fmt::format("a request may ask for {} sentences", options_.workers.capacity));
+  routes_.find(text_field(fields, "source"), text_field(fields, "target"),
+               "");  // even for an empty list
+  const DocumentFormat format = format_of_q(fields);
   const int alternatives = alternatives_of(fields);
+  std::deque<Text> texts;
+  for (std::string& text : given)
+    texts.emplace_back(DocumentFile{"q", std::move(text)}, format, fields, routes_);
+  translate_texts(texts, SIZE_MAX, {.count = 1 + alternatives}, request, options_.workers.capacity);
 
   auto reply = nlohmann::ordered_json{{"translatedText", nlohmann::ordered_json::array()}};
-  for (const auto& ranked : translate_texts(texts, route.tag, 1 + alternatives, check_wanted)) {
+  for (const Text& text : texts) {
+    std::vector<std::string> ranked;
+    for (int rank = 0; rank <= alternatives; ++rank) {
+      if (std::string one = text.write(rank); std::ranges::count(ranked, one) == 0)
+        ranked.push_back(std::move(one));
+    }
     reply["translatedText"].push_back(ranked.front());
-    // Nothing is detected, as the model needs no telling; hence no confidence.
-    if (source == "auto")
-      reply["detectedLanguage"].push_back({{"confidence", 0}, {"language", route.source}});
+    if (fields["source"] == "auto") {
+      const std::vector<Detection> all = routes_.detect(sample_of(text.document));
+      reply["detectedLanguage"].push_back(
+          to_json(*std::ranges::find(all, text.route.source, &Detection::language)));
+    }
     if (alternatives > 0)
       reply["alternatives"].push_back(std::vector(ranked.begin() + 1, ranked.end()));
   }
@@ -183,56 +161,71 @@ nlohmann::ordered_json LibreTranslate::translate(const nlohmann::json& fields,
   return reply;
 }
 
-// Checksums are compared, so that the time it takes says nothing of the key.
-void LibreTranslate::check_key(const nlohmann::json& fields) const {
-  if (!options_.api_key.empty() &&
-      sha256(text_field(fields, "api_key")) != sha256(options_.api_key)) {
-    throw HttpError(403, "api_key is missing or wrong");
-  }
+nlohmann::ordered_json LibreTranslate::translate_file(const HttpRequest& request) {
+  check_fields(request.fields, {"source", "target"});
+  if (!request.file || request.file->name.empty())
+    refuse("file is missing; send it as a part of a multipart form");
+  const fs::path name = fs::path(request.file->name).filename();
+  const std::vector<std::string> extensions = document_extensions();
+  if (std::ranges::count(extensions, fold_case(name.extension().string())) == 0)
+    refuse("{}: tolk does not translate this format, only {}", name, fmt::join(extensions, " "));
+  const DocumentFormat format = format_by_extension(name);
+  InputFile upload(name);
+  upload.contents = request.file->contents;
+  std::deque<Text> texts;
+  const Text& text =
+      texts.emplace_back(read_document_file(upload, "", format), format, request.fields, routes_);
+  const size_t capacity = options_.workers.capacity;
+  translate_texts(texts, std::max<size_t>(capacity / 16, 1), {.checks_text = true}, request,
+                  capacity);
+  const std::string translated =
+      fmt::format("{}_{}{}", name.stem().string(), text.route.target, name.extension().string());
+  return {{"translatedFileUrl",
+           request.origin + "/download_file/" +
+               downloads_.add({translated, text.file.form.encode(text.write(0))})}};
 }
 
-const LibreTranslate::Route& LibreTranslate::route_for(const std::string& source,
-                                                       const std::string& target) const {
-  if (source.empty() || target.empty())
-    refuse("{} is missing; it is a language code", source.empty() ? "source" : "target");
-  const auto fit = [&](const Route& route) {
-    if (source != "auto" && !serves(route.source, source)) return 0;
-    if (route.target == canonical_language(target)) return 3;
-    return are_written_alike(route.target, target) ? 2
-                                                   : static_cast<int>(serves(route.target, target));
+nlohmann::ordered_json LibreTranslate::detect(const HttpRequest& request) const {
+  check_fields(request.fields, {"q"});
+  auto reply = nlohmann::ordered_json::array();
+  for (const Detection& one :
+       routes_.detect(fmt::format("{}", fmt::join(texts_of(request.fields), " ")))) {
+    if (reply.empty() || one.confidence > 0) reply.push_back(to_json(one));
+  }
+  return reply;
+}
+
+nlohmann::ordered_json LibreTranslate::settings() const {
+  const auto language = [](const std::string& code) {
+    return nlohmann::ordered_json{{"code", code}, {"name", language_name(code)}};
   };
-  const Route& best = *std::ranges::max_element(routes_, {}, fit);
-  if (fit(best) > 0) return best;
-  std::map<std::string, std::vector<std::string>> targets;
-  for (const Route& route : routes_) targets[route.source].push_back(route.target);
-  std::vector<std::string> served;
-  served.reserve(targets.size());
-  for (const auto& [from, to] : targets)
-    served.push_back(fmt::format("{} to {}", from, fmt::join(to, ", ")));
-  refuse("{:.20} to {:.20} is not supported; this model translates {}", source, target,
-         fmt::join(served, "; "));
+  const bool has_key = !options_.api_key.empty();
+  return {{"charLimit", -1},
+          {"frontendTimeout", 500},
+          {"apiKeys", has_key},
+          {"keyRequired", has_key},
+          {"suggestions", false},
+          {"filesTranslation", true},
+          {"supportedFilesFormat", document_extensions()},
+          {"language",
+           {{"source", language(routes_.first().source)},
+            {"target", language(routes_.first().target)}}}};
 }
 
-std::vector<std::vector<std::string>> LibreTranslate::translate_texts(
-    const std::vector<std::string>& texts, const std::string& tag, int count,
-    const BetweenSteps& check_wanted) try {
-  const Lines lines(texts, tag, options_.workers.capacity);
-  const std::vector<SegmentResult> translated =
-      translator_.translate(lines.segments, {.count = count}, check_wanted);
-  std::vector<std::vector<std::string>> results(texts.size(), std::vector<std::string>(count));
-  for (size_t i = 0; i < translated.size(); ++i) {
-    const auto& ranked = translated[i].translations;
-    const auto& [text, ending] = lines.places[i];
-    for (size_t rank = 0; rank < results[text].size(); ++rank) {
-      results[text][rank] += ranked[std::min(rank, ranked.size() - 1)].text + ending;
-    }
+void LibreTranslate::check_fields(const nlohmann::json& fields,
+                                  std::vector<std::string_view> known) const {
+  // Checksums are compared, so that the time it takes says nothing of the key.
+  if (!options_.api_key.empty() &&
+      sha256(text_field(fields, "api_key")) != sha256(options_.api_key))
+    throw HttpError(403, "api_key is missing or wrong");
+  // LibreTranslate's own page sends a secret, which only guards its server.
+  known.insert(known.end(), {"api_key", "secret"});
+  for (const auto& [name, value] : fields.items()) {
+    const bool is_unset =
+        value.empty() || (value.is_string() && value.get_ref<const std::string&>().empty());
+    if (is_unset || std::ranges::count(known, name) > 0) continue;
+    refuse("tolk does not apply the field '{:.40}'; leave it out", name);
   }
-  for (auto& ranked : results) ranked.erase(std::ranges::unique(ranked).begin(), ranked.end());
-  return results;
-} catch (const QueueFull& full) {
-  if (!full.is_too_large) throw HttpError(503, "the queue is full; try again shortly");
-  throw HttpError(413, fmt::format("a request may ask for {} sentences, with their alternatives",
-                                   options_.workers.capacity));
 }
 
 }  // namespace tolk

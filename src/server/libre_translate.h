@@ -1,41 +1,33 @@
 #pragma once
 
-#include "server/http.h"
-#include "text/languages.h"
-#include "translate/text_translator.h"
+#include "server/downloads.h"
+#include "server/routes.h"
 
 namespace tolk {
 
 struct ServiceOptions {
-  Languages languages;  // in place of the model's own
-  std::string api_key;  // none is asked for if this is empty
-  WorkerOptions workers{.threads = 1, .capacity = 4096};
+  std::string api_key;                                    // none is asked for if this is empty
+  WorkerOptions workers{.threads = 1, .capacity = 4096};  // of each model
 };
 
-// LibreTranslate's API, for one model.
+// LibreTranslate's API.
 class LibreTranslate {
  public:
-  LibreTranslate(const TextTranslator& translator, ServiceOptions options);
+  LibreTranslate(Routes routes, ServiceOptions options)
+      : routes_(std::move(routes)), options_(std::move(options)) {}
 
   void add_routes(HttpServer& server);
 
  private:
-  struct Route : Languages {
-    std::string tag;  // what a line needs before it
-  };
+  nlohmann::ordered_json translate(const HttpRequest& request) const;
+  nlohmann::ordered_json translate_file(const HttpRequest& request);
+  nlohmann::ordered_json detect(const HttpRequest& request) const;
+  nlohmann::ordered_json settings() const;
+  void check_fields(const nlohmann::json& fields, std::vector<std::string_view> known) const;
 
-  nlohmann::ordered_json languages() const;
-  nlohmann::ordered_json translate(const nlohmann::json& fields, const BetweenSteps& check_wanted);
-  void check_key(const nlohmann::json& fields) const;
-  const Route& route_for(const std::string& source, const std::string& target) const;
-  // For each text, `count` translations or fewer.
-  std::vector<std::vector<std::string>> translate_texts(const std::vector<std::string>& texts,
-                                                        const std::string& tag, int count,
-                                                        const BetweenSteps& check_wanted);
-
-  TextTranslator translator_;
+  Routes routes_;
   ServiceOptions options_;
-  std::vector<Route> routes_;
+  Downloads downloads_;
 };
 
 }  // namespace tolk

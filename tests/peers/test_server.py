@@ -8,7 +8,6 @@ import signal
 import socket
 import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from urllib.error import HTTPError
 from urllib.parse import urlencode
 
 import pytest
@@ -58,9 +57,8 @@ def test_a_real_client(server, expected):
     )
     # A form of more than 8 KB.
     assert client.translate("\n".join(LINES * 2), "en", "de") == "\n".join(expected * 2)
-    with pytest.raises(HTTPError) as refused:
-        client.detect(LINES[0])
-    assert json.load(refused.value) == {"error": "tolk does not detect languages"}
+    assert client.detect(LINES[0])[0]["language"] == "en"
+    assert client.detect("Der Hund ist nicht im Garten.") == [{"confidence": 100, "language": "de"}]
 
 
 def test_lists_alternatives_and_line_ends(server, expected):
@@ -96,7 +94,7 @@ def test_lists_alternatives_and_line_ends(server, expected):
         ({"q": "Hi", "target": "de"}, 400, "source is missing"),
         ({"q": "Hi", "source": "en", "target": ["de"]}, 400, "target must be"),
         ({"q": "Hi", "source": "de", "target": "en"}, 400, "translates en to de"),
-        ({"q": "Hi", **PAIR, "format": "html"}, 400, "plain text"),
+        ({"q": "Hi", **PAIR, "format": "pdf"}, 400, "text or html"),
         ({"q": "Hi", **PAIR, "alternatives": -1}, 400, "alternatives"),
         ({"q": "Hi", **PAIR, "glossary": {"a": "b"}}, 400, "'glossary'"),
         ('{"q": ', 400, "not valid JSON"),

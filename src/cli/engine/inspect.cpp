@@ -56,7 +56,8 @@ void show_attention(const InspectArguments& arguments) {
   if (!server) return;
   std::mutex one_at_a_time;
   server->page("/", page);
-  server->post("/inspect", [&](const nlohmann::json& fields, const auto& /*check_wanted*/) {
+  server->post("/inspect", [&](const HttpRequest& request) {
+    const nlohmann::json& fields = request.fields;
     const std::scoped_lock lock(one_at_a_time);
     return inspect(translator, text_field(fields, "text"), fields.value("gates", nlohmann::json()));
   });
