@@ -15,7 +15,8 @@ const std::map<std::string, DocumentFormat>& formats() {
   static const std::map<std::string, DocumentFormat> all{
       {".txt", text},     {".html", html},   {".htm", html},       {".xhtml", html},
       {".xlf", xliff},    {".xliff", xliff}, {".sdlxliff", xliff}, {".mqxliff", xliff},
-      {".mxliff", xliff}, {".po", po},       {".pot", po},         {".srt", srt}};
+      {".mxliff", xliff}, {".txlf", xliff},  {".po", po},          {".pot", po},
+      {".srt", srt}};
   return all;
 }
 
@@ -80,6 +81,10 @@ void check_is_translatable(const fs::path& file) {
                                                           {".md", "Markdown"},
                                                           {".vtt", "WebVTT"},
                                                           {".ass", "SubStation Alpha"},
+                                                          {".ttml", "TTML"},
+                                                          {".markdown", "Markdown"},
+                                                          {".xcstrings", "Apple string catalogue"},
+                                                          {".svg", "SVG"},
                                                           {".properties", "Java properties"},
                                                           {".strings", "Apple strings"}};
   const std::string extension = extension_of(file);

@@ -46,6 +46,7 @@ std::optional<std::string> DocumentFile::new_encoding(ByteRange bytes) const {
 
 int64_t LineCounter::line_at(size_t offset) {
   for (; offset_ < offset; ++offset_) line_ += text_[offset_] == '\n' ? 1 : 0;
+  while (offset_ > offset) line_ -= text_[--offset_] == '\n' ? 1 : 0;
   return line_;
 }
 

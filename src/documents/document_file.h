@@ -24,7 +24,7 @@ struct DocumentFile {
   std::optional<std::string> new_encoding(ByteRange bytes) const;
 };
 
-// Tells the lines of rising offsets in linear time.
+// Tells the line of an offset, from that of the last.
 class LineCounter {
  public:
   explicit LineCounter(std::string_view text) : text_(text) {}

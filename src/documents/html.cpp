@@ -127,7 +127,8 @@ class HtmlPage {
     }
     const bool is_wanted = fold_case(start.attributes("translate")) == "yes";
     const bool is_own = (is_wanted || is_translated()) && !is_left_alone(start);
-    if (start.name == "html") language = start.attributes("lang");
+    if (language.empty() && (start.name == "html" || start.name == "body"))
+      language = start.attributes("lang");
     for (const std::string& name : text_attributes(start)) {
       const auto bytes = value_of(start, name);
       const bool is_prompt =
@@ -150,27 +151,32 @@ class HtmlPage {
   }
 
   bool has_letters_in(const HtmlToken& token) const {
-    return token.kind == HtmlToken::Kind::text && has_letters(token.bytes.of(file_.text));
+    const std::string_view text =
+        token.kind == HtmlToken::Kind::text ? token.bytes.of(file_.text) : "";
+    if (text.find('&') == std::string_view::npos) return has_letters(text);
+    return has_letters(decode_reference(replace_all(std::string(text), "<", " ")));
   }
 
   // The links of a menu are no sentence.
   void end_run(size_t end, bool is_wanted) {
-    std::span<const HtmlToken> run = std::span(tokens_).subspan(run_, end - run_);
+    const std::span<const HtmlToken> run = std::span(tokens_).subspan(run_, end - run_);
     run_ = end + 1;
     if (!is_wanted) return;
+    const auto end_tags = find_end_tags(run);
+    std::vector<size_t> starts{0};
     bool is_in_link = false;
-    const bool is_menu = std::ranges::none_of(run, [&](const HtmlToken& token) {
-      if (token.name == "a") is_in_link = token.kind == HtmlToken::Kind::start;
-      return !is_in_link && has_letters_in(token);
-    });
-    const bool has_code = std::ranges::any_of(run, is_left_alone);
-    while (!run.empty()) {
-      const auto link = std::find_if(run.begin() + 1, run.end(), [&](const HtmlToken& token) {
-        return is_menu && !has_code && token.name == "a" && token.kind == HtmlToken::Kind::start;
-      });
-      add_run({run.begin(), link});
-      run = {link, run.end()};
+    for (size_t i = 0; i < run.size(); ++i) {
+      if (!is_in_link && has_letters_in(run[i])) return add_run(run);
+      if (is_left_alone(run[i])) {
+        i = end_tags[i].value_or(i);
+      } else if (run[i].name == "a") {
+        is_in_link = run[i].kind == HtmlToken::Kind::start;
+        if (is_in_link) starts.push_back(i);
+      }
     }
+    starts.push_back(run.size());
+    for (size_t i = 1; i < starts.size(); ++i)
+      add_run(run.subspan(starts[i - 1], starts[i] - starts[i - 1]));
   }
 
   void add_run(std::span<const HtmlToken> run) {

@@ -62,11 +62,17 @@ void append_code(MarkedText& marked, Tag tag, const InlineCode& code, std::strin
   marked.append(std::move(tag), original);
 }
 
-std::string text_for_training(const MarkedText& marked) {
+std::string text_for_training(const MarkedText& marked, const MarkedText& other_side) {
+  std::set<std::string_view> words;
+  for (const Tag& tag : other_side.tags) {
+    if (tag.bytes.of(other_side.text) == kObjectReplacement) words.insert(tag.name);
+  }
   static const Regex word(R"(\w{1,40})");
   std::vector<Edit> edits;
   for (const Tag& tag : marked.tags) {
-    if (tag.bytes.of(marked.text) != kObjectReplacement) continue;
+    if (tag.bytes.of(marked.text) != kObjectReplacement &&
+        (tag.kind != Tag::Kind::empty || !words.contains(tag.name)))
+      continue;
     const auto name = word.find(tag.name);
     edits.push_back({tag.bytes, fmt::format("{{{}}}", name ? name->of(tag.name) : "")});
   }

@@ -18,7 +18,8 @@ bool is_inline_code(std::string_view element);
 // Adds `tag` as what the code shows itself to be.
 void append_code(MarkedText& marked, Tag tag, const InlineCode& code, std::string_view next_text);
 
-// What a model learns from: no tags, but a placeholder where a code stands for a word.
-std::string text_for_training(const MarkedText& marked);
+// What a model learns from: no tags, but a placeholder where a code stands for a word, here or in
+// the pair's other side.
+std::string text_for_training(const MarkedText& marked, const MarkedText& other_side);
 
 }  // namespace tolk

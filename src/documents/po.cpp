@@ -116,7 +116,7 @@ class PoCatalogue {
                          entry->flags.empty() ? "#, fuzzy" + line_end : " fuzzy,"});
       std::string strings;
       for (size_t form = 0; form < (entry->plural ? forms : 1); ++form) {
-        const size_t i = first + (!entry->plural || is_singular(form, forms, first) ? 0 : 1);
+        const size_t i = first + (!entry->plural || is_singular(form, declared, first) ? 0 : 1);
         strings += (form > 0 ? line_end : "") +
                    write_po_string(entry->plural ? fmt::format("msgstr[{}]", form) : "msgstr",
                                    messages_[i].write(targets[i]), line_end);
@@ -128,13 +128,15 @@ class PoCatalogue {
 
  private:
   // Where the singular also serves for 21 and 31, it cannot be "One file".
-  bool is_singular(size_t form, size_t forms, size_t first) const {
+  bool is_singular(size_t form, const PoHeader& declared, size_t first) const {
+    static const Regex by_last_digits(R"(%\s*100?\s*[=!]=\s*1\b)");
+    const size_t forms = declared.plural_count();
     constexpr size_t kArabicForms = 6;
     const auto placeholders = [&](size_t i) {
       return std::ranges::count(messages_[i].marked().tags, Tag::Kind::word, &Tag::kind);
     };
     return forms > 1 && form == (forms == kArabicForms ? 1 : 0) &&
-           (forms == 2 || placeholders(first) == placeholders(first + 1));
+           (!by_last_digits.find(declared.text) || placeholders(first) == placeholders(first + 1));
   }
 
   PoHeader header_for(const std::string& language) const {
@@ -153,7 +155,7 @@ class PoCatalogue {
         header.find("Plural-Forms") || std::ranges::any_of(entries_, [](const PoEntry& entry) {
           return entry.plural.has_value();
         });
-    if (has_plurals && (header.plural_count() == 0 || (is_other && !keeps_translations)))
+    if (has_plurals && (header.plural_count() == 0 || changed.languages().target != own))
       changed.set("Plural-Forms",
                   plural_forms_of(changed.languages().target.empty() ? language
                                                                      : changed.languages().target));

@@ -27,7 +27,8 @@ const Regex& parts_of_message(bool is_printf, bool has_braces) {
   };
   static const Regex of_printf = pattern(
       "%%",
-      R"(%(\d++\$|\([^()]*+\))?[-+ #0'I]*+[\d*$]*+(?:\.[\d*$]*+)?(?:<\w++>|(?:hh|ll|[hlLqjzZt])(?=[A-Za-z])[A-Za-z]|[A-Za-z@]))");
+      R"(%(?:(\d++\$|\([^()]*+\)|\[\d++\]|\{\w++\})?(?:(?<=\})|[-+ #0'I,]*+[\d*$]*+(?:\.[\d*$]*+)?)"
+      R"((?:<\w++>[a-z]?|(?:hh|ll|[hlLqjzZt])?[A-Za-z@]))|\S?))");
   static const Regex with_braces = pattern(R"(\{\{|\}\})", R"(\{(\w++)?(?:[^{}]|\{[^{}]*+\})*+\})");
   static const Regex plain = pattern("(?!)", "((?!))");
   return is_printf ? of_printf : has_braces ? with_braces : plain;
@@ -49,8 +50,10 @@ PoMessage::PoMessage(const PoEntry& entry, std::string text, char mnemonic_marke
     : doubles_percent_(
           has_any_format(entry, {"c", "objc", "python", "php", "perl", "javascript", "java-printf",
                                  "ruby", "lua", "awk", "tcl", "elisp", "go", "gcc-internal"})),
-      doubles_braces_(has_any_format(entry, {"python-brace", "csharp", "c++", "rust"})) {
+      doubles_braces_(has_any_format(entry, {"python-brace", "csharp", "c++", "rust"})),
+      doubles_quotes_(entry.has_flag("java-format")) {
   doubles_braces_ &= !doubles_percent_;
+  if (doubles_quotes_) text = replace_all(text, "''", "'");
   take_mnemonic(text, mnemonic_marker);
   size_t done = 0;
   for (const Regex::Match& match :
@@ -91,10 +94,11 @@ void PoMessage::take_mnemonic(std::string& text, char marker) {
       text.size() > kLongestLabel)
     return;
   const char32_t letter = first_character(text.substr(at + 1));
-  // Inside a word, it may be part of an identifier.
+  // Inside a word, it may be part of a name: max_size, LC_ALL, AT&T.
+  const std::string_view word = std::string_view(text).substr(text.rfind(' ', at) + 1);
   const bool is_label =
-      at == 0 || text[at - 1] == ' ' ||
-      std::islower(static_cast<unsigned char>(text[text.rfind(' ', at) + 1])) == 0 || marker != '_';
+      word.starts_with(marker) ||
+      (capital_of(letter) != letter && (marker != '_' || is_capital(first_character(word))));
   const bool is_protected = std::ranges::any_of(find_protected(text), [&](const Tag& tag) {
     return tag.bytes.begin <= at && at < tag.bytes.end;
   });
@@ -122,7 +126,7 @@ std::string PoMessage::escape(std::string_view text) const {
   if (doubles_braces_) return replace_all(replace_all(std::string(text), "{", "{{"), "}", "}}");
   std::string kept(text);
   std::erase_if(kept, [&](char sign) { return forbidden_.find(sign) != std::string::npos; });
-  return kept;
+  return doubles_quotes_ ? replace_all(kept, "'", "''") : kept;
 }
 
 // The mnemonic stays on its letter if the translation has that, and else takes the first.
@@ -147,7 +151,12 @@ std::string PoMessage::write(MarkedText translation) const {
       translation.tags.insert(later, {Tag::Kind::empty, {*place, *place}, std::string{marker_}});
     }
   }
-  return translation.write([&](std::string_view text) { return escape(text); });
+  // gettext wants a line feed at either end only if the msgid has one there.
+  std::string written = translation.write([&](std::string_view text) { return escape(text); });
+  const std::string source = marked_.write([](std::string_view text) { return std::string(text); });
+  if (!source.ends_with('\n')) written.erase(written.find_last_not_of('\n') + 1);
+  if (!source.starts_with('\n')) written.erase(0, written.find_first_not_of('\n'));
+  return written;
 }
 
 }  // namespace tolk

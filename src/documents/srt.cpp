@@ -58,7 +58,7 @@ std::vector<Cue> read_cues(const DocumentFile& file) {
 
 // Its formatting is tags, and so is the dash before a speaker's line.
 MarkedText read_subtitle_line(std::string_view text) {
-  static const Regex dash(R"(^\s*+[-–—]++\s*+(?!\d))");
+  static const Regex dash(R"(^\s*+[-–—]++(?:\s++|(?!\d)))");
   MarkedText line;
   size_t done = 0;
   const auto add_text = [&](size_t end) {
@@ -77,6 +77,7 @@ MarkedText read_subtitle_line(std::string_view text) {
     add_text(bytes.begin);
     done = bytes.end;
     tag.code = bytes.of(text);
+    tag.keeps_order = tag.code.starts_with('{');  // it is for the rest of its cue
     const bool is_break = tag.kind == Tag::Kind::sentence_break;
     line.append(std::move(tag), is_break ? " " : "");
   }

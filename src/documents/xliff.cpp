@@ -70,8 +70,8 @@ class XliffTargets {
             std::ranges::all_of(one.target->children, &std::string::empty, &XmlNode::name));
   }
 
-  bool is_copy(const XliffSegment& one) const {
-    return one.target->content.of(text_) == one.source->content.of(text_);
+  static bool is_copy(const XliffSegment& one) {
+    return normalize(one.target->all_text()) == normalize(one.source->all_text());
   }
 
   // The line end and the indentation before an element, if it has a line of its own.

@@ -105,11 +105,14 @@ struct InlinePart {
   std::optional<Tag::Kind> edge;  // of an element that encloses text
 };
 
+// By a tracked change of Trados.
+bool is_deleted(const XmlNode& node) { return node.attributes("mtype") == "x-sdl-deleted"; }
+
 void flatten(const XmlNode& parent, std::vector<InlinePart>& parts) {
   for (const XmlNode& node : parent.children) {
     const bool is_whole = node.name.empty() || is_inline_code(node.name) ||
                           node.end_tag().empty() || node.attributes("translate") == "no" ||
-                          node.attributes("mtype") == "protected";
+                          node.attributes("mtype") == "protected" || is_deleted(node);
     parts.push_back({&node, is_whole ? std::nullopt : std::optional(Tag::Kind::start)});
     if (is_whole) continue;
     flatten(node, parts);
@@ -164,6 +167,9 @@ MarkedText Xliff::marked_text(const XmlNode& node) const {
     const std::string content = part->edge ? "" : normalize(one.all_text());
     if (one.name.empty()) {
       append_lines(marked, one.text, line_end);
+    } else if (is_deleted(one)) {
+      tag.kind = Tag::Kind::empty;
+      marked.append(std::move(tag));
     } else if (is_inline_code(one.name)) {
       append_code(marked, std::move(tag), {one.name, one.attributes, content}, after);
     } else if (part->edge || !content.empty()) {

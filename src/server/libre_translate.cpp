@@ -62,20 +62,27 @@ struct Text {
                           sample_of(document))) {}
 
   std::string write(size_t rank) const {
+    if (!route.translator) return file.text;
     return write_document(document, results, route.target == "und" ? "" : route.target, rank);
   }
 
   DocumentFile file;
   Document document;
-  const Route& route;
+  Route route;
   std::vector<SegmentResult> results;
 };
+
+HttpError too_many_sentences(size_t capacity) {
+  return {413,
+          fmt::format("a request may ask for {} sentences, with their alternatives", capacity)};
+}
 
 // Each model gets all of its texts at once.
 void translate_texts(std::deque<Text>& texts, size_t at_once, OutputOptions output,
                      const HttpRequest& request, size_t capacity) try {
   std::map<const TextTranslator*, std::vector<Text*>> by_model;
   for (Text& text : texts) by_model[text.route.translator.get()].push_back(&text);
+  by_model.erase(nullptr);
   for (const auto& [translator, own] : by_model) {
     std::vector<Segment> segments;
     for (const Text* text : own)
@@ -91,8 +98,7 @@ void translate_texts(std::deque<Text>& texts, size_t at_once, OutputOptions outp
   }
 } catch (const QueueFull& full) {
   if (!full.is_too_large) throw HttpError(503, "the queue is full; try again shortly");
-  throw HttpError(
-      413, fmt::format("a request may ask for {} sentences, with their alternatives", capacity));
+  throw too_many_sentences(capacity);
 }
 
 nlohmann::ordered_json to_json(const Detection& detection) {
@@ -127,9 +133,11 @@ nlohmann::ordered_json LibreTranslate::translate(const HttpRequest& request) con
   const nlohmann::json& fields = request.fields;
   check_fields(fields, {"q", "source", "target", "format", "alternatives"});
   std::vector<std::string> given = texts_of(fields);
-  if (given.size() > options_.workers.capacity)
-    throw HttpError(413,
-                    fmt::format("a request may ask for {} sentences", options_.workers.capacity));
+  size_t lines = given.size();
+  if (format_of_q(fields) == DocumentFormat::text) {
+    for (const std::string& text : given) lines += std::ranges::count(text, '\n');
+  }
+  if (lines > options_.workers.capacity) throw too_many_sentences(options_.workers.capacity);
   routes_.find(text_field(fields, "source"), text_field(fields, "target"),
                "");  // even for an empty list
   const DocumentFormat format = format_of_q(fields);

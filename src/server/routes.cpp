@@ -68,14 +68,17 @@ const Route* Routes::best_for(const std::string& source, const std::string& targ
   return fit(best) > 0 ? &best : nullptr;
 }
 
-const Route& Routes::find(const std::string& source, const std::string& target,
-                          std::string_view text) const {
+Route Routes::find(const std::string& source, const std::string& target,
+                   std::string_view text) const {
   if (source.empty() || target.empty())
     refuse("{} is missing; it is a language code", source.empty() ? "source" : "target");
-  std::vector<Detection> sources{{source, 0}};
+  std::vector<Detection> sources{{source, 100}};
   if (source == "auto") sources = detect(text);
   for (const Detection& one : sources) {
     if (const Route* route = best_for(one.language, target)) return *route;
+    constexpr double kSure = 90;
+    if (fit_of(one.language, target) > 2 && one.confidence >= kSure)
+      return {{one.language, one.language}, nullptr, ""};
   }
   std::map<std::string, std::vector<std::string>> targets;
   for (const Route& route : routes_) targets[route.source].push_back(route.target);

@@ -8,8 +8,8 @@
 namespace tolk {
 
 struct Route : Languages {
-  std::shared_ptr<const TextTranslator> translator;
-  std::string tag;  // that its model needs for this target
+  std::shared_ptr<const TextTranslator> translator;  // none for text that is in the target language
+  std::string tag;                                   // that its model needs for this target
 };
 
 struct Detection {
@@ -26,8 +26,7 @@ class Routes {
 
   // For the source "auto", that of the text's likeliest language. Refuses a pair that is not
   // served.
-  const Route& find(const std::string& source, const std::string& target,
-                    std::string_view text) const;
+  Route find(const std::string& source, const std::string& target, std::string_view text) const;
   // Each served language, the likeliest first, and of equals a source.
   std::vector<Detection> detect(std::string_view text) const;
 

@@ -238,6 +238,9 @@ std::string describe_validation_set(const DataOptions& data, int seed) {
     parts.push_back(fmt::format("up to {} pairs held out of {}{}", data.hold_out, corpus.name(),
                                 own_seed == 1 ? "" : fmt::format(" by seed {}", own_seed)));
   }
+  if (!data.valid.columns.empty()) parts.push_back("columns " + data.valid.columns);
+  if (!data.tgt_lang.empty())
+    parts.push_back(fmt::format("{} to {}", data.src_lang, data.tgt_lang));
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 

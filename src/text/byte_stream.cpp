@@ -33,7 +33,7 @@ bool fits_magic(std::string_view bytes, std::string_view magic) {
 ByteStream::ByteStream(InputFile input) : name_(input.path) {
   if (input.contents) {
     raw_ = std::move(*input.contents);
-    ended_ = true;
+    started_ = ended_ = true;
     return;
   }
   name_ =

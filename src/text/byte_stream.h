@@ -19,7 +19,7 @@ struct InputFile {
 
   fs::path path;
   std::string member;                   // a zip's only one need not be named
-  std::optional<std::string> contents;  // if it is in memory, and the path only its name
+  std::optional<std::string> contents;  // if it is in memory; it is then not unpacked
 };
 
 // Its bytes, unpacked if they are gzip, xz, bzip2, zstd or zip.

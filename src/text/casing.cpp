@@ -29,11 +29,13 @@ bool is_all_in_capitals(std::string_view sentence) {
   int capitals = 0;
   for (const char32_t sign : to_code_points(sentence)) {
     const auto code = static_cast<UChar32>(sign);
-    if ((u_islower(code) != 0 && sign != U'ß') || (is_unspaced(sign) && u_isalpha(code) != 0))
-      return false;
+    if (u_isalpha(code) != 0 && u_isupper(code) == 0 && sign != U'ß') return false;
     capitals += u_isupper(code);
   }
-  return capitals > 1;
+  // WHO or AIDS on its own is an acronym, and "STOP!" is none.
+  constexpr int kLongestAcronym = 4;
+  return capitals >
+         (sentence.find_first_of(" .!?") == std::string_view::npos ? kLongestAcronym : 1);
 }
 
 }  // namespace

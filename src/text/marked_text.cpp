@@ -27,8 +27,7 @@ void MarkedText::append_placeholder(Tag tag, std::string_view next_text) {
     tag.kind = Tag::Kind::word;
     covered = kObjectReplacement;
   } else if (parts_words(text, next_text)) {
-    tag.kind = Tag::Kind::space;
-    covered = " ";
+    covered = " ";  // it may be a tab or a line break
   }
   append(std::move(tag), covered);
 }
@@ -58,7 +57,7 @@ std::string MarkedText::write(const std::function<std::string(std::string_view)>
 
 bool stands_for_word(std::string_view before, std::string_view after) {
   if (before.empty()) return after.starts_with(' ') && starts_with_small_letter(after);
-  const bool is_opened = std::u32string_view(U" \u00A0(\"'“‘„«").find(last_character(before)) !=
+  const bool is_opened = std::u32string_view(U" \u00A0([{\"'“‘„«").find(last_character(before)) !=
                          std::u32string_view::npos;
   const char32_t next = first_character(after);
   return is_opened && !joins_word(next) && !is_unspaced(next);

@@ -36,7 +36,7 @@ struct MarkedText {
 
   // Adds the tag at the end, with `covered` as its bytes.
   void append(Tag tag, std::string_view covered = {});
-  // For a tag whose place alone tells what it is: an empty one may be a word, or a space.
+  // For a tag whose place alone tells what it is: a word, or an empty one.
   void append_placeholder(Tag tag, std::string_view next_text);
   // It ends the sentence, unless a comma comes before it or a small letter after.
   void append_line_break(Tag tag, std::string_view next_text);

@@ -18,6 +18,7 @@ std::vector<Regex::Match> Regex::find_all(std::string_view text, size_t most) co
   const icu::LocalUTextPointer input(utext_openUTF8(nullptr, bytes, std::ssize(text), &status));
   const std::unique_ptr<icu::RegexMatcher> matcher(pattern_->matcher(status));
   if (U_FAILURE(status) != 0) fail("cannot search text: {}", u_errorName(status));
+  matcher->setStackLimit(0, status);  // or a long URL would hide all later matches
   matcher->reset(input.getAlias());
   std::vector<Match> matches;
   while (matches.size() < most && matcher->find(status) != 0) {

@@ -19,7 +19,8 @@ namespace {
 // Those that are often followed by a capital or a number, in the big western European languages.
 // They count in any language, beside ICU's list for that.
 constexpr std::string_view kAbbreviations =
-    " Mr Mrs Ms Messrs Dr Prof Rev Gen Gov Sen Rep Lt Col Capt Sgt St Mt Jr Fig fig Vol vol vs cf "
+    " Mr Mrs Ms Messrs Dr Prof approx incl max min Rev Gen Gov Sen Rep Lt Col Capt Sgt St Mt Jr "
+    "Fig fig Vol vol vs cf "
     "pp"
     " Jan Feb Aug Sept Oct Okt Nov Dec Dez Nr Hr Fr Abb Abs Bd Dipl Ing Mio Mrd Str bzw ca evtl ggf"
     " inkl sog vgl MM Mme Mlle Pr av Sr Sra Srta Dra Ud Sig Dott dott Avv dhr mevr bijv ";

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <map>
 #include <utility>
 
 #include "base/error.h"
@@ -77,6 +78,11 @@ std::string declared_charset(std::string_view start) {
   static const Regex charset(
       R"((?i)(?:<meta\s[^>]{0,200}?|"Content-Type:[^"]{0,40}?)charset\s*=\s*["']?([-\w]+))");
   const std::string name = fold_case(charset.find(start, 1).value_or(ByteRange()).of(start));
+  // Browsers take these names for their supersets.
+  static const std::map<std::string, std::string> wider{
+      {"shift_jis", "cp932"}, {"x-sjis", "cp932"},         {"gb2312", "gb18030"},
+      {"euc-kr", "cp949"},    {"ks_c_5601-1987", "cp949"}, {"us-ascii", "latin1"}};
+  if (wider.contains(name)) return wider.at(name);
   return name.starts_with("utf") || name == "charset" || name == "unicode" ? "" : name;
 }
 

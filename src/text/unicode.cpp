@@ -216,6 +216,8 @@ char32_t capital_of(char32_t code_point) {
   return static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(code_point)));
 }
 
+bool is_capital(char32_t code_point) { return u_isupper(static_cast<UChar32>(code_point)) != 0; }
+
 char32_t base_letter(char32_t code_point) {
   std::array<utf8proc_int32_t, 4> parts{};
   const auto size = utf8proc_decompose_char(static_cast<utf8proc_int32_t>(code_point), parts.data(),

@@ -50,6 +50,7 @@ std::string fold_case(std::string_view text);
 // The same code point, unless it is a small letter.
 char32_t capital_of(char32_t code_point);
 
+bool is_capital(char32_t code_point);
 // Without its accents.
 char32_t base_letter(char32_t code_point);
 

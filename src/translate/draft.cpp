@@ -142,7 +142,12 @@ void Draft::keep_words_apart(IndexRange added) {
 size_t Draft::place_beside(ByteRange bytes, bool goes_after) const {
   const IndexRange own = sentence_.tokens_in(bytes);
   const size_t first = sentence_.tokens_in(sentence_.bytes).begin;
-  if (own.begin <= first) return 0;
+  // Those without shares were inserted earlier.
+  const auto past_insertions = [&](size_t at) {
+    while (at < subwords.size() && subwords[at].shares.empty()) ++at;
+    return at;
+  };
+  if (own.begin <= first) return past_insertions(0);
   if (own.end >= sentence_.token_bytes.size()) return subwords.size();
   const size_t neighbour =
       goes_after ? own.begin - 1 : own.end + (sentence_.token_bytes[own.end].empty() ? 1 : 0);
@@ -150,10 +155,7 @@ size_t Draft::place_beside(ByteRange bytes, bool goes_after) const {
   if (all.empty()) return 0;
   const IndexRange best = std::ranges::max(
       all, {}, [&](IndexRange word) { return share(word, {neighbour, neighbour + 1}); });
-  size_t at = goes_after ? best.end : best.begin;
-  while (goes_after && at < subwords.size() && subwords[at].shares.empty())
-    ++at;  // earlier insertions
-  return at;
+  return goes_after ? past_insertions(best.end) : best.begin;
 }
 
 void Draft::insert(ByteRange bytes, std::string_view source, std::vector<Subword> others) {
@@ -176,7 +178,8 @@ void Draft::insert(ByteRange bytes, std::string_view source, std::vector<Subword
     next.continues_word = false;
     if (leads && has_word(next))
       others.front().follows_space = std::exchange(next.follows_space, false);
-    if (!bytes.empty() && (at == 0 || leads) && after.starts_with(' ')) next.follows_space = true;
+    if (!bytes.empty() && (!next.follows_space && has_word(next)) && after.starts_with(' '))
+      next.follows_space = true;
   }
   subwords.insert(subwords.begin() + static_cast<ptrdiff_t>(at), others.begin(), others.end());
   keep_words_apart({at, at + others.size()});

@@ -36,6 +36,15 @@ Edit hide_tag(const Tag& tag, std::string_view text, size_t done) {
   return {{takes_space ? begin - 1 : begin, end}, ""};
 }
 
+// As in <span>Price</span><span>Free shipping</span>, which a style sheet sets apart.
+bool parts_labels(const Tag& end, const Tag& start, std::string_view text) {
+  if (end.kind != Tag::Kind::end || start.kind != Tag::Kind::start || end.bytes != start.bytes)
+    return false;
+  const char32_t last = last_character(text.substr(0, end.bytes.begin));
+  const char32_t first = first_character(text.substr(end.bytes.begin));
+  return capital_of(last) != last && is_capital(first);
+}
+
 bool is_small_number(std::string_view text) {
   return text.size() <= 4 && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
@@ -45,6 +54,7 @@ bool is_small_number(std::string_view text) {
 MaskedText::MaskedText(const MarkedText& source, Invisibles invisibles) : source_(source) {
   const std::string_view text = source.text;
   std::vector<Edit> edits;
+  std::vector<size_t> breaks;
   for (size_t i = 0; i < source.tags.size(); ++i) {
     const Tag& tag = source.tags[i];
     if (tag.kind == Tag::Kind::word) {
@@ -57,7 +67,11 @@ MaskedText::MaskedText(const MarkedText& source, Invisibles invisibles) : source
       i = group.tags.end - 1;
     } else if (!tag.bytes.empty()) {
       edits.push_back(hide_tag(tag, text, edits.empty() ? 0 : edits.back().bytes.end));
+    } else if (i > 0 && parts_labels(source.tags[i - 1], tag, text)) {
+      edits.push_back({tag.bytes, " "});
+      breaks.push_back(tag.bytes.begin);
     }
+    if (tag.kind == Tag::Kind::sentence_break) breaks.push_back(tag.bytes.begin);
   }
   if (edits.empty()) {
     line_ = normalize_with_offsets(text, invisibles);
@@ -77,8 +91,9 @@ MaskedText::MaskedText(const MarkedText& source, Invisibles invisibles) : source
     const size_t begin = line_.text.find(kMarker.front(), first_past(stand_in.bytes.begin));
     in_line = {begin, begin + kMarker.size()};
   }
-  for (const Tag& tag : source.tags) {
-    if (tag.kind == Tag::Kind::sentence_break) breaks_.push_back(first_past(tag.bytes.begin));
+  for (const size_t offset : breaks) {
+    const size_t at = first_past(offset);
+    breaks_.push_back(at > 0 && line_.text[at - 1] == ' ' ? at - 1 : at);
   }
 }
 
@@ -123,8 +138,10 @@ std::vector<StandIn> MaskedText::choose_stand_ins(ByteRange part, const ModelPro
   for (const auto& [group, in_line] : markers) {
     const std::string_view own = group.bytes.of(source_.text);
     std::vector<std::string>& words = unused.at(stands_for_number(own) ? 1 : 0);
-    chosen.push_back(
-        {group.bytes, group.tags, is_small_number(own) ? std::string(own) : words.front()});
+    chosen.push_back({group.bytes, group.tags,
+                      is_small_number(own) ? std::string(own)
+                      : own == "&amp;"     ? "&"
+                                           : words.front()});
     std::ranges::rotate(words, words.begin() + 1);
     edits.push_back({in_line, chosen.back().text});
   }

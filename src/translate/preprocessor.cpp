@@ -135,7 +135,12 @@ std::vector<ByteRange> find_sentences(const MaskedText& masked, ByteRange body,
   for (const ByteRange paragraph : masked.paragraphs(body)) {
     for (const std::string_view text : split_sentences(paragraph.of(line), language)) {
       const auto begin = static_cast<size_t>(text.data() - line.data());
-      sentences.push_back({begin, begin + text.size()});
+      // As in *.%s
+      const bool is_joined = !sentences.empty() && sentences.back().end == begin &&
+                             line[begin - 1] == '.' &&
+                             masked.without_markers({begin, begin + text.size()}).starts_with(' ');
+      if (!is_joined) sentences.push_back({begin, begin});
+      sentences.back().end = begin + text.size();
     }
   }
   return sentences;

@@ -47,9 +47,7 @@ bool is_compound_part(std::string_view text) {
   return to_code_points(text).size() >= kShortestPart;
 }
 
-bool is_capitalised(std::string_view text) {
-  return capital_of(first_character(text)) == first_character(text);
-}
+bool is_capitalised(std::string_view text) { return is_capital(first_character(text)); }
 
 // Where a word has the term as one of its parts, as "Goldmedaille" has.
 std::optional<ByteRange> find_in_compound(const std::string& word, const std::string& term) {

@@ -177,6 +177,11 @@ TEST_CASE("a placeholder in a translation memory stays one") {
       Lines{"Page %1 of {7}|Seite %1 von {7}"});
 }
 
+TEST_CASE("a code that is a word on one side is a placeholder on both") {
+  CHECK(read("a.tmx", memory({variant("en", "<ph/> files") + variant("de", "<ph/> Dateien")})) ==
+        Lines{"{1} files|{1} Dateien"});
+}
+
 TEST_CASE("XLIFF and PO are corpora, in either direction and without their drafts") {
   const std::string xliff =
       R"(<?xml version="1.0"?><xliff version="1.2"><file source-language="en-US" target-language="de"><body>

@@ -13,9 +13,10 @@ TEST_CASE("a page's text is translated, and its markup stays as it was written")
       "<P class='x>y'>\r\n  ONE <B>TWO</B>, <a href=a?b&c>THREE</a >\r\n<p>X &lt; Y &amp; Zé<br/>");
   CHECK(segments("a.html", "<ul><li>one <i>two</i>\nthree<li>four<ul><li>five</ul>six</ul>") ==
         "one two three|four|five|six");
-  CHECK(segments("a.html",
-                 "<nav><a>Home</a> | <a>About <b>us</b></a></nav><p><b>Two</b> <i>runs</i>") ==
-        "Home ||About us|Two runs");
+  CHECK(segments(
+            "a.html",
+            "<nav><a><svg/>Home</a>&nbsp;<a>About <b>us</b></a></nav><p><b>Two</b> <i>runs</i>") ==
+        "Home\u00A0|About us|Two runs");
 }
 
 TEST_CASE("code and what says translate=no are left alone") {
@@ -78,7 +79,7 @@ TEST_CASE("a fragment's tags are told by what they stand for") {
     for (const Tag& tag : marked.tags) letters += "()ew_|"[static_cast<size_t>(tag.kind)];
     return letters;
   };
-  CHECK(kinds(R"(Page <x id="1"/> of <g id="2">all<x id="3"/></g>, a<x id="4"/>b)") == "w(e)_");
+  CHECK(kinds(R"(Page <x id="1"/> of <g id="2">all<x id="3"/></g>, a<x id="4"/>b)") == "w(e)e");
   CHECK(
       kinds(
           R"(<bpt id="1">&lt;b&gt;</bpt>a<ept id="1">&lt;/b&gt;</ept> <ph>%1</ph> <em>b</em> &product;)") ==

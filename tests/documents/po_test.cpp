@@ -1,4 +1,5 @@
 #include "documents/translating.h"
+#include "text/unicode.h"
 
 namespace tolk::test {
 namespace {
@@ -26,6 +27,10 @@ TEST_CASE("new translations are fuzzy, and all else in a catalogue stays") {
   CHECK(entries("#, c-format\nmsgid \"%s is 5%% of % d\\n\\tor %<PRIu64>\\n\"\nmsgstr \"\"") ==
         "#, fuzzy, c-format\nmsgid \"%s is 5%% of % d\\n\\tor %<PRIu64>\\n\"\nmsgstr \"\"\n\"%s IS "
         "5%% OF % d\\n\"\n\"\\tOR %<PRIu64>\\n\"");
+  CHECK_THAT(entries("#, ruby-format\nmsgid \"a %{name} %<n>d\"\nmsgstr \"\""),
+             has("msgstr \"A %{name} %<n>d\""));
+  CHECK_THAT(entries("#, java-format\nmsgid \"it''s {0}\"\nmsgstr \"\""),
+             has("msgstr \"IT''S {0}\""));
   CHECK_THAT(entries("#, python-brace-format\nmsgid \"{{a}} {name:>{width}}\"\nmsgstr \"\""),
              has("msgstr \"{{A}} {name:>{width}}\""));
 }
@@ -40,6 +45,9 @@ TEST_CASE("a plural gets each form of the language, and a template a header") {
   CHECK_THAT(shouted("a.pot", blank + plural),
              has("charset=UTF-8") && has("Language: de") && has("nplurals=2; plural=(n != 1);") &&
                  has("msgstr[0] \"ONE FILE\"\nmsgstr[1] \"%d FILES\"\n"));
+  const std::string english = replace_all(blank, "INTEGER;", "2; plural=(n != 1);");
+  CHECK_THAT(shouted("a.pot", english + plural, "pl"),
+             has("nplurals=3") && has("msgstr[0] \"ONE FILE\""));
   // Russian's first form is also that of 21.
   CHECK_THAT(shouted("a.pot", blank + plural, "ru"),
              has("msgstr[0] \"%d FILES\"") && has("msgstr[2] \"%d FILES\""));
@@ -55,8 +63,8 @@ TEST_CASE("a plural gets each form of the language, and a template a header") {
 TEST_CASE("the model reads a label without its mnemonic, which the translation gets back") {
   const std::string labels =
       "msgid \"_Open\"\nmsgstr \"\"\nmsgid \"Save _as\"\nmsgstr \"\"\nmsgid \"set "
-      "max_size\"\nmsgstr \"\"\n";
-  CHECK(segments("a.po", labels) == "Open|Save as|set max_size");
+      "LC_ALL\"\nmsgstr \"\"\n";
+  CHECK(segments("a.po", labels) == "Open|Save as|set LC_ALL");
   CHECK_THAT(entries(labels), has("msgstr \"_OPEN\"") && has("msgstr \"S_AVE AS\""));
 }
 

@@ -169,6 +169,7 @@ def test_other_formats_are_refused_by_name(trained, tmp_path):
 def test_a_document_may_be_piped_packed_or_replaced(trained, tmp_path):
     page, expected = f"<p>{LINES[0]}</p>\n", f"<p>{translate(trained, LINES[:1])[0]}</p>\n"
     assert call("translate", trained, "--format=html", stdin=page).stdout == expected
+    assert "--format html" in call("translate", trained, stdin="<html>\n" + page).stderr
     (tmp_path / "a.HTML.gz").write_bytes(gzip.compress(page.encode()))
     assert call("translate", trained, "-i", tmp_path / "a.HTML.gz").stdout == expected
     (file := tmp_path / "a.htm").write_text(page)

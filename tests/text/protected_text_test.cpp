@@ -43,6 +43,12 @@ TEST_CASE("placeholders, links and emoji are found whole, wherever they stand") 
                                  "@ann",
                                  "#tolk",
                                  "[ProductName]",
+                                 "{ $name }",
+                                 "%<name>s",
+                                 "%#@files@",
+                                 "https://a.org/{id}/b",
+                                 "example.com.au",
+                                 "example.org:80/a",
                                  "https://example.org/a_(b)?c=Ü&d#e",
                                  "www.example.org",
                                  "example.com/a",
@@ -60,13 +66,21 @@ TEST_CASE("placeholders, links and emoji are found whole, wherever they stand") 
   }
   CHECK(protected_in("%s%d %1%2 at https://example.org是网站") ==
         "%s|%d|%1|%2|https://example.org");
+  CHECK(protected_in("请访问https://example.org/help获取，或@ann和/usr/bin目录") ==
+        "https://example.org/help|@ann|/usr/bin");
+  CHECK(protected_in("Use --force") == "--force");
+  CHECK(protected_in("<no file %s> <0>a</0> {1>b<1}") == "%s|<0>|</0>|{1>|<1}");
+  CHECK(protected_in("{n, plural, one {dog} other {# dogs of {name}}}") ==
+        "{n, plural, one {|} other {|#|{name}|}}");
   CHECK(protected_in("<None> is <em>not</em> --force") == "<em>|</em>|--force");
 }
 
 TEST_CASE("ordinary text has none") {
-  for (const char* text : {"It rose 5% in a year, 20%of it, by a 10%ige rate and 3 % d'entre eux.",
-                           "$5 million, $2.50 or $30", "and/or km/h 1/2/2020", "AT&T; a < b > c",
-                           "[MUSIC] {a b c}", "© 2020, e.g. C# -- so", "Note: a.m."})
+  for (const char* text :
+       {"It rose 5% in a year, 20%of it, by a 10%ige rate and 3 % d'entre eux.",
+        "$5 million, $2.50 or $30", "and/or km/h 1/2/2020", "AT&T; a < b > c",
+        "if x<y and y>z, press <A>", "don&#39;t, don&apos;t", "Ke$ha 50%OFF %100",
+        "[MUSIC] {a b c}", "© 2020, e.g. C# -- so", "Note: a.m."})
     CHECK(protected_in(text).empty());
 }
 

@@ -150,6 +150,10 @@ TEST_CASE("tags go round the translations of their words") {
         "<b>der sehr grosse Hund</b> rennt");
   CHECK(written("the<x/> dog ran<br>home", "der/the Hund/dog lief/ran heim/home") ==
         "der<x/> Hund lief<br>heim");
+  CHECK(written("a study<sup>1</sup> of CO<sub>2</sub>", "eine/a */CO2 Studie/study") ==
+        "eine CO<sub>2</sub> Studie<sup>1</sup>");
+  CHECK(written("<a><x id='1'/><x id='2'/>Text</a> here", "Text/Text hier/here") ==
+        "<a><x id='1'/><x id='2'/>Text</a> hier");
   CHECK(written("<b>one</b> <i>two</i>", "eins/one") == "<b>eins</b><i></i>");
 }
 
@@ -167,6 +171,30 @@ TEST_CASE(
   CHECK(written("%s sees %d", "*/%d sieht/sees */%s") == "%s sieht %d");
   CHECK(written("I have seen him 😀.", "Ich/I habe/have ihn/him gesehen/seen ./.") ==
         "Ich habe ihn gesehen 😀.");
+}
+
+TEST_CASE(
+    "the model reads formats, formulas and labels whole, and capitals as an ordinary sentence") {
+  const TextTranslator translator = random_translator(1);
+  const auto read = [&](const std::string& markup) {
+    Segment segment{markup};
+    segment.take_markup();
+    const SplitSegment split = translator.split(segment, 1);
+    std::string all;
+    for (const Sentence& sentence : split.sentences) {
+      std::string text = sample_tokenizer().decode(sentence.query.source);
+      for (const StandIn& stand_in : sentence.stand_ins)
+        text = replace_all(text, stand_in.text, "*");
+      all += (all.empty() ? "" : "|") + text;
+    }
+    return all;
+  };
+  CHECK(read("version %d.%d of a.%s, max. %d") == "version * of a.*, max. *");
+  CHECK(read("the study<sup>1</sup> of H<sub>2</sub>O") == "the study of *");
+  CHECK(read("<span>Price</span><span>Free <b>t</b>ea</span>") == "Price|Free tea");
+  CHECK(read("DER UND DIE") == "Der und die");
+  CHECK(read("DER") == "DER");
+  CHECK(read("나는 DER HUND") == "나는 DER HUND");
 }
 
 TEST_CASE("a term takes the place of its source word's translation") {

@@ -11,6 +11,7 @@
 #include "cli/engine/translate_output.h"
 #include "store/run_files.h"
 #include "text/lines.h"
+#include "text/regex.h"
 #include "translate/document_translation.h"
 
 namespace tolk::cli {
@@ -99,6 +100,20 @@ void check_overrides(const std::vector<std::string>& words) {
   }
 }
 
+// A pipe has no extension to tell by.
+void warn_of_document(std::span<const Segment> lines) {
+  constexpr size_t kFirstLines = 30;
+  static const Regex syntax(
+      R"(^(?:(msgid ")|(\d\d:\d\d:\d\d,\d+ --> )|(.*<xliff\b)|(?i:<!doctype html|<html\b)))");
+  for (const Segment& line : lines.first(std::min(lines.size(), kFirstLines))) {
+    for (const Regex::Match& match : syntax.find_all(line.text, 1)) {
+      const char* const format = match[1] ? "po" : match[2] ? "srt" : match[3] ? "xliff" : "html";
+      return log::warn("this looks like a document, whose syntax only --format {} would keep",
+                       format);
+    }
+  }
+}
+
 void translate_lines(const TranslateArguments& arguments, Output& output) {
   Input input(arguments);
   const TextTranslator translator = arguments.translator.load();
@@ -108,6 +123,7 @@ void translate_lines(const TranslateArguments& arguments, Output& output) {
   }
   const LineFormat& format = arguments.lines;
   for (auto lines = input.take_ready(); !lines.empty(); lines = input.take_ready()) {
+    if (!arguments.format && lines.front().number == 1) warn_of_document(lines);
     if (format.markup) std::ranges::for_each(lines, &Segment::take_markup);
     const std::vector<SegmentResult> results = translator.translate(
         lines,

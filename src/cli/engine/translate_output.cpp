@@ -31,6 +31,7 @@ nlohmann::ordered_json to_json(const Segment& segment, const Translation& transl
     json["subword_alignment"].push_back(
         {at(from, source.begin), at(from, source.end), at(to, target.begin), at(to, target.end)});
   for (const Warning warning : translation.warnings) json["warnings"].push_back(name_of(warning));
+  if (format.markup) json["aligned_text"] = {segment.text, translation.text};
   if (translation.has(Warning::capped)) json["capped"] = true;
   return json;
 }

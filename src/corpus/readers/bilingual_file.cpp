@@ -23,7 +23,7 @@ void read_bilingual_file(TextStream& stream, CorpusFormat format, const Reading&
            reading.languages.target);
   }
   for (const auto& [source, target, line] : memory.units) {
-    RawPair pair{text_for_training(source), text_for_training(target), line};
+    RawPair pair{text_for_training(source, target), text_for_training(target, source), line};
     if (pair.target.empty()) pair.flaw = Flaw::incomplete;
     if (is_turned) std::swap(pair.source, pair.target);
     sink(std::move(pair));

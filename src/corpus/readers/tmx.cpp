@@ -63,6 +63,7 @@ class TmxReader final : XmlReader {
     int fit = 0;
     std::string label;
     bool has_rival = false;
+    MarkedText segment{};
   };
 
   struct Placeholder {
@@ -107,10 +108,7 @@ class TmxReader final : XmlReader {
       const size_t side = fits_[1] > fits_[0] ? 1 : 0;
       Choice& chosen = chosen_.at(side);
       if (fits_.at(side) > chosen.fit) {
-        chosen = {.fit = fits_.at(side), .label = label_, .has_rival = false};
-        (side == 0 ? pair_.source : pair_.target) =
-            reading_.is_first_version ? segment_
-                                      : without_omegat_tags(with_placeholders(), is_from_omegat_);
+        chosen = {.fit = fits_.at(side), .label = label_, .segment = with_placeholders()};
       } else if (fits_.at(side) == 1 && chosen.fit == 1) {
         chosen.has_rival |= language_tag(label_) != language_tag(chosen.label);
       }
@@ -124,6 +122,12 @@ class TmxReader final : XmlReader {
     if (!reading_.languages.are_known() || chosen_[0].has_rival || chosen_[1].has_rival)
       refuse_languages();
     const bool is_complete = chosen_[0].fit > 0 && chosen_[1].fit > 0;
+    for (const size_t side : {0, 1}) {
+      const std::string text =
+          text_for_training(chosen_.at(side).segment, chosen_.at(1 - side).segment);
+      (side == 0 ? pair_.source : pair_.target) =
+          reading_.is_first_version ? text : without_omegat_tags(text, is_from_omegat_);
+    }
     if (!is_complete) pair_.flaw = Flaw::incomplete;
     has_units_ = true;
     has_pairs_ |= is_complete;
@@ -131,7 +135,7 @@ class TmxReader final : XmlReader {
   }
 
   // Or a model would learn "Page of".
-  std::string with_placeholders() const {
+  MarkedText with_placeholders() const {
     MarkedText marked;
     size_t done = 0;
     for (const auto& [at, number, original] : placeholders_) {
@@ -141,7 +145,7 @@ class TmxReader final : XmlReader {
                   std::string_view(segment_).substr(at));
     }
     marked.text.append(segment_, done);
-    return text_for_training(marked);
+    return marked;
   }
 
   void add_text(std::string_view text) override {
