@@ -45,6 +45,8 @@ constexpr auto kPlaceholders = std::to_array<std::string_view>({
     R"(%%|%(?:\d{1,2}\$|\(\w{1,80}\)|<\w{1,80}>)<D>|%#@\w{1,80}@|%L?\d{1,2}+(?!\d|[.\d]*+[dfisux]))",
     // %NAME, %name% and %s, but not 5%ig
     R"((?<!(?<![%$]\d?)\d)%(?:(?:[A-Z][A-Z0-9_]++|[a-z_][A-Za-z0-9_]{3,}+)(?:%(?![\w%]))?|<D>|[A-Za-z]++))",
+    // 25%s
+    R"(%[sd](?!<W>|['’]))",
     // @user and #tag
     R"((?<![<W>\&])[@#]<W>++)",
     // &amp;, but not the references that spell words
@@ -65,7 +67,7 @@ constexpr std::string_view kLaterBranch = R"(\}\s*+(?:[-=\w]++\s*+\{|\}))";
 constexpr std::string_view kEmoji =
     R"((?=[\p{Extended_Pictographic}\p{Regional_Indicator}--[©®™]]|[0-9#*]\uFE0F?\u20E3)\X)";
 
-enum Group : size_t { kBranch = 1, kTag, kSlash, kName, kSymbol, kLink };
+enum Group : size_t { kBranch = 1, kTag, kSlash, kName, kSymbol, kLink, kEscape };
 
 Regex all_forms(bool has_branches) {
   const std::string placeholders =
@@ -74,9 +76,10 @@ Regex all_forms(bool has_branches) {
   // Phrase writes its tags as {1> and <1}, and subtitles have {\an8}.
   constexpr std::string_view kTags =
       R"((<(/?)([A-Za-z][-\w:]{0,40}+|\d\d?)(?:\s[^<>]{0,2000}+|/)?>|\{\w{1,3}>|<\w{1,3}\}))";
-  return Regex(fmt::format(R"(({0})|{1}|({2}(?: ?{2})*+|\{{\\[^{{}}]{{1,200}}\}}|<!--[^>]{{0,500}}-->)|({3})|{4}{5})",
-                           has_branches ? fmt::format("{}|{}", kFirstBranch, kLaterBranch) : "(?!)",
-                           kTags, kEmoji, link_pattern(), placeholders, has_branches ? "|#" : ""));
+  return Regex(fmt::format(
+      R"(({0})|{1}|({2}(?: ?{2})*+|\{{\\[^{{}}]{{1,200}}\}}|<!--[^>]{{0,500}}-->)|({3})|(\\n)|{4}{5})",
+      has_branches ? fmt::format("{}|{}", kFirstBranch, kLaterBranch) : "(?!)", kTags, kEmoji,
+      link_pattern(), placeholders, has_branches ? "|#" : ""));
 }
 
 const Regex& forms_for(std::string_view text) {
@@ -230,6 +233,8 @@ std::vector<Tag> find_protected(std::string_view text) {
       tag.name = '<' + group(match, kName);  // so that it pairs with no tag of a document's own
     } else if (match[kSymbol]) {
       tag.kind = Tag::Kind::empty;
+    } else if (match[kEscape]) {
+      tag.kind = Tag::Kind::space;
     } else if (match[kLink]) {
       tag.bytes.end = tag.bytes.begin + length_of_link(written);
     } else {

@@ -8,8 +8,8 @@
 namespace tolk {
 namespace {
 
-// A word that can start and end a sentence.
-constexpr std::string_view kMarker = "XQX";
+// A word that can start and end a sentence. No accent composes with its last letter.
+constexpr std::string_view kMarker = "XXQ";
 
 // The first tag is a word. Those that follow with no text between share its stand-in.
 StandIn group_words(std::span<const Tag> tags, size_t first) {

@@ -28,7 +28,7 @@ IndexRange find_copy(const StandIn& stand_in, const Draft& draft) {
   return std::ranges::max(copies, {}, [&](IndexRange copy) { return draft.share(copy, tokens); });
 }
 
-// The model read a space between the stand-in and a word that touches it, as in "%dpx".
+// The model read a space between the stand-in and a word that touches it, as in "file%d".
 void replace_stand_in(Draft& draft, IndexRange copy, const StandIn& stand_in,
                       const MarkedText& source) {
   const std::string_view text = source.text;
@@ -39,17 +39,18 @@ void replace_stand_in(Draft& draft, IndexRange copy, const StandIn& stand_in,
   draft.replace(copy, subwords_for(stand_in, draft, source));
 }
 
-// Or "$name" would become another with the word after it.
-void keep_apart_from_words(Draft& draft, const MarkedText& source) {
+// "$name" must not run into the next word, and "%dpx" stays as it is.
+void space_as_in_source(Draft& draft, const MarkedText& source) {
   const std::string_view text = source.text;
   for (size_t i = 0; i + 1 < draft.subwords.size(); ++i) {
     const std::optional<size_t> tag = draft.subwords[i].tag;
     if (!tag || source.tags[*tag].kind != Tag::Kind::word) continue;
     const ByteRange bytes = source.tags[*tag].bytes;
     Subword& next = draft.subwords[i + 1];
-    if (joins_word(first_character(next.text)) &&
-        !joins_word(first_character(text.substr(bytes.end))))
-      next.follows_space = true;
+    if (!joins_word(first_character(next.text))) continue;
+    next.follows_space =
+        !text.substr(bytes.end).starts_with(next.text) &&
+        (next.follows_space || !joins_word(first_character(text.substr(bytes.end))));
   }
 }
 
@@ -97,7 +98,7 @@ bool restore_placeholders(Draft& draft, const MarkedText& source) {
     draft.insert(source.tags[i].bytes, source.text, {{.text = "", .tag = i, .is_fixed = true}});
   }
   const bool were_in_order = put_in_order(draft, source);
-  keep_apart_from_words(draft, source);
+  space_as_in_source(draft, source);
   return were_in_order && missing.empty();
 }
 

@@ -46,9 +46,10 @@ std::vector<IndexRange> words_and_compound_parts(const Draft& draft, std::string
 // Indices are those of the segment's tags, and of the draft's words.
 class TagPlacer {
  public:
-  TagPlacer(const Draft& draft, const MarkedText& source)
+  TagPlacer(const Draft& draft, const MarkedText& source, std::string_view running_text)
       : draft_(draft),
         source_(source),
+        running_text_(running_text),
         own_(draft.sentence().tags),
         partners_(find_partners(std::span(source.tags).subspan(own_.begin, own_.end - own_.begin))),
         words_(words_and_compound_parts(draft, source.text)),
@@ -184,9 +185,11 @@ class TagPlacer {
     const std::string content = normalize(content_of(element).of(source_.text));
     const IndexRange tokens =
         draft_.sentence().tokens_in(content.empty() ? ByteRange() : content_of(element));
-    const bool has_punctuation = std::ranges::any_of(to_code_points(content), [](char32_t sign) {
-      return sign != ' ' && !joins_word(sign) && (!is_unspaced(sign) || is_wide_punctuation(sign));
-    });
+    const bool has_punctuation = std::ranges::any_of(
+        to_code_points(content_of(element).of(running_text_)), [](char32_t sign) {
+          return sign != ' ' && !joins_word(sign) &&
+                 (!is_unspaced(sign) || is_wide_punctuation(sign));
+        });
     std::vector<float> scores;
     for (size_t word = words.begin; word < words.end; ++word) {
       const float own = score(word, {element.start, element.end}, tokens, kThreshold);
@@ -227,6 +230,7 @@ class TagPlacer {
 
   const Draft& draft_;
   const MarkedText& source_;
+  std::string_view running_text_;
   IndexRange own_;
   std::vector<std::optional<size_t>> partners_;  // from own_.begin
   std::vector<IndexRange> words_;
@@ -236,8 +240,9 @@ class TagPlacer {
 
 }  // namespace
 
-std::vector<PlacedTag> place_tags(const Draft& draft, const MarkedText& source) {
-  return TagPlacer(draft, source).place();
+std::vector<PlacedTag> place_tags(const Draft& draft, const MarkedText& source,
+                                  std::string_view running_text) {
+  return TagPlacer(draft, source, running_text).place();
 }
 
 }  // namespace tolk

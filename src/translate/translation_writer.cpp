@@ -25,7 +25,7 @@ void TranslationWriter::add(const Sentence& sentence, std::string_view text) {
 
 void TranslationWriter::add(const Draft& draft) {
   const Sentence& sentence = draft.sentence();
-  const std::vector<PlacedTag> placed = place_tags(draft, source_);
+  const std::vector<PlacedTag> placed = place_tags(draft, source_, running_text_);
   begin_sentence(sentence);
   auto next = placed.begin();
   for (size_t i = 0; i <= draft.subwords.size(); ++i) {
@@ -53,9 +53,8 @@ void TranslationWriter::warn(Warning warning) {
 Translation TranslationWriter::finish(double score) {
   copy_up_to(source_.text.size(), source_.tags.size());
   if (output_.checks_text && has_sentence_) {
-    const std::string source = source_.running_text();
     for (const Warning warning :
-         find_warnings(source.substr(std::min(start_, source.size())), translation_.running_text()))
+         find_warnings(std::string_view(running_text_).substr(start_), translation_.running_text()))
       warn(warning);
   }
   std::ranges::sort(translation_.warnings);

@@ -9,7 +9,11 @@ namespace tolk {
 class TranslationWriter {
  public:
   TranslationWriter(const SplitSegment& segment, OutputOptions output)
-      : source_(segment.source), start_(segment.start), output_(output), done_(segment.start) {}
+      : source_(segment.source),
+        running_text_(source_.running_text()),
+        start_(segment.start),
+        output_(output),
+        done_(segment.start) {}
 
   // For a sentence that has no tags of its own.
   void add(const Sentence& sentence, std::string_view text);
@@ -27,6 +31,7 @@ class TranslationWriter {
   Alignment align_words() const;
 
   const MarkedText& source_;
+  std::string running_text_;
   size_t start_;
   OutputOptions output_;
   size_t done_;  // of the source's text

@@ -67,7 +67,9 @@ def test_each_model_serves_its_pair(server, trained, backwards):
     assert [answer["translatedText"]] == translate(backwards, [GERMAN])
     assert answer["detectedLanguage"] == {"confidence": 100, "language": "de"}
     for source in ("de", "auto"):
-        same = json.load(ask(f"{server}/translate", {"q": GERMAN, "source": source, "target": "de"}))
+        same = json.load(
+            ask(f"{server}/translate", {"q": GERMAN, "source": source, "target": "de"})
+        )
         assert same["translatedText"] == GERMAN
     assert "leave one out" in refusal("serve", trained, trained, "--port=0")
     assert "leave them out" in refusal("serve", trained, backwards, "--langs=en,de", "--port=0")

@@ -167,6 +167,8 @@ TEST_CASE(
   CHECK(written("Open {file} now.", "Öffne/Open jetzt/now ./.") == "Öffne {file} jetzt.");
   CHECK(written("Open {file}.", "*/{file} */{file} öffnen/Open ./.") == "{file} öffnen.");
   CHECK(written("{a} sees {b}", "*/{b} sieht/sees */{a}") == "{b} sieht {a}");
+  CHECK(written("Open <b>{file}</b>.", "Öffne/Open */{file} ./{file}") == "Öffne <b>{file}</b>.");
+  CHECK(written("wide %dpx", "breit/wide */%d px/px") == "breit %dpx");
   // printf would take the wrong arguments.
   CHECK(written("%s sees %d", "*/%d sieht/sees */%s") == "%s sieht %d");
   CHECK(written("I have seen him 😀.", "Ich/I habe/have ihn/him gesehen/seen ./.") ==
@@ -193,6 +195,7 @@ TEST_CASE(
   CHECK(read("the study<sup>1</sup> of H<sub>2</sub>O") == "the study of *");
   CHECK(read("<span>Price</span><span>Free <b>t</b>ea</span>") == "Price|Free tea");
   CHECK(read("DER UND DIE") == "Der und die");
+  CHECK(read("a %s\u200B\u0307 b\\nc") == "a *\u0307 b c");
   CHECK(read("DER") == "DER");
   CHECK(read("나는 DER HUND") == "나는 DER HUND");
 }
