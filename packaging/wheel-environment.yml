@@ -13,7 +13,7 @@ dependencies:
   - nlohmann_json=3.12
   - libutf8proc=2.11
   - libiconv=1.18
-  - icu=78
+  - icu=75  # later builds of its regular expressions need a newer C++ library
   - cpp-httplib=0.43
   - zlib=1.3
   - libcurl=8

@@ -39,7 +39,7 @@ std::string DocumentFile::line_end() const {
 }
 
 std::optional<std::string> DocumentFile::new_encoding(ByteRange bytes) const {
-  const std::string written = form.encoding.substr(0, form.encoding.find_first_of("LB"));
+  std::string written = form.encoding.substr(0, form.encoding.find_first_of("LB"));
   if (fold_case(bytes.of(text)).starts_with(fold_case(written))) return std::nullopt;
   return written;
 }

@@ -87,7 +87,7 @@ class PoCatalogue {
     for (const PoEntry& entry : entries_) {
       // GNOME shows this one's translation as the translators' names.
       if (entry.id.empty() || !is_untranslated(entry) || entry.id == "translator-credits") continue;
-      jobs_.push_back({&entry, segments.size()});
+      jobs_.emplace_back(&entry, segments.size());
       const PoMessage& first = messages_.emplace_back(entry, entry.id, marker);
       segments.push_back({entry.plural ? first.in_the_singular() : first.marked(), entry.line});
       if (entry.plural)
@@ -135,7 +135,7 @@ class PoCatalogue {
     const auto placeholders = [&](size_t i) {
       return std::ranges::count(messages_[i].marked().tags, Tag::Kind::word, &Tag::kind);
     };
-    return forms > 1 && form == (forms == kArabicForms ? 1 : 0) &&
+    return forms > 1 && form == (forms == kArabicForms ? 1U : 0U) &&
            (!by_last_digits.find(declared.text) || placeholders(first) == placeholders(first + 1));
   }
 

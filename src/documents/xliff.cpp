@@ -10,6 +10,17 @@
 namespace tolk {
 namespace {
 
+// Its content, however that is written.
+std::string outline(const XmlNode& parent) {
+  std::string all;
+  for (const XmlNode& node : parent.children) {
+    all += node.name.empty()
+               ? normalize(node.text)
+               : fmt::format("<{} {}>{}</>", node.name, node.attributes("id"), outline(node));
+  }
+  return all;
+}
+
 class XliffTargets {
  public:
   explicit XliffTargets(const DocumentFile& file) : xliff(file), text_(file.text) {
@@ -71,7 +82,7 @@ class XliffTargets {
   }
 
   static bool is_copy(const XliffSegment& one) {
-    return normalize(one.target->all_text()) == normalize(one.source->all_text());
+    return outline(*one.target) == outline(*one.source);
   }
 
   // The line end and the indentation before an element, if it has a line of its own.

@@ -95,7 +95,19 @@ std::vector<Detection> Routes::detect(std::string_view text) const {
   std::vector<Detection> all;
   for (const double probability : guess_language(text, languages))
     all.push_back({languages[all.size()], std::round(100 * probability)});
-  std::ranges::stable_sort(all, std::greater(), &Detection::confidence);
+  // Of languages that look alike, a text is likelier in the one whose model needs fewer subwords.
+  constexpr size_t kSampleBytes = 1000;
+  std::map<std::string, size_t> subwords;
+  for (const std::string& code : languages) {
+    const auto route = std::ranges::find(routes_, code, &Route::source);
+    subwords[code] =
+        route == routes_.end()
+            ? SIZE_MAX
+            : route->translator->tokenizers().source().encode(text.substr(0, kSampleBytes)).size();
+  }
+  std::ranges::stable_sort(all, {}, [&](const Detection& one) {
+    return std::pair(-one.confidence, subwords[one.language]);
+  });
   return all;
 }
 

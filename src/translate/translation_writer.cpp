@@ -80,6 +80,9 @@ void TranslationWriter::copy_up_to(size_t end, size_t tag) {
   for (; next_tag_ < tag; ++next_tag_) {
     copy_text_up_to(source_.tags[next_tag_].bytes.begin);
     add_tag(next_tag_);
+    if (const Tag& own = source_.tags[next_tag_];
+        output_.alignment && !is_blank(own.bytes.of(source_.text)))
+      translation_.links.push_back({own.bytes, translation_.tags.back().bytes, 1});
     done_ = std::max(done_, source_.tags[next_tag_].bytes.end);
   }
   copy_text_up_to(end);

@@ -59,6 +59,13 @@ def test_a_glossary_and_a_prefix_belong_to_one_call(translator, tmp_path):
     assert starts[0].startswith("Heute") and starts[1].startswith("Ein")
 
 
+def test_markup_comes_back_and_warnings_are_told(run, translator):
+    fragment = f'<a href="/">{TEXT[0]}</a> &amp; <b>%s</b>'
+    expected = command("translate", run, "--markup", stdin=fragment + "\n").removesuffix("\n")
+    assert translator.translate(fragment, markup=True) == expected
+    assert "numbers" in translator.search("The dog sees 9876543 cats.")[0].warnings
+
+
 def test_threads_share_a_translator(translator):
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(translator.translate, TEXT)) == translator.translate(TEXT)
