@@ -76,7 +76,8 @@ class PoParser {
     } else if (keyword == "msgid") {
       string_ = &entry_.id;
       has_id_ = true;
-    } else if (keyword == "msgid_plural" && has_id_ && !entry_.plural && count == 0) {
+    } else if (keyword == "msgid_plural" && has_id_ && !entry_.is_header() && !entry_.plural &&
+               count == 0) {
       string_ = &entry_.plural.emplace();
     } else if (has_id_ && (entry_.plural ? keyword == fmt::format("msgstr[{}]", count)
                                          : keyword == "msgstr" && count == 0)) {

@@ -80,6 +80,8 @@ TEST_CASE("a catalogue is read in the charset that it declares, and written in U
 }
 
 TEST_CASE("a mistake in a catalogue is refused with its line") {
+  CHECK_THAT(refusal([] { shouted("a.po", "msgid \"\"\nmsgid_plural \"a\""); }),
+             has("a.po:2: not valid PO: 'msgid_plural'"));
   for (const char* second :
        {"msgstr \"a", R"(msgstr "a"b")", "msgid \"b\"", "msgstr[0] \"\"", "text", R"(msgstr "\q")"})
     CHECK_THAT(refusal([&] { shouted("a.po", std::string("msgid \"a\"\n") + second); }),
