@@ -17,7 +17,7 @@ bool has_any_format(const PoEntry& entry, std::initializer_list<std::string_view
   });
 }
 
-enum PoPart : size_t { kDoubled = 1, kFormatDirective, kArgument, kBreak };
+enum PoPart : size_t { kDoubled = 1, kFormatDirective, kArgument };
 
 // With printf's directives in the group kFormatDirective, if the flags say that it has them.
 const Regex& parts_of_message(bool is_printf, bool has_braces) {
