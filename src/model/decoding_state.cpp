@@ -31,8 +31,9 @@ Tensor DecodingState::attend_to_past(const void* owner, const ops::AttentionInpu
     layout_->store(cache.keys, inputs.keys, window);
     layout_->store(cache.values, inputs.values, window);
   }
-  return layout_->attend(
-      {inputs.queries, cache.keys, cache.values, inputs.heads, inputs.distance_bias}, window);
+  return layout_->attend({inputs.queries, cache.keys, cache.values, inputs.heads,
+                          inputs.distance_bias, inputs.routing},
+                         window);
 }
 
 Tensor DecodingState::attend_to_source(const void* owner, const ops::AttentionInputs& inputs) {

@@ -44,7 +44,7 @@ AttentionInputs AttentionInputs::of_heads(int64_t begin, int64_t end) const {
 
 Tensor Backend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
                           const Sequences& of_keys, Mask mask) const {
-  const auto& [queries, keys, values, heads, distance_bias] = inputs;
+  const auto& [queries, keys, values, heads, distance_bias, routing] = inputs;
   // Padding comes last, so the causal mask already hides it from every real query.
   std::optional<Tensor> visible;
   if (distance_bias.defined()) {
@@ -77,7 +77,7 @@ Tensor attention_weights(const AttentionInputs& inputs, const Sequences& of_quer
 
 Tensor Backend::cached_attention(const AttentionInputs& inputs, const Tensor& slots,
                                  const Sequences& of_slots) const {
-  const auto& [queries, keys, values, heads, distance_bias] = inputs;
+  const auto& [queries, keys, values, heads, distance_bias, routing] = inputs;
   const Sequences one_each(std::vector<int64_t>(of_slots.count(), 1), queries.device());
   const auto gather = [&](const Tensor& cache) {
     const Tensor rows = cache.index_select(0, slots);

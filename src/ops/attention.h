@@ -12,6 +12,9 @@ struct AttentionInputs {
   // In self-attention, what is added to a score: [heads, 2 * reach + 1], by how far the key lies
   // after the query, from -reach. Keys beyond that count as at the reach. May be undefined.
   Tensor distance_bias{};
+  // [query tokens, heads], or undefined. Where it is 0, the caller multiplies that head's output by
+  // 0, so a backend may leave zeros there and skip the work.
+  Tensor routing{};
 
   AttentionInputs of_heads(int64_t begin, int64_t end) const;
 };
@@ -21,6 +24,12 @@ Tensor bias_at(const Tensor& distance_bias, const Tensor& distances);
 
 enum class Mask { none, causal };
 constexpr int64_t kNoWindow = 1 << 30;
+
+// The first `heads` heads see only the keys that are at most `reach` positions away.
+struct Window {
+  int64_t heads;
+  int64_t reach;
+};
 
 // Attention's softmax alone, to look at: [sentences, heads, longest query, longest key]. Keys that
 // are padding, or more than `window` positions away, get 0.

@@ -77,10 +77,10 @@ class Backend : public std::enable_shared_from_this<Backend> {
   // i. Returns [query tokens, heads * d_v].
   virtual Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
                            const Sequences& of_keys, Mask mask) const;
-  // Self-attention in which a token sees only those of its sentence that are at most `window`
-  // positions away. Time and memory are O(tokens * window).
-  Tensor window_attention(const AttentionInputs& inputs, const Sequences& sequences, Mask mask,
-                          int64_t window) const;
+  // Self-attention in which some heads see only the tokens nearby. Their time and memory are
+  // O(tokens * window.reach).
+  virtual Tensor window_attention(const AttentionInputs& inputs, const Sequences& sequences,
+                                  Mask mask, Window window) const;
   // Returns [tokens, heads * d_v].
   virtual Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const;
 
@@ -109,6 +109,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual Tensor total_norm(const std::vector<Tensor>& tensors) const;
 
  private:
+  Tensor banded_attention(const AttentionInputs& inputs, const Sequences& sequences, Mask mask,
+                          int64_t window) const;
   Tensor in_precision(const Tensor& x) const { return x.defined() ? x.to(options_.precision) : x; }
 
   BackendOptions options_;

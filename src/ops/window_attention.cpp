@@ -2,9 +2,19 @@
 
 namespace tolk::ops {
 
+Tensor Backend::window_attention(const AttentionInputs& inputs, const Sequences& sequences,
+                                 Mask mask, Window window) const {
+  const Tensor local =
+      banded_attention(inputs.of_heads(0, window.heads), sequences, mask, window.reach);
+  if (window.heads == inputs.heads) return local;
+  return at::cat(
+      {local, attention(inputs.of_heads(window.heads, inputs.heads), sequences, sequences, mask)},
+      1);
+}
+
 // The packed tokens are split into blocks, whatever their sentences, and the queries of a block see
 // the keys of that block and of a window on each side.
-Tensor Backend::window_attention(const AttentionInputs& inputs, const Sequences& sequences,
+Tensor Backend::banded_attention(const AttentionInputs& inputs, const Sequences& sequences,
                                  Mask mask, int64_t window) const {
   if (window >= sequences.longest() - 1) return attention(inputs, sequences, sequences, mask);
   const at::Device device = inputs.queries.device();

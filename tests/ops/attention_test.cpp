@@ -84,6 +84,58 @@ TEST_CASE("a bias by distance is added to the scores, forwards and backwards") {
   check_agreement(biased, equation, inputs, plain_forms());
 }
 
+TEST_CASE("windowed heads see only their neighbours, forwards and backwards") {
+  const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
+  const auto window = GENERATE(ops::Window{3, 1}, ops::Window{2, 19}, ops::Window{1, 110});
+  CAPTURE(mask, window.heads, window.reach);
+  const Sequences sequences({1, 7, 17, 2, 50, 128, 301}, at::kCPU);
+  at::manual_seed(8);
+  const Operation windowed = [&](const ops::Backend& backend, const Tensors& x) {
+    const Tensors parts = x[0].chunk(3, 1);
+    return Tensors{
+        backend.window_attention({parts[0], parts[1], parts[2], 3}, sequences, mask, window)};
+  };
+  const Operation by_bias = [&](const ops::Backend& backend, const Tensors& x) {
+    const Tensors parts = x[0].chunk(3, 1);
+    const Tensor bias = at::zeros({3, (2 * window.reach) + 3}, x[0].options());
+    for (const int64_t end : {0, -1}) bias.slice(0, 0, window.heads).select(1, end).fill_(-1e4);
+    return Tensors{
+        backend.attention({parts[0], parts[1], parts[2], 3, bias}, sequences, sequences, mask)};
+  };
+  const Tensors inputs{at::randn({sequences.tokens(), 45})};
+  check_agreement(windowed, by_bias, inputs);
+  check_agreement(windowed, by_bias, inputs, plain_forms());
+}
+
+TEST_CASE("the kernels skip the heads that a token is not routed to, and nothing else") {
+  if (!ops::kHasKernels) SKIP("this build has no kernel");
+  const auto mask = GENERATE(ops::Mask::none, ops::Mask::causal);
+  const Sequences sequences({1, 7, 17, 2, 128, 301}, at::kCPU);
+  at::manual_seed(9);
+  // No token chooses the last head, and all the first.
+  const Tensor routing =
+      at::rand({sequences.tokens(), 4}).lt(at::tensor({2.0, 0.6, 0.1, -1.0})).to(at::kFloat);
+  const Tensor by_column = routing.repeat_interleave(5, 1);
+  const Operation routed = [&](const ops::Backend& backend, const Tensors& x) {
+    const Tensors parts = x[0].chunk(3, 1);
+    return Tensors{backend.attention({parts[0], parts[1], parts[2], 4, x[1], routing}, sequences,
+                                     sequences, mask)};
+  };
+  const Operation zeroed = [&](const ops::Backend& backend, const Tensors& x) {
+    return Tensors{routed(backend, x).front() * by_column};
+  };
+  const Tensor x = at::randn({sequences.tokens(), 60});
+  check_agreement(routed, zeroed, {x, at::randn({4, 7})});
+
+  const Tensors parts = x.chunk(3, 1);
+  const Sequences of_slots(std::vector<int64_t>(sequences.tokens(), 6), at::kCPU);
+  const Tensor slots = at::randint(40, {of_slots.tokens()}, at::kLong);
+  const ops::AttentionInputs step{parts[0], parts[1], parts[2], 4, {}, routing};
+  const Tensor expected = plain_forms()->cached_attention(step, slots, of_slots) * by_column;
+  on_every_target(
+      [&] { check_close(with_kernels()->cached_attention(step, slots, of_slots), expected); });
+}
+
 TEST_CASE("over a long sequence, attention keeps less than the square of its length") {
   if (!ops::kHasKernels) SKIP("this build has no kernel");
   // Counts what is allocated and not yet freed.

@@ -4,7 +4,8 @@
 namespace tolk {
 namespace {
 
-// Mixture-of-Head attention (Jin et al. 2024). All heads are computed, and then weighted.
+// Mixture-of-Head attention (Jin et al. 2024). A head computes no scores for the tokens that did
+// not choose it. It still projects them all, as the others attend to their keys and values.
 class RoutedAttention final : public SelfAttention {
  public:
   RoutedAttention(const Scope& scope, const ModelOptions& options, Site site)
@@ -29,7 +30,9 @@ class RoutedAttention final : public SelfAttention {
       context.hooks->losses.push_back((p.mean(0) * is_chosen.mean(0)).sum() * others *
                                       balance_weight_);
     }
-    return scale_heads(SelfAttention::mix(inputs, x, context), gates);
+    ops::AttentionInputs routed = inputs;
+    routed.routing = at::constant_pad_nd(is_chosen, {shared_, 0}, 1);
+    return scale_heads(SelfAttention::mix(routed, x, context), gates);
   }
 
   int64_t shared_;

@@ -9,35 +9,37 @@ class WindowAttention final : public SelfAttention {
  public:
   WindowAttention(const Scope& scope, const ModelOptions& options, Site site, int local_heads)
       : SelfAttention(scope, options, site),
-        window_(options.window),
-        local_(std::ranges::count_if(heads_at(options, site),
-                                     [&](int head) { return head < local_heads; })) {}
+        window_{.heads = std::ranges::count_if(heads_at(options, site),
+                                               [&](int head) { return head < local_heads; }),
+                .reach = options.window} {}
 
  private:
   Tensor mix(const ops::AttentionInputs& inputs, const Tensor& x,
              const Context& context) const override {
-    const int64_t count = inputs.heads;
-    if (local_ == 0) return SelfAttention::mix(inputs, x, context);
-    const Tensor mixed =
-        local_ == count ? mix_locally(inputs, context)
-                        : at::cat({mix_locally(inputs.of_heads(0, local_), context),
-                                   SelfAttention::mix(inputs.of_heads(local_, count), x, context)},
-                                  1);
-    if (Tensor* weights = context.wanted_weights(heads().site)) {
-      const Tensor local = ops::attention_weights(inputs.of_heads(0, local_), *context.sequences,
-                                                  *context.sequences, heads().mask(), window_);
-      *weights = local_ == count ? local : at::cat({local, *weights}, 1);
+    if (window_.heads == 0) return SelfAttention::mix(inputs, x, context);
+    if (context.state != nullptr) {
+      return by_window(inputs, [&](const ops::AttentionInputs& part, int64_t reach) {
+        return context.state->attend_to_past(this, part, reach);
+      });
     }
-    return mixed;
+    const Sequences& sequences = *context.sequences;
+    if (Tensor* weights = context.wanted_weights(heads().site)) {
+      *weights = by_window(inputs, [&](const ops::AttentionInputs& part, int64_t reach) {
+        return ops::attention_weights(part, sequences, sequences, heads().mask(), reach);
+      });
+    }
+    return context.backend.window_attention(inputs, sequences, heads().mask(), window_);
   }
 
-  Tensor mix_locally(const ops::AttentionInputs& inputs, const Context& context) const {
-    if (context.state != nullptr) return context.state->attend_to_past(this, inputs, window_);
-    return context.backend.window_attention(inputs, *context.sequences, heads().mask(), window_);
+  // compute(heads, their reach) for the local heads and the others, side by side.
+  Tensor by_window(const ops::AttentionInputs& inputs, const auto& compute) const {
+    if (window_.heads == inputs.heads) return compute(inputs, window_.reach);
+    return at::cat({compute(inputs.of_heads(0, window_.heads), window_.reach),
+                    compute(inputs.of_heads(window_.heads, inputs.heads), ops::kNoWindow)},
+                   1);
   }
 
-  int64_t window_;
-  int64_t local_;
+  ops::Window window_;
 };
 
 }  // namespace

@@ -6,18 +6,27 @@
 namespace tolk::ops::cpu {
 namespace {
 
-struct SavedLayout : torch::CustomClassHolder, threaded::AttentionLayout {
-  explicit SavedLayout(threaded::AttentionLayout layout) : AttentionLayout(std::move(layout)) {}
-};
-
-kernels::Matrix bias_of(const Tensor& bias) {
-  return bias.defined() ? matrix_of(bias) : kernels::Matrix{};
+kernels::Matrix matrix_if_any(const Tensor& x) {
+  return x.defined() ? matrix_of(x) : kernels::Matrix{};
 }
+
+Tensor dense_routing(const AttentionInputs& inputs) {
+  return inputs.routing.defined() ? inputs.routing.to(at::kFloat).contiguous() : Tensor();
+}
+
+struct SavedLayout : torch::CustomClassHolder, threaded::AttentionLayout {
+  SavedLayout(threaded::AttentionLayout layout, Tensor own_routing)
+      : AttentionLayout(std::move(layout)), routing(std::move(own_routing)) {
+    mask.routing = matrix_if_any(routing);
+  }
+
+  Tensor routing;
+};
 
 kernels::AttentionRows rows_of(const Tensor& queries, const Tensor& keys, const Tensor& values,
                                const Tensor& output, const Tensor& distance_bias) {
   return {matrix_of(queries), matrix_of(keys), matrix_of(values), matrix_of(output),
-          bias_of(distance_bias)};
+          matrix_if_any(distance_bias)};
 }
 
 threaded::SavedAttention views_of(const variable_list& saved) {
@@ -52,21 +61,22 @@ struct Attention : torch::autograd::Function<Attention> {
     for (int i = 0; i < 3; ++i) d_inputs[i] = empty(saved[i].sizes());
     const Tensor& bias = saved[4];
     const int64_t sentences = std::ssize(layout->query_offsets) - 1;
+    const bool learns_bias = bias.defined() && bias.requires_grad();
     const Tensor d_bias =
-        bias.defined() ? at::zeros({sentences * bias.size(0), bias.size(1)}) : Tensor();
-    threaded::attention_backward(views_of(saved), bias_of(bias),
+        learns_bias ? at::zeros({sentences * bias.size(0), bias.size(1)}) : Tensor();
+    threaded::attention_backward(views_of(saved), matrix_if_any(bias),
                                  rows_of(d_inputs[0], d_inputs[1], d_inputs[2], d_output, d_bias),
                                  *layout);
-    if (bias.defined()) d_inputs[3] = d_bias.unflatten(0, {sentences, -1}).sum(0);
+    if (learns_bias) d_inputs[3] = d_bias.unflatten(0, {sentences, -1}).sum(0);
     return d_inputs;
   }
 };
 
-}  // namespace
-
-Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
-                             const Sequences& of_keys, Mask mask) const {
-  const auto& [queries, keys, values, heads, distance_bias] = inputs;
+Tensor attend(const AttentionInputs& inputs, const Sequences& of_queries, const Sequences& of_keys,
+              const kernels::AttentionMask& mask, at::ScalarType precision) {
+  const auto& [queries, keys, values, heads, distance_bias, routing] = inputs;
+  TORCH_CHECK(!routing.defined() ||
+              (routing.size(0) == queries.size(0) && routing.size(1) == heads));
   TORCH_CHECK(of_queries.count() == of_keys.count() && queries.size(0) == of_queries.tokens() &&
               keys.size(0) == of_keys.tokens() && values.size(0) == keys.size(0) &&
               queries.size(1) == keys.size(1));
@@ -75,8 +85,24 @@ Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_
   return Attention::apply(
       *with_dense_rows(queries), *with_dense_rows(keys), *with_dense_rows(values),
       if_defined(distance_bias),
-      c10::make_intrusive<SavedLayout>(threaded::AttentionLayout{
-          of_queries.offsets(), of_keys.offsets(), heads, mask == Mask::causal}),
+      c10::make_intrusive<SavedLayout>(
+          threaded::AttentionLayout{of_queries.offsets(), of_keys.offsets(), heads, mask},
+          dense_routing(inputs)),
+      precision);
+}
+
+}  // namespace
+
+Tensor CpuBackend::attention(const AttentionInputs& inputs, const Sequences& of_queries,
+                             const Sequences& of_keys, Mask mask) const {
+  return attend(inputs, of_queries, of_keys, {.causal = mask == Mask::causal}, options().precision);
+}
+
+Tensor CpuBackend::window_attention(const AttentionInputs& inputs, const Sequences& sequences,
+                                    Mask mask, Window window) const {
+  return attend(
+      inputs, sequences, sequences,
+      {.causal = mask == Mask::causal, .local_heads = window.heads, .window = window.reach},
       options().precision);
 }
 
@@ -90,7 +116,7 @@ Tensor CpuBackend::cached_attention(const AttentionInputs& inputs, const Tensor&
   Tensor output = empty({queries->size(0), values->size(1) * queries->size(1) / keys->size(1)});
   threaded::cached_attention(rows_of(*queries, *keys, *values, output, inputs.distance_bias),
                              inputs.heads, {data<int64_t>(slots), of_slots.offsets().data()},
-                             of_slots.longest());
+                             matrix_if_any(dense_routing(inputs)), of_slots.longest());
   return output;
 }
 

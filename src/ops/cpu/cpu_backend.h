@@ -23,6 +23,8 @@ class CpuBackend : public Backend {
   Tensor rope(const Tensor& x, const Tensor& angles, int64_t heads) const override;
   Tensor attention(const AttentionInputs& inputs, const Sequences& of_queries,
                    const Sequences& of_keys, Mask mask) const override;
+  Tensor window_attention(const AttentionInputs& inputs, const Sequences& sequences, Mask mask,
+                          Window window) const override;
   Tensor delta_rule(const DeltaInputs& inputs, const Sequences& sequences) const override;
   bool follows_slots() const override { return true; }
   Tensor cached_attention(const AttentionInputs& inputs, const Tensor& slots,

@@ -15,6 +15,25 @@ struct AttentionRows {
   Matrix distance_bias{};  // as in ops::AttentionInputs, or with no columns
 };
 
+// Which scores are computed.
+struct AttentionMask {
+  bool causal = false;
+  // The first `local_heads` heads see only the keys that are at most `window` positions away.
+  int64_t local_heads = 0;
+  int64_t window = 0;
+  Matrix routing{};  // as in ops::AttentionInputs, or with no columns
+
+  Range visible_keys(int64_t head, int64_t position, int64_t keys) const {
+    const int64_t end = causal ? std::min(position + 1, keys) : keys;
+    if (head >= local_heads) return {0, end};
+    return {std::max<int64_t>(position - window, 0), std::min(position + window + 1, end)};
+  }
+};
+
+inline bool is_routed_to(const Matrix& routing, int64_t query, int64_t head) {
+  return routing.columns == 0 || routing.row(query)[head] != 0;
+}
+
 // Calls visit(key, its bias) for the first `keys` keys of the query at `position`.
 void for_biases(const Matrix& distance_bias, int64_t head, int64_t position, int64_t keys,
                 const auto& visit) {
@@ -44,11 +63,11 @@ constexpr int64_t saved_weights(int64_t queries, int64_t keys) {
 }
 
 // One sentence. Writes the output, and up to heads * saved_weights() weights.
-void attention(const AttentionRows& rows, int64_t heads, bool causal, float* weights);
+void attention(const AttentionRows& rows, int64_t heads, const AttentionMask& mask, float* weights);
 
 // Reads gradients.output, writes the gradients of the three inputs, and adds to that of the bias.
 void attention_backward(const AttentionRows& rows, const AttentionRows& gradients, int64_t heads,
-                        bool causal, float* weights);
+                        const AttentionMask& mask, float* weights);
 
 // Query row i sees the key and value rows slots[offsets[i]] up to slots[offsets[i + 1]].
 struct Slots {
@@ -57,6 +76,6 @@ struct Slots {
 };
 
 void cached_attention(const AttentionRows& rows, int64_t heads, const Slots& visible,
-                      Range queries);
+                      const Matrix& routing, Range queries);
 
 }  // namespace tolk::kernels

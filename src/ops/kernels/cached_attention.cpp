@@ -84,7 +84,7 @@ HWY_INLINE void add_four_values(const float* p, const FourRows& values, int64_t 
 }  // namespace
 
 void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& visible,
-                   Range queries) {
+                   const Matrix& routing, Range queries) {
   const AttentionRows rows = all_rows;  // a copy, which stores cannot alias
   const int64_t d_k = rows.queries.columns / heads;
   const int64_t d_v = rows.output.columns / heads;
@@ -94,6 +94,7 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
     return SlotList(visible.slots + visible.offsets[row], visible.slots + visible.offsets[row + 1]);
   };
   thread_local std::vector<float> memory;
+  const Matrix routes = routing;
   for (int64_t row = queries.begin; row < queries.end; ++row) {
     const SlotList slots = slots_of(row);
     const int64_t count = std::ssize(slots);
@@ -105,14 +106,16 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
       const FourRows ahead =
           j + 4 < count ? four_rows(rows.keys, slots, j + 4) : four_rows(rows.values, slots, 0);
       for (int64_t head = 0; head < heads; ++head) {
+        if (!is_routed_to(routes, row, head)) continue;
         fetch(ahead, head * head_step * d_k, d_k);
         four_dots(rows.queries.row(row) + (head * d_k), keys, head * head_step * d_k, d_k,
                   p.row(head) + j);
       }
     }
     for (int64_t head = 0; head < heads; ++head) {
+      if (!is_routed_to(routes, row, head)) continue;
       add_biases(rows.distance_bias, head, count - 1, count, scale, p.row(head));
-      softmax(p.row(head), padded, count, scale, quick_exp);
+      softmax(p.row(head), padded, {0, count}, scale, quick_exp);
     }
     float* const output = rows.output.row(row);
     std::fill_n(output, rows.output.columns, 0.0F);
@@ -122,6 +125,7 @@ void attend_cached(const AttentionRows& all_rows, int64_t heads, const Slots& vi
       const FourRows ahead =
           j + 4 < count ? four_rows(rows.values, slots, j + 4) : four_rows(rows.keys, next, 0);
       for (int64_t head = 0; head < heads; ++head) {
+        if (!is_routed_to(routes, row, head)) continue;
         fetch(ahead, head * head_step * d_v, d_v);
         add_four_values(p.row(head) + j, values, head * head_step * d_v, d_v,
                         output + (head * d_v));
@@ -139,8 +143,8 @@ namespace tolk::kernels {
 HWY_EXPORT(attend_cached);
 
 void cached_attention(const AttentionRows& rows, int64_t heads, const Slots& visible,
-                      Range queries) {
-  HWY_DYNAMIC_DISPATCH(attend_cached)(rows, heads, visible, queries);
+                      const Matrix& routing, Range queries) {
+  HWY_DYNAMIC_DISPATCH(attend_cached)(rows, heads, visible, routing, queries);
 }
 
 }  // namespace tolk::kernels

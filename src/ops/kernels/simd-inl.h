@@ -110,25 +110,31 @@ HWY_INLINE Vector quick_exp(Vector x) {
       Floats(), hn::Add(hn::BitCast(words, series), hn::ShiftLeft<23>(hn::BitCast(words, whole))));
 }
 
-// softmax(scale * x) over the first `visible` elements, and 0 for the rest. `size` is a multiple
-// of the vector's length.
-HWY_INLINE void softmax(float* x, int64_t size, int64_t visible, float scale, const auto& exp) {
+// softmax(scale * x) over the `visible` elements, and 0 for the rest. `size` is a multiple of the
+// vector's length.
+HWY_INLINE void softmax(float* x, int64_t size, Range visible, float scale, const auto& exp) {
+  const hn::RebindToUnsigned<Floats> words;
   const auto score_at = [&](int64_t at) HWY_ATTR {
-    return Rest{at, static_cast<size_t>(HWY_MIN(kLanes, visible - at))}.beyond_end(
-        Whole{at}.load(x), kMinusInfinity);
+    // Places before the range wrap round, so one comparison finds both of its ends.
+    const auto places = hn::Iota(words, static_cast<uint32_t>(at - visible.begin));
+    const auto is_visible = hn::Lt(places, hn::Set(words, visible.end - visible.begin));
+    return hn::IfThenElse(hn::RebindMask(Floats(), is_visible), Whole{at}.load(x),
+                          all(kMinusInfinity));
   };
+  const int64_t first = visible.begin & -kLanes;
   Vector top = all(kMinusInfinity);
-  for (int64_t at = 0; at < visible; at += kLanes) top = hn::Max(top, score_at(at));
+  for (int64_t at = first; at < visible.end; at += kLanes) top = hn::Max(top, score_at(at));
   top = hn::MaxOfLanes(Floats(), top);
   Vector total = all(0);
-  for (int64_t at = 0; at < visible; at += kLanes) {
+  for (int64_t at = first; at < visible.end; at += kLanes) {
     const Vector power = exp(hn::Mul(hn::Sub(score_at(at), top), all(scale)));
     Whole{at}.store(power, x);
     total = hn::Add(total, power);
   }
   const Vector share = hn::Div(all(1), hn::SumOfLanes(Floats(), total));
   for (int64_t at = 0; at < size; at += kLanes) {
-    Whole{at}.store(at < visible ? hn::Mul(Whole{at}.load(x), share) : all(0), x);
+    const bool has_powers = first <= at && at < visible.end;
+    Whole{at}.store(has_powers ? hn::Mul(Whole{at}.load(x), share) : all(0), x);
   }
 }
 

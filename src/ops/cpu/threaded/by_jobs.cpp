@@ -28,6 +28,11 @@ struct AttentionJob {
     return {part(all.queries, queries), part(all.keys, keys), part(all.values, keys),
             part(all.output, queries), all.distance_bias.slice_rows(heads)};
   }
+  kernels::AttentionMask part_of(kernels::AttentionMask mask) const {
+    mask.local_heads -= heads.begin;
+    mask.routing = part(mask.routing, queries);
+    return mask;
+  }
   // Queries, keys, values and weights.
   template <typename View>
   std::array<View, 4> part_of(const SavedAttention& all) const {
@@ -103,12 +108,12 @@ void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout
   for_attention_jobs(layout, [&](const AttentionJob& job) {
     const kernels::AttentionRows own = job.part_of(rows);
     if (std::holds_alternative<Matrix>(saved.weights)) {
-      return kernels::attention(own, job.head_count(), layout.causal,
+      return kernels::attention(own, job.head_count(), job.part_of(layout.mask),
                                 job.part_of<Matrix>(saved).back().data);
     }
     const auto rounded = job.part_of<kernels::Bf16Matrix>(saved);
     const Matrix weights = room_like(rounded).back();
-    kernels::attention(own, job.head_count(), layout.causal, weights.data);
+    kernels::attention(own, job.head_count(), job.part_of(layout.mask), weights.data);
     convert_each(std::array{own.queries, own.keys, own.values, weights}, rounded);
   });
 }
@@ -126,10 +131,10 @@ void attention_backward(const SavedAttention& saved, const Matrix& distance_bias
     }
     const auto& [queries, keys, values, weights] = parts;
     kernels::AttentionRows own = job.part_of(gradients);
-    own.distance_bias.data += job.sentence * layout.heads * distance_bias.columns;
+    own.distance_bias.data += job.sentence * layout.heads * own.distance_bias.columns;
     kernels::attention_backward(
         {queries, keys, values, own.output, distance_bias.slice_rows(job.heads)}, own,
-        job.head_count(), layout.causal, weights.data);
+        job.head_count(), job.part_of(layout.mask), weights.data);
   });
 }
 

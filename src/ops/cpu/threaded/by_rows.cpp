@@ -67,9 +67,10 @@ void top_tokens(const Matrix& logits, const Matrix& log_probs,
 }
 
 void cached_attention(const kernels::AttentionRows& rows, int64_t heads,
-                      const kernels::Slots& visible, int64_t longest) {
-  for_rows(rows.queries.rows, longest * rows.keys.columns,
-           [&](Range queries) { kernels::cached_attention(rows, heads, visible, queries); });
+                      const kernels::Slots& visible, const Matrix& routing, int64_t longest) {
+  for_rows(rows.queries.rows, longest * rows.keys.columns, [&](Range queries) {
+    kernels::cached_attention(rows, heads, visible, routing, queries);
+  });
 }
 
 void adam(const kernels::AdamArrays& arrays, const AdamStep& step, int64_t size) {

@@ -45,7 +45,7 @@ struct AttentionLayout {
   std::vector<int64_t> query_offsets;
   std::vector<int64_t> key_offsets;
   int64_t heads;
-  bool causal;
+  kernels::AttentionMask mask;
 
   // One for each sentence, and then the size of all their weights.
   std::vector<int64_t> weight_offsets() const;
@@ -62,12 +62,12 @@ struct SavedAttention {
 void attention(const kernels::AttentionRows& rows, const AttentionLayout& layout,
                const SavedAttention& saved);
 // Reads gradients.output, and writes the other three. So that no two threads add to one number, the
-// bias's gradient has rows for each sentence's heads.
+// bias's gradient, if it is wanted, has rows for each sentence's heads.
 void attention_backward(const SavedAttention& saved, const Matrix& distance_bias,
                         const kernels::AttentionRows& gradients, const AttentionLayout& layout);
 // No query sees more than `longest` slots.
 void cached_attention(const kernels::AttentionRows& rows, int64_t heads,
-                      const kernels::Slots& visible, int64_t longest);
+                      const kernels::Slots& visible, const Matrix& routing, int64_t longest);
 
 // All heads side by side, for the sentences between `offsets`.
 void delta_rule(const kernels::DeltaRows& rows, std::span<const int64_t> offsets);
