@@ -18,9 +18,9 @@ struct NormStyle {
   double epsilon = 1e-5;
 };
 
-enum class Positions { sinusoidal, learned, rotary, relative, none };
+enum class Positions { sinusoidal, learned, rotary, relative, alibi, none };
 constexpr auto names_of(Positions) {
-  return std::array{"sinusoidal", "learned", "rotary", "relative", "none"};
+  return std::array{"sinusoidal", "learned", "rotary", "relative", "alibi", "none"};
 }
 
 enum class Nonlinearity { relu, swish, gelu_tanh };

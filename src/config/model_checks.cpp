@@ -11,9 +11,11 @@ void check_mechanism(const ModelOptions& model, Site site, const Settings& setti
   const std::string origin =
       origin_of(settings, {"model.encoder_attention", "model.decoder_attention"});
   const Mechanism mechanism = mechanism_at(model, site);
-  if (model.positions == Positions::relative && mechanism != Mechanism::standard) {
-    refuse("{}: model.positions=relative goes with standard attention, and not {}", origin,
-           name_of(mechanism));
+  const bool biases_scores =
+      model.positions == Positions::relative || model.positions == Positions::alibi;
+  if (biases_scores && mechanism != Mechanism::standard) {
+    refuse("{}: model.positions={} goes with standard attention, and not {}", origin,
+           name_of(model.positions), name_of(mechanism));
   }
   if (mechanism == Mechanism::delta && site.place == Place::encoder) {
     refuse("{}: delta attention only looks back, so it is for model.decoder_attention", origin);

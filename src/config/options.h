@@ -128,7 +128,7 @@ struct TokenizerOptions {
   OPTION(NormPlacement, norm, NormPlacement::post, "Normalise after each residual sum, as in the paper, or before each sub-layer") \
   OPTION(NormKind, norm_kind, NormKind::layer, "LayerNorm or RMSNorm") \
   OPTION(double, norm_epsilon, 1e-5, "Added to the variance in a norm", .min = 1e-12, .max = 1) \
-  OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings; or rotary (RoPE) on self-attention's queries and keys; or relative, a learned bias on its scores as in T5") \
+  OPTION(Positions, positions, Positions::sinusoidal, "Added to the embeddings; or rotary (RoPE) on self-attention's queries and keys; or relative, a learned bias on its scores as in T5; or alibi, a fixed penalty on them for distance") \
   OPTION(int, relative_buckets, 32, "Kinds of distance that relative positions tell apart", .min = 4, .max = 1024) \
   OPTION(int, relative_distance, 128, "From this distance on, they are all in one bucket", .min = 4, .max = 65'536) \
   OPTION(int, max_positions, 1024, "Longest sequence that the model can read or write", .min = 8, .max = 65'536) \

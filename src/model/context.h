@@ -53,7 +53,7 @@ struct Context {
   Hooks* hooks = nullptr;
   // With RoPE: each token's angles, as Backend::rope takes them.
   Tensor rope_angles{};
-  // With relative positions: as in AttentionInputs, for all heads, pruned or not.
+  // With relative positions or ALiBi: as in AttentionInputs, for all heads, pruned or not.
   Tensor distance_bias{};
 
   // Where to leave a site's attention weights, if they are wanted.

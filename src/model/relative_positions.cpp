@@ -16,10 +16,19 @@ int64_t bucket_of(int distance, int buckets, int farthest) {
                   buckets - 1);
 }
 
+// [heads, 2 * reach + 1]. The slopes fall geometrically, to 1/256 for the last head.
+Tensor alibi_penalties(int heads, int reach) {
+  const Tensor slopes = at::exp2(at::arange(1, heads + 1, at::kDouble) * (-8.0 / heads));
+  return at::outer(-slopes, at::arange(-reach, reach + 1, at::kDouble).abs());
+}
+
 }  // namespace
 
 RelativePositions::RelativePositions(const Scope& scope, const ModelOptions& options,
                                      ops::Mask mask) {
+  if (options.positions == Positions::alibi)
+    penalties_ =
+        scope.constant([&] { return alibi_penalties(options.heads, options.max_positions); });
   if (options.positions != Positions::relative) return;
   biases_ = scope.add("relative_positions", {options.relative_buckets, options.heads}, Role::table);
   if (!biases_.defined()) return;
@@ -35,7 +44,7 @@ RelativePositions::RelativePositions(const Scope& scope, const ModelOptions& opt
 }
 
 Tensor RelativePositions::distance_bias() const {
-  return biases_.defined() ? at::embedding(biases_, buckets_).t().contiguous() : Tensor();
+  return biases_.defined() ? at::embedding(biases_, buckets_).t().contiguous() : penalties_;
 }
 
 }  // namespace tolk

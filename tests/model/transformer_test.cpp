@@ -238,6 +238,30 @@ TEST_CASE("T5's parts give the same in every form, whole or a step at a time") {
   }
 }
 
+TEST_CASE("ALiBi has its paper's slopes, and gives the same in every form") {
+  ModelOptions options = odd_model();
+  options.positions = Positions::alibi;
+  options.heads = 8;
+  options.d_k = 3;
+  const ops::SharedBackend backend = ops::make_backend({});
+  const Parameters none({}, noisy_weights(1), *backend);
+  const Tensor bias =
+      RelativePositions(Scope(none, *backend), options, ops::Mask::none).distance_bias();
+  const Tensor slopes = 1 / at::tensor({2.F, 4.F, 8.F, 16.F, 32.F, 64.F, 128.F, 256.F});
+  for (const int64_t distance : {-20, -1, 0, 3})
+    check_close(ops::bias_at(bias, at::scalar_tensor(distance, at::kLong)),
+                -std::abs(distance) * slopes);
+
+  options.pruned_heads = {{{Place::decoder, 1}, 1}};
+  const auto [loss, gradients] = loss_and_gradients(options, {});
+  const auto [plain_loss, plain_gradients] = loss_and_gradients(options, {.plain = true});
+  check_close(loss, plain_loss, 1e-5);
+  check_close(gradients, plain_gradients, 1e-4);
+  for (const bool plain : {false, true})
+    check_cached_decoding(
+        {options, {kVocabulary, kVocabulary}, noisy_weights(3), {.plain = plain}});
+}
+
 TEST_CASE("a prompt is read before each source, and left out of the attention weights") {
   ModelOptions options = odd_model();
   options.positions = Positions::relative;
