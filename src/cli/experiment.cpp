@@ -22,8 +22,8 @@ struct ExperimentArguments {
 void experiment(const ExperimentArguments& arguments) {
   Settings overrides;
   for (const std::string& text : arguments.overrides) overrides.push_back(parse_override(text));
-  const Sweep sweep = read_sweep(find_config(arguments.sweep), overrides);
   const Path folder = fs::absolute(arguments.out);
+  const Sweep sweep = read_sweep_for(folder, find_config(arguments.sweep), overrides);
   const Results results(run_sweep(sweep, folder, arguments.runtime, arguments.jobs));
   results.write(folder);
   fmt::print("{}", results.markdown());

@@ -34,6 +34,10 @@ int count_differences(Config one, Config other) {
 
 }  // namespace
 
+bool is_nearer(const Config& former, const Config& present, const Config& begun) {
+  return count_differences(former, begun) < count_differences(present, begun);
+}
+
 bool needs_replaced_preset(const Settings& settings, const std::optional<Config>& begun) {
   const std::span<const Setting> preset = last_replaceable(settings);
   if (preset.empty()) return false;
@@ -43,7 +47,7 @@ bool needs_replaced_preset(const Settings& settings, const std::optional<Config>
   if (present && !begun) return false;
   const std::optional<Config> former = config_if_valid(with_replaced_preset(settings));
   if (!present || !former || !begun) return former.has_value();
-  return count_differences(*former, *begun) < count_differences(*present, *begun);
+  return is_nearer(*former, *present, *begun);
 }
 
 Settings with_replaced_preset(Settings settings) {

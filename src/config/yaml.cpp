@@ -65,7 +65,7 @@ struct Flattener {
 
 // By the file's name and place, so that a copy of a preset replaces nothing.
 Settings with_replaced_named(Settings settings, const Path& file) {
-  const Path replaced = file.parent_path() / "v1" / (file.stem().string() + "-v1.yaml");
+  const Path replaced = replaced_file(file);
   if (fs::is_regular_file(replaced))
     settings.push_back(
         {"", replaced, "", {}, /*is_from_file=*/true, static_cast<int>(settings.size())});

@@ -15,6 +15,7 @@
 #include "base/process.h"
 #include "base/sha256.h"
 #include "config/config.h"
+#include "config/presets.h"
 #include "config/replaced_presets.h"
 #include "corpus/datasets.h"
 #include "corpus/directions.h"
@@ -255,6 +256,28 @@ TestSet validation_set(const DataOptions& data, int seed) {
     test.references.push_back(target);
   }
   return test;
+}
+
+Sweep read_sweep_for(const Path& folder, const Path& file, const Settings& overrides) {
+  const auto read_if_valid = [&](const Path& version) -> std::optional<Sweep> {
+    try {
+      return read_sweep(version, overrides);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  };
+  std::optional<Sweep> former = read_if_valid(replaced_file(file));
+  if (!former) return read_sweep(file, overrides);
+  read_sweep(file, {});  // a slip in an edited sweep is to be reported
+  if (std::optional<Sweep> present = read_if_valid(file)) {
+    const Job first = list_jobs(*former, folder).front();
+    const std::optional<Config> begun = RunFiles(first.run).config_if_begun();
+    if (!begun ||
+        !is_nearer(resolve(first.settings), resolve(present->variants.front().settings), *begun))
+      return *present;
+  }
+  log::info("Using the sweep's earlier version, which its runs began with or its overrides need");
+  return *former;
 }
 
 Comparison run_sweep(const Sweep& given, const Path& relative_folder, RuntimeOptions runtime,

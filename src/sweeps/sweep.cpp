@@ -32,6 +32,13 @@ std::string origin_of_node(const YAML::Node& node, const Path& file) {
   return fmt::format("{}:{}", file, node.Mark().line + 1);
 }
 
+// A sweep's former self is no preset, to stand in for a part of it.
+Settings settings_in_sweep(const YAML::Node& node, const Path& file, const ListKeys& list_keys) {
+  Settings settings = settings_in(node, file, list_keys);
+  std::erase_if(settings, [&](const Setting& one) { return one.value == replaced_file(file); });
+  return settings;
+}
+
 // `node` is a map of keys, with seeds among them, or for the base also the name of a file.
 Sweep::Variant extend(Sweep::Variant variant, const YAML::Node& node, const Path& file) {
   if (node.IsSequence() || (node.IsScalar() && variant.name != "base")) {
@@ -39,8 +46,8 @@ Sweep::Variant extend(Sweep::Variant variant, const YAML::Node& node, const Path
            origin_of_node(node, file));
   }
   const Path home = node.IsScalar() ? find_config(node.Scalar(), file.parent_path()) : file;
-  for (const Setting& setting :
-       settings_in(node.IsScalar() ? load_yaml(home) : node, home, {"seeds"})) {
+  for (const Setting& setting : node.IsScalar() ? settings_in(load_yaml(home), home, {"seeds"})
+                                                : settings_in_sweep(node, file, {"seeds"})) {
     if (setting.key == "seeds") {
       variant.seeds = rising_numbers(setting);
     } else {
@@ -75,7 +82,7 @@ std::vector<int> read_top_keys(const YAML::Node& root, const Path& file, Sweep& 
     if (key != "base" && key != "variants") rest.force_insert(entry.first, entry.second);
   }
   std::vector<int> seeds;
-  for (const Setting& setting : settings_in(rest, file, {"seeds", "length_buckets"})) {
+  for (const Setting& setting : settings_in_sweep(rest, file, {"seeds", "length_buckets"})) {
     if (setting.key == "seeds") {
       seeds = rising_numbers(setting);
     } else if (setting.key == "length_buckets") {

@@ -74,4 +74,24 @@ TEST_CASE_METHOD(ChangingPreset, "a sweep's later runs take the preset of its fi
   CHECK(is_rotary("new/runs/base/seed-1"));
 }
 
+TEST_CASE_METHOD(ChangingPreset, "a sweep that has changed goes on as its folder began") {
+  const auto sweep = [&](const std::string& out, const Arguments& more = {}) {
+    return Arguments{"experiment", scratch / "sweep.yaml", "--out", scratch / out, "--threads=1"} +
+           more;
+  };
+  const std::string former = "base: " + config + "\nvariants: {former: {model.heads: 1}}\n";
+  scratch.write("sweep.yaml", former);
+  const std::string table = succeeds(sweep("old"));
+  fs::create_directory(scratch / "v1");
+  scratch.write("v1/sweep-v1.yaml", former);
+  scratch.write("sweep.yaml", "base: {extends: tiny.yaml, model.positions: rotary}\n");
+  CHECK(succeeds(sweep("old")) == table);
+  CHECK_THAT(succeeds(sweep("odd", {"model.d_k=5"})), has("former"));
+  for (int pass = 0; pass < 2; ++pass) CHECK_THAT(succeeds(sweep("new")), !has("former"));
+  CHECK(is_rotary("new/runs/base/run"));
+
+  scratch.write("sweep.yaml", "base: {extends: tiny.yaml, model.haeds: 4}\n");
+  CHECK_THAT(refuses(sweep("slip")), has("model.haeds"));
+}
+
 }  // namespace tolk::test

@@ -7,7 +7,8 @@
 namespace tolk::test {
 
 TEST_CASE("every variant of the shipped sweeps is valid, and differs from its base") {
-  for (const Path& file : fs::directory_iterator(source_file("configs/sweeps"))) {
+  for (const Path& file : fs::recursive_directory_iterator(source_file("configs/sweeps"))) {
+    if (fs::is_directory(file)) continue;
     const Sweep sweep = read_sweep(file, {});
     REQUIRE(sweep.variants.size() > 2);
     const std::string base = to_yaml(resolve(sweep.variants.front().settings));
