@@ -40,11 +40,12 @@ Constraints::Constraints(const Query& query, const DecodingOptions& options, int
       terms_(outermost(query)),
       continues_word_(query.continues_word),
       may_precede_unknown_(query.may_precede_unknown),
+      grammar_(query.grammar),
       source_length_(query.source.size()),
       unknown_tokens_(std::ranges::count(query.source, special.unk)),
       ngram_(options.no_repeat_ngram) {
   for (const Tokens& term : terms_) term_tokens_ += term.size();
-  const size_t given = prefix_.size() + term_tokens_;
+  const size_t given = grammar_ ? grammar_->min_length() : prefix_.size() + term_tokens_;
   const size_t scaled = options.scaled_length(query.source.size());
   const size_t limit = options.max_output_tokens > 0
                            ? options.max_output_tokens
@@ -62,6 +63,8 @@ PartialHypothesis Constraints::start() const {
 
 NextTokens Constraints::next(const PartialHypothesis& partial) const {
   const size_t length = partial.tokens.size();
+  if (grammar_)
+    return {.given = grammar_->continuations(partial.tokens, max_length_), .is_forced = true};
   if (length < prefix_.size()) return {.given = {prefix_[length]}, .is_forced = true};
   if (length == max_length_) return {.given = {special_.eos}, .is_forced = true};
   return {.given = term_continuations(partial), .banned = ngram_repeats(partial)};
@@ -99,6 +102,7 @@ bool Constraints::allows_unknown(const Tokens& tokens) const {
 
 std::optional<Coverage> Constraints::after(const PartialHypothesis& partial, Token token) const {
   const size_t length = partial.tokens.size();
+  if (grammar_) return partial.coverage;
   if (token == special_.bos) return std::nullopt;
   if (token == special_.unk && !allows_unknown(partial.tokens)) return std::nullopt;
   if (token == special_.eos && (length < min_length_ || partial.coverage.missing > 0)) {

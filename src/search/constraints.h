@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "config/options.h"
+#include "search/grammar.h"
 
 namespace tolk {
 
@@ -16,8 +18,9 @@ struct Query {
   std::function<bool(Token)> continues_word = [](Token) { return false; };
   // Elsewhere, a translation may have only as many UNKs as its source.
   std::function<bool(Token)> may_precede_unknown = [](Token) { return false; };
-  int count = 1;        // translations wanted
-  uint64_t stream = 0;  // of random numbers
+  std::shared_ptr<const Grammar> grammar{};  // if there is one, it is the only constraint
+  int count = 1;                             // translations wanted
+  uint64_t stream = 0;                       // of random numbers
 };
 
 // How far a translation has got with the terms.
@@ -38,15 +41,15 @@ struct PartialHypothesis {
 };
 
 struct NextTokens {
-  Tokens given{};          // those that would bring a term nearer; they go before the ban
-  Tokens banned{};         // those that would repeat an n-gram
-  bool is_forced = false;  // inside the prefix and at the limit, the given one is the only choice
+  Tokens given{};   // the prefix's, the grammar's, or those that bring a term nearer, banned or not
+  Tokens banned{};  // those that would repeat an n-gram
+  bool is_forced = false;  // the given ones are the only choices
 };
 
 // Which tokens may come next. Whatever obeys them can still be completed within the length limit.
 class Constraints {
  public:
-  // `longest` is the model's own limit, which the prefix and the terms must fit in.
+  // `longest` is the model's own limit, which the prefix, terms or grammar must fit in.
   Constraints(const Query& query, const DecodingOptions& options, int longest,
               SpecialTokens special);
 
@@ -59,7 +62,7 @@ class Constraints {
   PartialHypothesis start() const;
 
   NextTokens next(const PartialHypothesis& partial) const;
-  // Nothing if `token` may not follow, repeats aside.
+  // Nothing if `token` may not follow, for a reason that next() does not tell.
   std::optional<Coverage> after(const PartialHypothesis& partial, Token token) const;
 
  private:
@@ -74,6 +77,7 @@ class Constraints {
   std::vector<Tokens> terms_;
   std::function<bool(Token)> continues_word_;
   std::function<bool(Token)> may_precede_unknown_;
+  std::shared_ptr<const Grammar> grammar_;
   size_t source_length_;
   int64_t unknown_tokens_;  // of the source
   size_t term_tokens_ = 0;

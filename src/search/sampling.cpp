@@ -75,14 +75,14 @@ class Sampling final : public Search {
   // EOS comes last among the given tokens, for when all others are banned.
   NextTokens next_tokens(const PartialHypothesis& partial) const override {
     NextTokens next = constraints_.next(partial);
-    next.given.push_back(eos());
+    if (!next.is_forced) next.given.push_back(eos());
     return next;
   }
 
   // A token that may not come gives way to the whole of a missing term, and else to another draw.
   ScoredToken choose(const PartialHypothesis& partial, const Row& row, const StepScores& scores,
                      int sample) {
-    if (row.next.is_forced) return row.scored(row.next.given.front(), scores);
+    if (row.next.is_forced) return draw_from_given(row, scores);
     const auto towards_term = [&] { return row.scored(nearest_term_token(partial, row), scores); };
     if (goes_on_with_term(partial, sample)) return towards_term();
     is_in_term_[sample] = false;
@@ -96,6 +96,19 @@ class Sampling final : public Search {
       banned.push_back(drawn->token);
     }
     return row.scored(eos(), scores);
+  }
+
+  // The Gumbel-max trick: the likeliest, after noise on each score.
+  ScoredToken draw_from_given(const Row& row, const StepScores& scores) {
+    const Tokens& given = row.next.given;
+    if (given.size() == 1) return row.scored(given.front(), scores);
+    std::vector<double> noisy;
+    noisy.reserve(given.size());
+    for (const Token token : given) {
+      noisy.push_back((row.scored(token, scores).log_prob / temperature_) -
+                      std::log(-std::log(uniform(random_))));
+    }
+    return row.scored(given[std::ranges::max_element(noisy) - noisy.begin()], scores);
   }
 
   Token nearest_term_token(const PartialHypothesis& partial, const Row& row) const {

@@ -27,7 +27,8 @@ void SearchBatch::add(const Query& query, std::function<void(SearchResult)> done
                           : make_beam_search(std::move(constraints), count, options_),
                       std::move(done), beams, bytes, length_cap, is_cancelled});
   next_.joining.push_back(query.source);
-  Tokens& required = next_.required.emplace_back(query.prefix);
+  Tokens& required =
+      next_.required.emplace_back(query.grammar ? query.grammar->alphabet() : query.prefix);
   for (const Tokens& term : query.terms) required.insert(required.end(), term.begin(), term.end());
   beams_ += beams;
   bytes_ += bytes;

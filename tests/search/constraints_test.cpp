@@ -92,4 +92,23 @@ TEST_CASE("with the ban, no n-gram comes twice") {
   CHECK(count_repeats(size) == 0);
 }
 
+TEST_CASE("under a grammar, the search weighs only the tokens that it allows") {
+  struct OneLetter final : Grammar {
+    size_t min_length() const override { return 1; }
+    Tokens alphabet() const override { return {kA, kB}; }
+    Tokens continuations(std::span<const Token> start, size_t /*max_length*/) const override {
+      return start.empty() ? alphabet() : Tokens{kEos};
+    }
+  };
+  RuleScorer scorer([](const Tokens& /*past*/) { return std::array{0.6F, 0.1F, 0.3F}; });
+  Query query{.source = {kA}, .grammar = std::make_shared<OneLetter>()};
+  CHECK(search_with(scorer, {query}, {}).front().hypotheses.front().tokens == Tokens{kB});
+
+  query.count = 1000;
+  const auto [temperature, of_a] = GENERATE(table<double, int>({{1, 250}, {0.5, 100}}));
+  const auto samples =
+      search_with(scorer, {query}, {.temperature = temperature}).front().hypotheses;
+  CHECK(std::abs(std::ranges::count(samples, Tokens{kA}, &Hypothesis::tokens) - of_a) < 40);
+}
+
 }  // namespace tolk::test
