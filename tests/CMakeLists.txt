@@ -66,7 +66,7 @@ endforeach()
 
 # For scripts/fuzz, which builds them with Clang.
 add_custom_target(fuzzers)
-foreach(name config corpus document glossary pytorch_bin safetensors)
+foreach(name config corpus document glossary pytorch_bin safetensors tree)
   add_executable(${name}_fuzzer EXCLUDE_FROM_ALL fuzz/${name}_fuzzer.cpp)
   target_include_directories(${name}_fuzzer PRIVATE .)
   target_link_libraries(${name}_fuzzer PRIVATE tolk_store_folders -fsanitize=fuzzer)

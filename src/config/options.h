@@ -35,6 +35,8 @@ enum class InitVocabulary { automatic, keep, replace };
 constexpr auto names_of(InitVocabulary) { return std::array{"auto", "keep", "replace"}; }
 enum class SelectBy { bleu, chrf, loss, automatic };
 constexpr auto names_of(SelectBy) { return std::array{"bleu", "chrf", "loss", "auto"}; }
+enum class OutputGrammar { none, tree };
+constexpr auto names_of(OutputGrammar) { return std::array{"none", "tree"}; }
 enum class Precision { automatic, fp32, bf16 };
 constexpr auto names_of(Precision) { return std::array{"auto", "fp32", "bf16"}; }
 
@@ -91,6 +93,7 @@ struct TrainingCorpusOptions : CorpusOptions {
   OPTION(double, max_ratio, 9, "Drop pairs with one side this many times as long as the other", .min = 1) \
   OPTION(bool, drop_duplicates, false, "Drop pairs that repeat an earlier one, in any corpus") \
   OPTION(bool, drop_untranslated, false, "Drop pairs whose target is their source") \
+  OPTION(bool, trees, false, "Targets are bracketed trees with a leaf for each source word. The words take the leaves' places, each bracket is one subword, and the model gets decoding.grammar=tree") \
   OPTION(Path, cache, {}, "Folder for encoded corpora; by default those over 8 MiB are kept in $TOLK_DATA_DIR/encoded", .adjustable = true)
 
 struct DataOptions {
@@ -213,6 +216,7 @@ struct TrainingOptions {
   OPTION(int, min_output_tokens, 1, "A translation has at least this many subwords, unless a limit is lower", .min = 1, .max = 65'536) \
   OPTION(int, max_output_tokens, 0, "In place of max_extra_tokens, one limit for all translations; 0 is off", .min = 0, .max = 65'536) \
   OPTION(int, no_repeat_ngram, 0, "No n-gram of this many subwords comes twice in a translation; 0 is off", .min = 0, .max = 1000) \
+  OPTION(OutputGrammar, grammar, OutputGrammar::none, "With tree, the search finds only well-formed trees over the source's words, whatever no_repeat_ngram and min_output_tokens say") \
   OPTION(int, mbr_samples, 0, "In place of beam search, draw this many samples, by default at temperature 0.5, and take the one with the highest chrF against the others (minimum Bayes risk); 0 is off. Giving beam, length_penalty or temperature turns a model's own off", .min = 0, .max = 1000) \
   OPTION(double, temperature, 0, "Sample each subword at this temperature, in place of beam search; 0 is off", .min = 0, .max = 100) \
   OPTION(int, seed, 1, "Seed of that sampling", .min = 0) \

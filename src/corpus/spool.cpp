@@ -1,6 +1,7 @@
 #include "corpus/spool.h"
 
 #include "base/log.h"
+#include "text/trees.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -30,9 +31,10 @@ void copy_corpus(const DataOptions& data, int index, const Spool::Add& add, Drop
       return drops.count(reason, {pair.source, pair.target, index, pair.line});
     }
     const std::string source = normalize(pair.source, invisibles);
-    const std::string target = normalize(pair.target, invisibles);
+    std::string target = normalize(pair.target, invisibles);
     if (source.empty() || target.empty())
       return drops.count(kEmptySide, {pair.source, pair.target, index, pair.line});
+    if (data.trees) target = with_words_as_leaves(target, source, place_of_target(corpus, pair));
     add({source, target, index, pair.line});
   });
   if (100 * broken > read) refuse_broken(corpus, first_broken);

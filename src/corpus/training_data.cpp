@@ -11,6 +11,7 @@
 #include "corpus/filters.h"
 #include "corpus/symptoms.h"
 #include "text/learn_subwords.h"
+#include "text/trees.h"
 
 namespace tolk {
 
@@ -29,6 +30,7 @@ std::string reading_key(const DataOptions& data, int seed, const ParallelText& v
   std::string key = fmt::format(
       "{}", std::tuple(data.src_lang, data.tgt_lang, data.encoding, data.max_tokens,
                        data.drop_duplicates, data.drop_untranslated, data.reader_version));
+  if (data.trees) key += "trees";
   for (const auto& [source, target] : directions_to_hold_out(data, valid))
     key += fmt::format("{}", std::tuple(source, target, data.hold_out, seed));
   for (const auto& corpus : data.training_corpora()) {
@@ -68,7 +70,7 @@ TrainingText::TrainingText(DataOptions data, int seed)
       cache_.get("survey", key_ + fingerprint_of({}, valid_), [&](BufferedWriter& file) {
         measure(text(), survey_);
         if (survey_.pairs == 0) refuse_empty(survey_.drops);
-        survey_.symptoms = find_symptoms(text(), data_, valid_);
+        if (!data_.trees) survey_.symptoms = find_symptoms(text(), data_, valid_);
         file.write(
             nlohmann::json(survey_).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
       });
@@ -124,12 +126,14 @@ TokenizerFile TrainingText::learn(const TokenizerOptions& options, bool from_sou
               std::min<int64_t>(options.sample_pairs, survey_.pairs));
     Sampler sampler(text().size(), options.sample_pairs, seed_);
     std::vector<std::string_view> lines;
+    std::vector<std::string_view> trees;
     text().for_each([&](const PairView& pair) {
+      if (from_target && data_.trees) trees.push_back(pair.target);
       if (!sampler.takes_next()) return;
       if (from_source) lines.push_back(pair.source);
       if (from_target) lines.push_back(pair.target);
     });
-    file.write(learn_subwords(lines, options).bytes);
+    file.write(learn_subwords(lines, options, brackets_in(trees)).bytes);
   });
   return {std::string(model.bytes()), "the new tokenizer"};
 }

@@ -25,10 +25,20 @@ class LineIterator final : public sentencepiece::SentenceIterator {
   mutable std::string line_;
 };
 
+std::string pieces_as_csv(const std::vector<std::string>& words) {
+  std::string row;
+  for (const std::string& word : words) {
+    row += fmt::format("{}\"{}{}\"", row.empty() ? "" : ",", kMetaspace,
+                       replace_all(word, "\"", "\"\""));
+  }
+  return row;
+}
+
 }  // namespace
 
 TokenizerFile learn_subwords(std::span<const std::string_view> lines,
-                             const TokenizerOptions& options) {
+                             const TokenizerOptions& options,
+                             const std::vector<std::string>& whole_words) {
   // SentencePiece takes about 100 bytes for each character of each distinct word.
   constexpr double kMostCharacters = 4e6;
   const std::vector<std::string> words = sample_words(lines, kMostCharacters);
@@ -37,19 +47,20 @@ TokenizerFile learn_subwords(std::span<const std::string_view> lines,
   const auto train = [&](const char* algorithm, int size) {
     LineIterator text(words.empty() ? lines : counted);
     // A map, because SentencePiece splits an argument string at spaces and commas.
-    return sentencepiece::SentencePieceTrainer::Train(
-        {{"model_type", algorithm},
-         {"vocab_size", std::to_string(size)},
-         {"input_format", words.empty() ? "text" : "tsv"},
-         {"hard_vocab_limit", "false"},
-         {"character_coverage", std::to_string(options.character_coverage)},
-         {"split_digits", options.split_digits ? "true" : "false"},
-         {"byte_fallback", "true"},
-         {"normalization_rule_name", "identity"},
-         {"max_sentence_length", "16384"},
-         {"num_threads", "4"},  // fixed, since the unigram model depends on it
-         {"minloglevel", "2"}},
-        &text, &model.bytes);
+    std::unordered_map<std::string, std::string> arguments{
+        {"model_type", algorithm},
+        {"vocab_size", std::to_string(size)},
+        {"input_format", words.empty() ? "text" : "tsv"},
+        {"hard_vocab_limit", "false"},
+        {"character_coverage", std::to_string(options.character_coverage)},
+        {"split_digits", options.split_digits ? "true" : "false"},
+        {"byte_fallback", "true"},
+        {"normalization_rule_name", "identity"},
+        {"max_sentence_length", "16384"},
+        {"num_threads", "4"},  // fixed, since the unigram model depends on it
+        {"minloglevel", "2"}};
+    if (!whole_words.empty()) arguments["user_defined_symbols"] = pieces_as_csv(whole_words);
+    return sentencepiece::SentencePieceTrainer::Train(arguments, &text, &model.bytes);
   };
 
   if (const auto status = train(name_of(options.type), options.vocab_size); !status.ok()) {

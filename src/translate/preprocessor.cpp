@@ -11,6 +11,7 @@
 #include "text/protected_text.h"
 #include "text/punctuation.h"
 #include "text/sentences.h"
+#include "text/trees.h"
 #include "text/unicode.h"
 #include "translate/capitals.h"
 #include "translate/masking.h"
@@ -104,7 +105,10 @@ std::vector<Sentence> read_sentence(const MaskedText& masked, ByteRange part,
   const std::string text = masked.without_markers(part);
   const auto terms = setup.glossary ? setup.glossary->find(text) : std::vector<Glossary::Match>();
   const bool is_free = segment.prefix.empty() && terms.empty();
-  if (!has_words(text) || (is_free && is_copied(text, setup))) return {};
+  const bool is_kept = setup.brackets.empty()
+                           ? !has_words(text) || (is_free && is_copied(text, setup))
+                           : is_blank(text);
+  if (is_kept) return {};
   const auto in_line = [&](ByteRange bytes) {
     return ByteRange{part.begin + bytes.begin, part.begin + bytes.end};
   };
@@ -146,6 +150,22 @@ std::vector<ByteRange> find_sentences(const MaskedText& masked, ByteRange body,
   return sentences;
 }
 
+std::shared_ptr<const Grammar> trees_over(const Tokens& source, const Segment& segment,
+                                          const Preprocessor& setup) {
+  if (!segment.prefix.empty()) refuse("line {}: a parser takes no prefix", segment.number);
+  const Tokenizer& target = setup.tokenizers.target();
+  std::vector<Tokens> words;
+  for (const std::string& leaf : leaves_of(setup.tokenizers.source().decode(source)))
+    words.push_back(target.encode_normalized(leaf));
+  if (words.empty()) return nullptr;
+  auto grammar = make_tree_grammar(setup.brackets, words, target.special_tokens().eos);
+  if (std::cmp_greater(grammar->min_length(), setup.max_length)) {
+    refuse("line {}: its tree has at least {} subwords, and the model can write {}", segment.number,
+           grammar->min_length(), setup.max_length);
+  }
+  return grammar;
+}
+
 void complete_queries(std::vector<Sentence>& sentences, const Segment& segment, int count,
                       const Preprocessor& setup) {
   const Tokenizer& target = setup.tokenizers.target();
@@ -162,6 +182,8 @@ void complete_queries(std::vector<Sentence>& sentences, const Segment& segment, 
         return may_precede_capital(target, token);
       };
     }
+    if (!setup.brackets.empty())
+      sentence.query.grammar = trees_over(sentence.query.source, segment, setup);
     sentence.query.count = count;
     // A translation that is chosen among samples should not depend on its line's number.
     sentence.query.stream = setup.config.decoding.mbr_samples > 0 ? 0 : stream++;

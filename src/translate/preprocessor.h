@@ -4,6 +4,7 @@
 #include "text/tokenizers.h"
 #include "translate/model_probe.h"
 #include "translate/segment.h"
+#include "translate/tree_grammar.h"
 
 namespace tolk {
 
@@ -15,6 +16,7 @@ struct Preprocessor {
   std::shared_ptr<const ModelProbe> probe;
   std::shared_ptr<const Glossary> glossary;
   std::string language_tag;  // for lines without one of their own
+  BracketTokens brackets{};  // of a parser
 
   // The line's own tag, or that one. Refuses if the model needs one and there is neither.
   std::string tag_for(std::string_view line, int64_t number) const;

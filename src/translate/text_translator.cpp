@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "base/error.h"
 #include "text/language_tags.h"
 #include "translate/terms.h"
 
@@ -15,6 +16,8 @@ TextTranslator::TextTranslator(Ensemble ensemble, Tokenizers tokenizers, ModelCo
       scheduler_(std::make_shared<Scheduler>(std::move(ensemble), preprocessor_.config.decoding)) {
   preprocessor_.language_tag = find_language_tag(preprocessor_.tokenizers.source(),
                                                  preprocessor_.config.decoding.target_language);
+  if (preprocessor_.config.decoding.grammar == OutputGrammar::tree)
+    preprocessor_.brackets = find_brackets(preprocessor_.tokenizers.target());
   preprocessor_.probe = std::make_shared<const ModelProbe>(
       scheduler_->ensemble().models.front(), preprocessor_.tokenizers, preprocessor_.config);
 }
@@ -38,6 +41,7 @@ TextTranslator TextTranslator::with_gates(HeadGates gates) const {
 
 TextTranslator TextTranslator::with_glossary(Glossary glossary) const {
   if (glossary.entries().empty()) return *this;
+  if (!preprocessor_.brackets.empty()) refuse("a parser takes no glossary");
   glossary.set_language(config().src_lang);
   TextTranslator with_terms = *this;
   with_terms.preprocessor_.glossary = std::make_shared<const Glossary>(std::move(glossary));

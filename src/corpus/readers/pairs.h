@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/std.h>
+
 #include <functional>
 #include <string>
 
@@ -35,5 +37,8 @@ void read_pairs(const CorpusOptions& corpus, const Reading& reading, const PairS
 [[noreturn]] void refuse_broken(const CorpusOptions& corpus, const RawPair& pair);
 // "a.de:12"
 std::string place_of_broken(const CorpusOptions& corpus, const RawPair& pair);
+inline std::string place_of_target(const CorpusOptions& corpus, const RawPair& pair) {
+  return fmt::format("{}:{}", corpus.file.empty() ? corpus.tgt : corpus.file, pair.line);
+}
 
 }  // namespace tolk

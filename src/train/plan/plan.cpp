@@ -12,6 +12,7 @@
 #include "train/plan/numbers.h"
 #include "train/plan/synthetic.h"
 #include "train/plan/vocabulary.h"
+#include "translate/tree_grammar.h"
 
 namespace tolk {
 namespace {
@@ -70,6 +71,13 @@ Config choose_automatically(Config given, const Settings& settings,
   return settled(choose(flops_for(guess, resources.tokens(guess, data))));
 }
 
+// A tree is of the whole line, word for word.
+void decode_as_parser(DecodingOptions& decoding, const Settings& settings) {
+  if (!is_set(settings, "decoding.grammar")) decoding.grammar = OutputGrammar::tree;
+  if (!is_set(settings, "decoding.split_sentences")) decoding.split_sentences = false;
+  if (!is_set(settings, "decoding.protect")) decoding.protect = false;
+}
+
 void learn_decoding(Config& config, const Settings& settings, const TrainingData& data) {
   DecodingOptions& decoding = config.decoding;
   const bool has_own_subwords =
@@ -78,6 +86,9 @@ void learn_decoding(Config& config, const Settings& settings, const TrainingData
       !is_set(settings, "decoding.max_length_ratio")) {
     (has_own_subwords ? learn_length_cap : widen_length_cap)(data.train, decoding);
   }
+  if (config.data.trees) decode_as_parser(decoding, settings);
+  // Refused now, and not at the first validation.
+  if (decoding.grammar == OutputGrammar::tree) find_brackets(data.tokenizers.target());
   if (!is_set(settings, "decoding.copy_numbers") && translates_numbers(data))
     decoding.copy_numbers = false;
   if (!is_set(settings, "decoding.guess_capitals") && has_own_subwords)
