@@ -67,7 +67,7 @@ class FragmentReader {
     for (size_t i = first; i < last; ++i) {
       if (tokens_[i].kind == TokenKind::text) text += tokens_[i].bytes.of(html_);
     }
-    return normalize(decode_reference(text));
+    return text.empty() ? text : normalize(decode_reference(text));
   }
 
   // Returns the last token that it took.

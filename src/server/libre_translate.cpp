@@ -134,13 +134,13 @@ nlohmann::ordered_json LibreTranslate::translate(const HttpRequest& request) con
   check_fields(fields, {"q", "source", "target", "format", "alternatives"});
   std::vector<std::string> given = texts_of(fields);
   size_t lines = given.size();
-  if (format_of_q(fields) == DocumentFormat::text) {
+  const DocumentFormat format = format_of_q(fields);
+  if (format == DocumentFormat::text) {
     for (const std::string& text : given) lines += std::ranges::count(text, '\n');
   }
   if (lines > options_.workers.capacity) throw too_many_sentences(options_.workers.capacity);
   routes_.find(text_field(fields, "source"), text_field(fields, "target"),
                "");  // even for an empty list
-  const DocumentFormat format = format_of_q(fields);
   const int alternatives = alternatives_of(fields);
   std::deque<Text> texts;
   for (std::string& text : given)

@@ -31,7 +31,7 @@ DecodingOptions try_mbr(const NamedTensors& weights, Config config, const Traini
   config.decoding.mbr_samples = kTrialSamples;
   const auto after = Validator(data.valid, data.tokenizers, config).run(weights, should_stop);
   if (!before || !after) return own;
-  // It aims at chrF, and is four times as slow, so that must gain clearly more than BLEU loses.
+  // It aims at chrF, and is over twice as slow, so that must gain clearly more than BLEU loses.
   constexpr double kLeastGain = 1;
   const bool is_better = after->chrf + after->bleu > before->chrf + before->bleu + kLeastGain;
   log::info(
