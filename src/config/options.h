@@ -177,6 +177,7 @@ struct ModelOptions {
   OPTION(double, label_smoothing, 0.1, "Label smoothing: probability spread evenly over the vocabulary", .min = 0, .max = 0.99) \
   OPTION(double, softmax_share, 1, "Sampled softmax: a step computes the logits of its batch's target subwords and of this share of the others", .min = 0.01, .max = 1) \
   OPTION(double, copy_augmentation, 0, "Teaches copying: in this share of the pairs, a word that both sides spell alike becomes a made-up name or number, which may lengthen the batch", .min = 0, .max = 1) \
+  OPTION(double, join_pairs, 0, "Teaches longer sentences than the corpus has: the chance that a pair is joined to the one before it in its batch", .min = 0, .max = 0.9) \
   OPTION(double, r_drop, 0, "Run each batch twice and add this times the passes' symmetric KL divergence; 0 is off", .min = 0) \
   OPTION(int, two_way_steps, 0, "For this many steps at first, half of the pairs are trained from target to source", .min = 0) \
   OPTION(OptimizerKind, optimizer, OptimizerKind::adam, "Adam for all, or Muon for the layers' matrices and Adam for the rest") \

@@ -1,8 +1,16 @@
 #include "corpus/batch_stream.h"
 
 #include "corpus/encode.h"
+#include "corpus/joined_pairs.h"
 
 namespace tolk {
+namespace {
+
+// Of random numbers, apart from dropout's and the sampled softmax's.
+constexpr uint64_t kCopyStream = 2ULL << 32;
+constexpr uint64_t kJoinStream = 3ULL << 32;
+
+}  // namespace
 
 std::vector<Example> BatchStream::next(DataPosition& position, int step) {
   if (!present_ || position.epoch != present_->number) begin_epoch(position.epoch);
@@ -12,7 +20,13 @@ std::vector<Example> BatchStream::next(DataPosition& position, int step) {
   std::vector<Example> batch = epoch.batch(corpus, index);
   if (++position.batch >= std::ssize(epoch)) position = {.epoch = position.epoch + 1, .batch = 0};
 
-  if (config_.training.copy_augmentation > 0) augment(batch, step);
+  const Random random = Random(config_.training.seed).fork(step);
+  augmented_.clear();
+  if (config_.training.copy_augmentation > 0) augment(batch, random.fork(kCopyStream));
+  if (config_.training.join_pairs > 0) {
+    batch = join_pairs(batch, config_.training.join_pairs, config_.model.max_positions - 1,
+                       data_.tokenizers, random.fork(kJoinStream), augmented_);
+  }
   if (step <= config_.training.two_way_steps) {
     for (size_t i = step % 2; i < batch.size(); i += 2) {
       // Back-translation's tag is not text to be written.
@@ -24,10 +38,7 @@ std::vector<Example> BatchStream::next(DataPosition& position, int step) {
   return batch;
 }
 
-void BatchStream::augment(std::span<Example> batch, int step) {
-  constexpr uint64_t kStream = 2ULL << 32;  // apart from dropout's and the sampled softmax's
-  Random random = Random(config_.training.seed).fork(step).fork(kStream);
-  augmented_.clear();
+void BatchStream::augment(std::span<Example> batch, Random random) {
   for (Example& example : batch) {
     if (!random.happens(config_.training.copy_augmentation)) continue;
     std::optional<AugmentedPair> pair = with_made_up_word(example, data_.tokenizers, random);

@@ -33,7 +33,7 @@ class BatchStream {
 
   Shuffled shuffle(int number) const;
   void begin_epoch(int number);
-  void augment(std::span<Example> batch, int step);
+  void augment(std::span<Example> batch, Random random);
 
   const TrainingData& data_;
   const Config config_;
