@@ -56,6 +56,10 @@ Config resolve(const Settings& settings, Config base) {
   apply_settings(settings, fields_of(base));
   if (!base.tokenizer.joint) separate_vocabularies(settings, base);
   check_model(base.model, settings);
+  if (base.data.trees && base.training.join_pairs > 0) {
+    refuse("{}: two trees end to end are no tree; set training.join_pairs=0",
+           origin_of(settings, {"training.join_pairs", "data.trees"}));
+  }
   if (!base.training.time.empty()) parse_duration(base.training.time);
   return base;
 }

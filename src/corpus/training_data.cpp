@@ -107,6 +107,12 @@ ParallelText TrainingText::sample(size_t pairs) {
   return drawn;
 }
 
+std::vector<std::string> TrainingText::brackets() {
+  std::vector<std::string_view> trees;
+  if (data_.trees) text().for_each([&](const PairView& pair) { trees.push_back(pair.target); });
+  return brackets_in(trees);
+}
+
 Tokenizers TrainingText::learn_tokenizers(const TokenizerOptions& options) {
   TokenizerFiles files{.target_model = learn(options, options.joint, true)};
   if (!options.joint) files.source_model = learn(options, true, false);
@@ -126,14 +132,13 @@ TokenizerFile TrainingText::learn(const TokenizerOptions& options, bool from_sou
               std::min<int64_t>(options.sample_pairs, survey_.pairs));
     Sampler sampler(text().size(), options.sample_pairs, seed_);
     std::vector<std::string_view> lines;
-    std::vector<std::string_view> trees;
     text().for_each([&](const PairView& pair) {
-      if (from_target && data_.trees) trees.push_back(pair.target);
       if (!sampler.takes_next()) return;
       if (from_source) lines.push_back(pair.source);
       if (from_target) lines.push_back(pair.target);
     });
-    file.write(learn_subwords(lines, options, brackets_in(trees)).bytes);
+    file.write(learn_subwords(lines, options, from_target ? brackets() : std::vector<std::string>())
+                   .bytes);
   });
   return {std::string(model.bytes()), "the new tokenizer"};
 }

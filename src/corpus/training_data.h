@@ -37,6 +37,8 @@ class TrainingText {
   const ParallelText& valid() const { return valid_; }
   const std::vector<std::string>& symptoms() const { return survey_.symptoms; }
   ParallelText sample(size_t pairs);
+  // With data.trees, those of its targets.
+  std::vector<std::string> brackets();
   std::string fingerprint() const;
   Tokenizers learn_tokenizers(const TokenizerOptions& options);
   TrainingData encode(const Tokenizers& tokenizers, int max_positions, int threads);

@@ -21,6 +21,7 @@ Study::Study(TextTranslator loaded, const Path& folder,
   // The attention weights of every head are kept for a batch, and they grow with the square of
   // this.
   const int longest = std::min(translator.ensemble().max_length(), 256);
+  references = translator.as_targets(references, sources);
   pairs = encode_pairs(translator.tokenizers(), translator.with_language_tags(sources), references);
   std::erase_if(pairs, [&](const TokenPair& pair) {
     return pair.source.empty() || pair.target.empty() ||

@@ -25,6 +25,7 @@
 #include "sweeps/results.h"
 #include "text/language_tags.h"
 #include "text/lines.h"
+#include "text/trees.h"
 
 namespace tolk {
 namespace {
@@ -136,6 +137,7 @@ TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs, int reader
   } else {
     const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
     test = {files[0], files[1], data.tgt_lang, {}, sweep.test_source};
+    if (data.trees) test.references = with_words_as_leaves(test.references, test.sources);
   }
   if (test.sources.empty())
     refuse(

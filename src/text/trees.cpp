@@ -79,6 +79,19 @@ std::string with_words_as_leaves(std::string_view line, std::string_view sentenc
   return write_tree(*tree);
 }
 
+std::vector<std::string> with_words_as_leaves(std::span<const std::string> lines,
+                                              std::span<const std::string> sentences) {
+  std::vector<std::string> written(lines.begin(), lines.end());
+  for (size_t i = 0; i < written.size(); ++i) {
+    std::optional<Tree> tree = parse_tree(lines[i]);
+    std::vector<std::string> words = leaves_of(normalize(sentences[i]));
+    if (!tree || tree->leaves.size() != words.size()) continue;
+    tree->leaves = std::move(words);
+    written[i] = write_tree(*tree);
+  }
+  return written;
+}
+
 std::vector<std::string> brackets_in(const std::vector<std::string_view>& lines) {
   std::set<std::string> brackets;
   for (const std::string_view line : lines) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,10 @@ std::vector<std::string> leaves_of(std::string_view sentence);
 // line that is no tree of that sentence.
 std::string with_words_as_leaves(std::string_view line, std::string_view sentence,
                                  const std::string& place);
+
+// References as a parser would write them: the same for each line that is a tree of its sentence.
+std::vector<std::string> with_words_as_leaves(std::span<const std::string> lines,
+                                              std::span<const std::string> sentences);
 
 // The distinct brackets of such lines, sorted.
 std::vector<std::string> brackets_in(const std::vector<std::string_view>& lines);

@@ -30,9 +30,9 @@ std::vector<PairScore> score_pairs(const Ensemble& ensemble, std::span<const Tok
 std::vector<PairScore> score_pairs(const TextTranslator& translator,
                                    std::span<const std::string> sources,
                                    std::span<const std::string> targets) {
-  return score_pairs(
-      translator.ensemble(),
-      encode_pairs(translator.tokenizers(), translator.with_language_tags(sources), targets));
+  return score_pairs(translator.ensemble(),
+                     encode_pairs(translator.tokenizers(), translator.with_language_tags(sources),
+                                  translator.as_targets(targets, sources)));
 }
 
 double cross_entropy(std::span<const PairScore> scores) {

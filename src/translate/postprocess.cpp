@@ -76,6 +76,8 @@ void write(const Postprocessor& how, const Chosen& chosen, const MarkedText& sou
 std::vector<SegmentResult> Postprocessor::join(std::span<const SplitSegment> segments,
                                                std::span<const SearchResult> found,
                                                OutputOptions output) const {
+  // A tree has its source's words, and brackets that repeat.
+  if (config.decoding.grammar == OutputGrammar::tree) output.checks_text = false;
   std::vector<size_t> firsts{0};
   for (const SplitSegment& segment : segments)
     firsts.push_back(firsts.back() + segment.sentences.size());

@@ -230,7 +230,9 @@ SplitSegment Preprocessor::split(const Segment& segment, int count) const {
   // There is no telling how many sentences a prefix stands for.
   const bool splits = config.decoding.split_sentences && segment.prefix.empty();
   const bool has_tags = !source.language_tags().empty();
-  const int limit = std::min(config.decoding.max_source_tokens, max_length - (has_tags ? 1 : 0));
+  // A tree needs room for its brackets too.
+  const int room = brackets.empty() ? max_length - (has_tags ? 1 : 0) : max_length / 2;
+  const int limit = std::min(config.decoding.max_source_tokens, room);
   for (const ByteRange part :
        splits ? find_sentences(masked, body, config.src_lang) : std::vector{body})
     std::ranges::move(read_sentence(masked, part, segment, limit, *this),

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "text/language_tags.h"
+#include "text/trees.h"
 #include "translate/terms.h"
 
 namespace tolk {
@@ -17,7 +18,7 @@ TextTranslator::TextTranslator(Ensemble ensemble, Tokenizers tokenizers, ModelCo
   preprocessor_.language_tag = find_language_tag(preprocessor_.tokenizers.source(),
                                                  preprocessor_.config.decoding.target_language);
   if (preprocessor_.config.decoding.grammar == OutputGrammar::tree)
-    preprocessor_.brackets = find_brackets(preprocessor_.tokenizers.target());
+    preprocessor_.brackets = require_brackets(preprocessor_.tokenizers.target());
   preprocessor_.probe = std::make_shared<const ModelProbe>(
       scheduler_->ensemble().models.front(), preprocessor_.tokenizers, preprocessor_.config);
 }
@@ -30,6 +31,13 @@ std::vector<std::string> TextTranslator::with_language_tags(
                                        preprocessor_.tag_for(line, std::ssize(tagged) + 1), line));
   }
   return tagged;
+}
+
+std::vector<std::string> TextTranslator::as_targets(std::span<const std::string> references,
+                                                    std::span<const std::string> sources) const {
+  if (config().decoding.grammar == OutputGrammar::tree)
+    return with_words_as_leaves(references, sources);
+  return {references.begin(), references.end()};
 }
 
 TextTranslator TextTranslator::with_gates(HeadGates gates) const {

@@ -24,6 +24,9 @@ class TextTranslator {
 
   // Sources as the model must read them to write the chosen language.
   std::vector<std::string> with_language_tags(std::span<const std::string> lines) const;
+  // References as it would write them, which differs only for a parser.
+  std::vector<std::string> as_targets(std::span<const std::string> references,
+                                      std::span<const std::string> sources) const;
 
   // The steps of translate(), for looking at what lies between them.
   SplitSegment split(const Segment& segment, int count) const {

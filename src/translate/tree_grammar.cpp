@@ -73,10 +73,15 @@ BracketTokens find_brackets(const Tokenizer& target) {
     const std::string closing = std::string(kMetaspace) + ')' + label;
     if (has_letters(label) && target.has_piece(closing)) brackets[token] = target.token(closing);
   }
+  return brackets;
+}
+
+BracketTokens require_brackets(const Tokenizer& target) {
+  BracketTokens brackets = find_brackets(target);
   if (brackets.empty()) {
     refuse(
-        "decoding.grammar=tree needs subwords such as (NP and )NP, which this model lacks; train a "
-        "new one with data.trees=true");
+        "decoding.grammar=tree needs subwords such as (NP and )NP, which this model lacks; leave "
+        "it out, or learn new subwords with data.trees=true");
   }
   return brackets;
 }

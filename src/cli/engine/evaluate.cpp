@@ -61,8 +61,9 @@ void evaluate(const EvaluateArguments& arguments) {
                    std::vector<Path>{arguments.test_set.source, arguments.test_set.reference,
                                      arguments.translator.setup.glossary});
   }
-  const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
+  auto files = arguments.test_set.read(arguments.translator.setup.encoding);
   const TextTranslator translator = arguments.translator.load_for_test_set();
+  files[1] = translator.as_targets(files[1], files[0]);
   RunFiles(arguments.translator.model).warn_of_overlap(files[0]);
 
   if (!arguments.markup && metrics::is_full_of_markup(files[1]))

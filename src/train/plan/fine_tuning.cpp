@@ -42,6 +42,8 @@ Config adopt_model(Config config, const Settings& settings, ModelFolder model) {
   // It was chosen for the weights that this run starts from, so it is tried anew.
   if (std::exchange(adopted.decoding.mbr_samples, 0) > 0 && !is_set(settings, "training.try_mbr"))
     adopted.training.try_mbr = true;
+  if (!is_set(settings, "data.trees") && model.config.decoding.grammar == OutputGrammar::tree)
+    adopted.data.trees = true;
   adopted.tokenizer.joint = model.tokenizers.is_joint();
   // A corpus that names another language on one side says nothing of its other side.
   if (DataOptions& data = adopted.data; keeps_languages(data, model)) {

@@ -71,9 +71,16 @@ Config choose_automatically(Config given, const Settings& settings,
   return settled(choose(flops_for(guess, resources.tokens(guess, data))));
 }
 
-// A tree is of the whole line, word for word.
-void decode_as_parser(DecodingOptions& decoding, const Settings& settings) {
-  if (!is_set(settings, "decoding.grammar")) decoding.grammar = OutputGrammar::tree;
+void choose_grammar(Config& config, const Settings& settings, const Tokenizer& target) {
+  DecodingOptions& decoding = config.decoding;
+  if (!is_set(settings, "decoding.grammar")) {
+    const bool parses = config.data.trees && !find_brackets(target).empty();
+    decoding.grammar = parses ? OutputGrammar::tree : OutputGrammar::none;
+  }
+  // Refused now, and not at the first validation.
+  if (decoding.grammar == OutputGrammar::tree) require_brackets(target);
+  if (!config.data.trees) return;
+  // A tree is of the whole line, word for word.
   if (!is_set(settings, "decoding.split_sentences")) decoding.split_sentences = false;
   if (!is_set(settings, "decoding.protect")) decoding.protect = false;
 }
@@ -86,9 +93,7 @@ void learn_decoding(Config& config, const Settings& settings, const TrainingData
       !is_set(settings, "decoding.max_length_ratio")) {
     (has_own_subwords ? learn_length_cap : widen_length_cap)(data.train, decoding);
   }
-  if (config.data.trees) decode_as_parser(decoding, settings);
-  // Refused now, and not at the first validation.
-  if (decoding.grammar == OutputGrammar::tree) find_brackets(data.tokenizers.target());
+  choose_grammar(config, settings, data.tokenizers.target());
   if (!is_set(settings, "decoding.copy_numbers") && translates_numbers(data))
     decoding.copy_numbers = false;
   if (!is_set(settings, "decoding.guess_capitals") && has_own_subwords)

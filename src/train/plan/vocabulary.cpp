@@ -37,6 +37,15 @@ struct Fit {
   }
 };
 
+// Those of a treebank that are not one subword.
+std::vector<std::string> missing_brackets(TrainingText& text, const Tokenizers& tokenizers) {
+  std::vector<std::string> brackets = text.brackets();
+  std::erase_if(brackets, [&](const std::string& bracket) {
+    return tokenizers.target().encode(bracket).size() == 1;
+  });
+  return brackets;
+}
+
 // Subwords learned from the corpus, if the model's own fit it badly. `named` is the corpus with no
 // languages but those that the user gave it.
 std::optional<Tokenizers> replacement(const Config& config, const DataOptions& named,
@@ -46,7 +55,9 @@ std::optional<Tokenizers> replacement(const Config& config, const DataOptions& n
   constexpr double kMuchUnknown = 0.1;
   constexpr double kMoreTokens = 1.2;
   const InitVocabulary asked = config.training.init_vocabulary;
-  if (asked == InitVocabulary::replace) return text.learn_tokenizers(config.tokenizer);
+  if (asked == InitVocabulary::replace ||
+      (asked == InitVocabulary::automatic && !missing_brackets(text, start.tokenizers).empty()))
+    return text.learn_tokenizers(config.tokenizer);
 
   // Within its languages, a model knows more words than the corpus could give back to it.
   const bool may_keep = keeps_languages(named, start);
@@ -96,6 +107,13 @@ Tokenizers choose_tokenizers(Config& config, const Settings& settings, const Dat
   }
   const Tokenizers tokenizers =
       add_language_tags(fresh ? *fresh : start.value().tokenizers, tags_needed(config.data));
+  if (const auto missing = missing_brackets(text, tokenizers); !missing.empty()) {
+    log::warn(
+        "the model's subwords lack {} of the corpus's brackets, such as {}, so the search cannot "
+        "keep "
+        "to trees that have those",
+        missing.size(), missing.front());
+  }
   const int size = std::max(tokenizers.source().size(), tokenizers.target().size());
   if (!fresh && is_set(settings, "tokenizer.vocab_size") && size != config.tokenizer.vocab_size)
     log::info("Keeping the model's own tokenizer.vocab_size={}", size);
