@@ -1,5 +1,7 @@
 # Multi30k English-German in an hour on two cores. At over 40 epochs the limit is overfitting, so
-# most of what differs from its base is there to hold that off.
+# most of what differs from its base is there to hold that off. R-Drop, subword sampling and a gated
+# feed-forward layer gain nothing in this time. The moving average serves the validations on the
+# way, as it adds nothing once the rate has fallen to zero.
 extends: v1/multi30k-en-de-v1.yaml
 tokenizer:
   vocab_size: 8000
