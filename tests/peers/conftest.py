@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -50,6 +51,28 @@ def translate(model, lines, *flags):
 
 def sample_lines(name):
     return (SAMPLE / name).read_text(encoding="utf-8").splitlines()
+
+
+def shell(command, folder, programs):
+    variables = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
+    result = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", command],
+        cwd=folder,
+        env=variables,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
+    return result.stdout
+
+
+def blocks(file, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```",
+        (ROOT / file).read_text(encoding="utf-8"),
+        re.MULTILINE | re.DOTALL,
+    )
 
 
 @contextlib.contextmanager

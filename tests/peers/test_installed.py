@@ -1,12 +1,11 @@
-"""What `cmake --install` gives, used from outside the checkout; and the README's commands."""
+"""What `cmake --install` gives, used from outside the checkout."""
 
 import os
 import re
-import shutil
 import subprocess
 
 import pytest
-from conftest import BUILD, ROOT, SAMPLE, sample_lines, translate
+from conftest import BUILD, SAMPLE, blocks, sample_lines, shell, translate
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.24)
@@ -41,30 +40,8 @@ int main(int, char** arguments) {
 """
 
 
-def shell(command, folder, programs):
-    variables = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
-    result = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", command],
-        cwd=folder,
-        env=variables,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
-    return result.stdout
-
-
 def cached(name):
     return re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
-
-
-def blocks(file, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```",
-        (ROOT / file).read_text(encoding="utf-8"),
-        re.MULTILINE | re.DOTALL,
-    )
 
 
 @pytest.fixture(scope="module")
@@ -114,25 +91,3 @@ def test_the_installed_program_has_its_own_presets(prefix, tmp_path):
         prefix / "bin",
     )
     assert str(prefix / "share/tolk") in (tmp_path / "sample/config.yaml").read_text()
-
-
-def test_the_readmes_commands(tmp_path):
-    """But for the two scripts, of which one runs this test. Time budgets are cut short."""
-    (tmp_path / "build").symlink_to(BUILD)
-    for name, source in {"corpus": "train", "test": "test"}.items():
-        for language in ("en", "de"):
-            shutil.copy(SAMPLE / f"{source}.{language}", tmp_path / f"{name}.{language}")
-    units = "".join(
-        f'<tu><tuv xml:lang="en"><seg>{en}</seg></tuv><tuv xml:lang="de"><seg>{de}</seg></tuv></tu>'
-        for en, de in zip(sample_lines("test.en")[:20], sample_lines("test.de")[:20], strict=True)
-    )
-    (tmp_path / "memory.tmx").write_text(f'<tmx version="1.4"><body>{units}</body></tmx>')
-    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
-    commands = [
-        re.sub(r"--time \w+", "--time 8s", line)
-        for line in lines
-        if not line.startswith("scripts/")
-    ]
-    assert len(commands) >= 3 and len(lines) == len(commands) + 2
-    outputs = [shell(command, tmp_path, BUILD) for command in commands]
-    assert any(output.startswith("BLEU") for output in outputs)

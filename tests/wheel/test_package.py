@@ -114,14 +114,15 @@ def test_the_gpu_check_passes_on_the_cpu():
     assert result.stdout.count("| Ratio |") == 2
 
 
-def test_the_manuals_examples_run_and_have_the_right_types(tmp_path):
+@pytest.mark.parametrize("file", ["README.md", "python.md"])
+def test_the_manuals_examples_run_and_have_the_right_types(tmp_path, file):
     for name, source in {"corpus": "train", "test": "test"}.items():
         for language in ("en", "de"):
             (tmp_path / f"{name}.{language}").symlink_to(SAMPLE / f"{source}.{language}")
-    page = (HERE / "python.md").read_text(encoding="utf-8")
+    page = (HERE / file).read_text(encoding="utf-8")
     code = "\n".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
     python(re.sub(r'time="\w+"', 'time="6s"', code), tmp_path)
-    (tmp_path / "example.py").write_text(code + "\nwrong: int = translator.translate('a')\n")
+    (tmp_path / "example.py").write_text(code + "\nwrong: int = tolk.Translator(run).translate('a')\n")
     arguments = [sys.executable, "-m", "mypy", "example.py"]
     report = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "Found 1 error" in report and 'type "str"' in report, report
