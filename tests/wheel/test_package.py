@@ -122,7 +122,9 @@ def test_the_manuals_examples_run_and_have_the_right_types(tmp_path, file):
     page = (HERE / file).read_text(encoding="utf-8")
     code = "\n".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
     python(re.sub(r'time="\w+"', 'time="6s"', code), tmp_path)
-    (tmp_path / "example.py").write_text(code + "\nwrong: int = tolk.Translator(run).translate('a')\n")
+    (tmp_path / "example.py").write_text(
+        code + "\nwrong: int = tolk.Translator(run).translate('a')\n"
+    )
     arguments = [sys.executable, "-m", "mypy", "example.py"]
     report = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "Found 1 error" in report and 'type "str"' in report, report
