@@ -63,8 +63,10 @@ TEST_CASE("a model that an earlier format holds in int8 opens whole") {
   const Scratch scratch;
   const fs::path stored = source_file("tests/stored/format-3");
   succeeds({"export", stored / "run", "--format", "int8", "--bits", "7", "--out", scratch / "now"});
-  CHECK(succeeds({"translate", stored / "int8", "-i", stored / "valid.en", "--json"}) ==
-        succeeds({"translate", scratch / "now", "-i", stored / "valid.en", "--json"}));
+  // Two threads would share the sentences by chance, and the batch rounds a score's last digits.
+  const Arguments flags{"-i", stored / "valid.en", "--json", "--threads=1"};
+  CHECK(succeeds(Arguments{"translate", stored / "int8"} + flags) ==
+        succeeds(Arguments{"translate", scratch / "now"} + flags));
 }
 
 TEST_CASE("a run of each format translates as it did, and trains on as it would have") {
