@@ -4,8 +4,7 @@ namespace tolk::ops {
 
 Tensor Backend::window_attention(const AttentionInputs& inputs, const Sequences& sequences,
                                  Mask mask, Window window) const {
-  const Tensor local =
-      banded_attention(inputs.of_heads(0, window.heads), sequences, mask, window.reach);
+  Tensor local = banded_attention(inputs.of_heads(0, window.heads), sequences, mask, window.reach);
   if (window.heads == inputs.heads) return local;
   return at::cat(
       {local, attention(inputs.of_heads(window.heads, inputs.heads), sequences, sequences, mask)},
