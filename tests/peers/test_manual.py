@@ -8,7 +8,7 @@ import socket
 from xml.sax.saxutils import escape
 
 import pytest
-from conftest import BUILD, ROOT, SAMPLE, blocks, sample_lines, shell
+from conftest import BUILD, ROOT, SAMPLE, blocks, lack, sample_lines, shell
 
 PAIRS = list(zip(sample_lines("test.en"), sample_lines("test.de"), strict=True))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -52,6 +52,8 @@ def test_the_readme(tmp_path):
 
 
 def test_the_guide_to_a_small_language(tmp_path, mirror):
+    if not shutil.which("curl"):
+        lack("install curl")
     sides = [
         gzip.decompress((mirror / f"americasnlp/gn/train.{code}.gz").read_bytes())
         .decode()
