@@ -110,8 +110,7 @@ Tokenizers choose_tokenizers(Config& config, const Settings& settings, const Dat
   if (const auto missing = missing_brackets(text, tokenizers); !missing.empty()) {
     log::warn(
         "the model's subwords lack {} of the corpus's brackets, such as {}, so the search cannot "
-        "keep "
-        "to trees that have those",
+        "keep to trees that have those",
         missing.size(), missing.front());
   }
   const int size = std::max(tokenizers.source().size(), tokenizers.target().size());
