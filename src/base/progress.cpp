@@ -1,6 +1,5 @@
 #include "base/progress.h"
 
-#include <cstdio>
 #include <string>
 
 #include "base/log.h"
