@@ -29,6 +29,8 @@ std::string partial_name(const fs::path& path) {
 
 File open_partial(const fs::path& path) {
   if (!fs::is_directory(folder_of(path))) refuse("{}: its folder does not exist", path);
+  if (access(folder_of(path).c_str(), W_OK) != 0)
+    refuse("{}: cannot write in its folder: {}", path, last_error());
   File partial(partial_name(path), O_RDWR | O_CREAT | O_TRUNC);
   partial.try_lock();  // shows that its writer lives
   if (struct stat old{}; stat(path.c_str(), &old) == 0) {

@@ -16,7 +16,7 @@ class NewFolder {
   ~NewFolder();
 
   const fs::path& partial() const { return partial_; }
-  void commit() { fs::rename(partial_, path_); }
+  void commit();
 
  private:
   fs::path path_;
