@@ -5,20 +5,10 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "text/marked_text.h"
+#include "text/unicode.h"
+
 namespace tolk::html {
-namespace {
-
-std::string replace_characters(std::string_view text,
-                               const std::map<char, std::string_view>& forms) {
-  std::string result;
-  for (const char& character : text) {
-    const auto form = forms.find(character);
-    result += form == forms.end() ? std::string_view(&character, 1) : form->second;
-  }
-  return result;
-}
-
-}  // namespace
 
 std::string_view asset(const std::string& name) {
   static const std::map<std::string, std::string_view> assets{
@@ -28,8 +18,7 @@ std::string_view asset(const std::string& name) {
 }
 
 std::string escape(std::string_view text) {
-  return replace_characters(
-      text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}});
+  return replace_all(replace_all(escape_markup(text), "\"", "&quot;"), "'", "&#39;");
 }
 
 std::string page(std::string_view title, std::string_view body) {
@@ -57,9 +46,8 @@ std::string page(std::string_view title, std::string_view body) {
 std::string application(std::string_view title, const std::string& name,
                         const nlohmann::ordered_json& data) {
   // Without a literal <, no text can end the element.
-  const std::string json = replace_characters(
-      data.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace),
-      {{'<', "\\u003c"}});
+  const std::string json = replace_all(
+      data.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace), "<", "\\u003c");
   return page(
       title,
       fmt::format(

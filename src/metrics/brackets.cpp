@@ -42,7 +42,7 @@ std::multiset<Constituent> scored_brackets(const Tree& tree, const Tree& referen
 Counts count_brackets(const Text& hypothesis, std::span<const Text> references) {
   const std::optional<Tree> reference = tree_in(references.front());
   if (!reference)
-    refuse("-m brackets: a reference is no tree; scripts/trees_to_pairs.py writes them");
+    refuse("the reference is no tree, as -m brackets needs; scripts/trees_to_pairs.py writes them");
   const auto wanted = scored_brackets(*reference, *reference);
   const std::optional<Tree> tree = tree_in(hypothesis);
   if (!tree || tree->leaves.size() != reference->leaves.size()) {

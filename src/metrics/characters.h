@@ -26,9 +26,6 @@ inline bool is_space(char32_t c) {
          c == 0x2029 || c == 0x202F || c == 0x205F || c == 0x3000;
 }
 
-// The first letter of the Unicode category: L for a letter, N, P, S and so on.
-char general_category(char32_t c);
-
 Text lowercase(TextView text);
 TextView trim_start(TextView text);
 TextView trim_end(TextView text);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "metrics/ngrams.h"
+#include "text/unicode.h"
 
 namespace tolk::metrics {
 namespace {

@@ -1,6 +1,7 @@
 #include "metrics/metric.h"
 
 #include "base/error.h"
+#include "base/plural.h"
 #include "text/unicode.h"
 
 namespace tolk::metrics {
@@ -18,7 +19,8 @@ std::vector<Counts> count_segments(const Metric& metric, const Lines& hypotheses
                                    std::span<const Lines> references) {
   for (const Lines& lines : references) {
     if (lines.size() != hypotheses.size()) {
-      refuse("cannot score {} translations against {} references", hypotheses.size(), lines.size());
+      refuse("cannot score {} against {}", counted(hypotheses.size(), "translation"),
+             counted(lines.size(), "reference"));
     }
   }
   if (hypotheses.empty() || references.empty()) refuse("there are no lines to score");
@@ -28,7 +30,11 @@ std::vector<Counts> count_segments(const Metric& metric, const Lines& hypotheses
   std::vector<Text> texts(references.size());
   for (size_t i = 0; i < hypotheses.size(); ++i) {
     for (size_t r = 0; r < references.size(); ++r) texts[r] = read_segment(references[r][i]);
-    segments.push_back(metric.count(read_segment(hypotheses[i]), texts));
+    try {
+      segments.push_back(metric.count(read_segment(hypotheses[i]), texts));
+    } catch (const InputError& error) {
+      refuse("line {}: {}", i + 1, error.what());
+    }
   }
   return segments;
 }

@@ -1,6 +1,7 @@
 #include "metrics/tokenizers.h"
 
 #include <utility>
+#include "text/unicode.h"
 
 namespace tolk::metrics {
 namespace {

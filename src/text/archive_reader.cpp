@@ -3,12 +3,29 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
+
 #include "base/error.h"
 
 namespace tolk {
 namespace {
 
 constexpr size_t kArchiveBlock = 1 << 16;
+
+// libarchive converts names to the thread's locale, and the C locale has only ASCII.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    before_ = uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(before_); }
+
+ private:
+  locale_t before_;
+};
 
 }  // namespace
 
@@ -53,6 +70,7 @@ ArchiveReader::ArchiveReader(const fs::path& zip)
 ArchiveReader::~ArchiveReader() = default;
 
 std::optional<std::string> ArchiveReader::next_member() {
+  const Utf8Locale for_names;
   while (true) {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(archive_.get(), &entry);

@@ -1,7 +1,6 @@
 #include "text/language_guess.h"
 
 #include <fmt/format.h>
-#include <unicode/uloc.h>
 #include <unicode/ulocdata.h>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/plural.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -82,8 +83,8 @@ std::optional<std::vector<std::string>> AlignedReader::next_unchecked() {
     bool has_more_text = !is_blank(lines[i]);
     while (const auto line = readers_[i]->next_unchecked()) has_more_text |= !is_blank(*line);
     if (has_more_text) {
-      refuse("{} has {} lines but {} has {}; line N of one must belong to line N of the other",
-             readers_[i]->name(), readers_[i]->lines_read(), shorter->name(),
+      refuse("{} has {} but {} has {}; line N of one must belong to line N of the other",
+             readers_[i]->name(), counted(readers_[i]->lines_read(), "line"), shorter->name(),
              shorter->lines_read());
     }
   }

@@ -37,21 +37,24 @@ bool is_plausible(std::u32string_view text) {
   constexpr char32_t kPhoneticLetters = 0x250;
   size_t latin = 0;
   size_t others = 0;
+  bool was_other = false;
+  bool has_other_word = false;  // French "l’é" and Italian "c’è" stand for lone letters
   for (const char32_t sign : text) {
     const int script = script_of(sign);
     if (u_isdefined(static_cast<UChar32>(sign)) == 0) return false;
     latin += script == USCRIPT_LATIN ? 1 : 0;
-    others += sign >= kPhoneticLetters && script != USCRIPT_COMMON && script != USCRIPT_LATIN &&
-                      script != USCRIPT_INHERITED
-                  ? 1
-                  : 0;
+    const bool is_other = sign >= kPhoneticLetters && script != USCRIPT_COMMON &&
+                          script != USCRIPT_LATIN && script != USCRIPT_INHERITED;
+    others += is_other ? 1 : 0;
+    has_other_word |= is_other && was_other;
+    was_other = is_other;
   }
   // What "áš" and a third letter stand for in ISO 8859-2, but for Yoruba's "ṣ".
   const auto is_rare = [](char32_t sign) { return sign > U'ṣ' && sign <= U'ṿ'; };
   const auto is_ascii = [](char32_t sign) { return sign < 0x80; };
   if (std::ranges::all_of(text, [&](char32_t sign) { return is_ascii(sign) || is_rare(sign); }))
     return false;
-  return others == 0 || others > 2 || (latin == 0 && others == 2);
+  return others == 0 || (others > 2 && has_other_word) || (latin == 0 && others >= 2);
 }
 
 bool is_utf8_in(const CodePage& page, std::u32string_view signs) {

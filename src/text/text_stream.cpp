@@ -181,9 +181,15 @@ void TextStream::read_declaration() {
   const char* const utf16 = pending_.starts_with('<') ? "UTF-16LE" : "UTF-16BE";
   if (encoding_is_certain_) form_.encoding = utf16;
   const bool may_have_charset = reads_charset_ && !pending_.starts_with("<?xml ");
-  converter_ = open_converter(
+  const std::string declared =
       encoding_is_certain_ ? utf16
-                           : (may_have_charset ? declared_charset : declared_encoding)(pending_));
+                           : (may_have_charset ? declared_charset : declared_encoding)(pending_);
+  try {
+    converter_ = open_converter(declared);
+  } catch (const InputError&) {
+    refuse("{}: declares the unknown encoding '{}'; name its real one with --encoding", name(),
+           declared);
+  }
 }
 
 // A character that is not complete yet stays in pending_.

@@ -50,10 +50,6 @@ bool is_dropped(char32_t code_point, Invisibles invisibles) {
          is_in(0x202A, 0x202E) || is_in(0x2060, 0x2064) || is_in(0x2066, 0x2069);
 }
 
-char category_of(char32_t code_point) {
-  return utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
-}
-
 std::string compose_at_once(std::string_view text) {
   utf8proc_uint8_t* composed = nullptr;
   const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
@@ -70,7 +66,7 @@ std::string compose(std::string_view text) {
   std::string composed;
   size_t marks = 0;
   for (std::string_view rest = text; !rest.empty();) {
-    marks = category_of(take_code_point(rest)) == 'M' ? marks + 1 : 0;
+    marks = general_category(take_code_point(rest)) == 'M' ? marks + 1 : 0;
     if (marks < kMostMarks && !rest.empty()) continue;
     composed += compose_at_once(text.substr(0, text.size() - rest.size()));
     text = rest;
@@ -241,7 +237,7 @@ bool is_blank(std::string_view text) {
 
 bool has_words(std::string_view text) {
   return std::ranges::any_of(to_code_points(text), [](char32_t code_point) {
-    const char kind = category_of(code_point);
+    const char kind = general_category(code_point);
     return kind == 'L' || kind == 'N';
   });
 }
@@ -249,7 +245,7 @@ bool has_words(std::string_view text) {
 bool has_letters(std::string_view text) {
   while (!text.empty()) {
     const char32_t code_point = take_code_point(text);
-    if (code_point != kInvalid && category_of(code_point) == 'L') return true;
+    if (code_point != kInvalid && general_category(code_point) == 'L') return true;
   }
   return false;
 }
@@ -273,15 +269,19 @@ bool is_unspaced(char32_t code_point) {
 }
 
 bool joins_word(char32_t code_point) {
-  const char kind = category_of(code_point);
+  const char kind = general_category(code_point);
   return (kind == 'L' || kind == 'N' || kind == 'M') && !is_unspaced(code_point);
 }
 
-bool is_combining_mark(char32_t code_point) { return category_of(code_point) == 'M'; }
+char general_category(char32_t code_point) {
+  return utf8proc_category_string(static_cast<utf8proc_int32_t>(code_point))[0];
+}
+
+bool is_combining_mark(char32_t code_point) { return general_category(code_point) == 'M'; }
 
 bool is_wide_punctuation(char32_t code_point) {
   const auto character = static_cast<utf8proc_int32_t>(code_point);
-  return category_of(code_point) == 'P' && utf8proc_charwidth(character) == 2;
+  return general_category(code_point) == 'P' && utf8proc_charwidth(character) == 2;
 }
 
 bool is_number_sign(char32_t code_point) {

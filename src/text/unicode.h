@@ -64,6 +64,9 @@ bool is_blank(std::string_view text);
 bool has_words(std::string_view text);
 bool has_letters(std::string_view text);
 
+// The first letter of the Unicode category: L for a letter, N, P, S and so on.
+char general_category(char32_t code_point);
+
 // Of a script that is written without spaces, as Chinese, Japanese and Thai are.
 bool is_unspaced(char32_t code_point);
 // A letter, digit or accent that makes one word with such a neighbour.

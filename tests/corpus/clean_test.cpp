@@ -4,7 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "corpus/datasets.h"
+#include "corpus/locate.h"
 #include "corpus/training_data.h"
 #include "support/refusal.h"
 #include "support/sample.h"
@@ -134,6 +134,8 @@ TEST_CASE("mojibake is told from text that is merely not ASCII") {
                            "ÚŽAS", "Ні.", "Kde je ten plášť?"}) {
     INFO(text);
     CHECK_FALSE(is_mojibake(text));
+    CHECK_FALSE(is_mojibake("L’école, l’église et l’épicerie sont ici."));
+    CHECK_FALSE(is_mojibake("C’è chi dice che c’è, ma non c’è."));
   }
 }
 
