@@ -35,20 +35,6 @@ void separate_vocabularies(const Settings& settings, Config& config) {
   config.model.tied_embeddings = Tying::target;
 }
 
-// The other corpus sections have the keys of data.train, so the reference lists those once.
-std::vector<Field> fields_to_explain(Config& defaults) {
-  std::vector<Field> fields = fields_of(defaults);
-  std::erase_if(fields, [](const Field& field) {
-    return field.key.starts_with("data.valid.") || field.key.starts_with("data.general.");
-  });
-  return fields;
-}
-
-constexpr const char* kCorpusSections =
-    "data.corpora.NAME adds a corpus, and has the keys of data.train. data.valid has them too, but "
-    "for weight and those after it. So has data.general, a test set on which fine-tuning reports "
-    "what was forgotten.\n";
-
 }  // namespace
 
 Config resolve(const Settings& settings, Config base) {
@@ -57,10 +43,14 @@ Config resolve(const Settings& settings, Config base) {
   if (!base.tokenizer.joint) separate_vocabularies(settings, base);
   check_model(base.model, settings);
   if (base.data.trees && base.training.join_pairs > 0) {
-    refuse("{}: two trees end to end are no tree; set training.join_pairs=0",
+    refuse("{}: trees cannot be joined; set training.join_pairs=0",
            origin_of(settings, {"training.join_pairs", "data.trees"}));
   }
-  if (!base.training.time.empty()) parse_duration(base.training.time);
+  try {
+    if (!base.training.time.empty()) parse_duration(base.training.time);
+  } catch (const InputError& error) {
+    refuse("{}: training.time: {}", origin_of(settings, {"training.time"}), error.what());
+  }
   return base;
 }
 
@@ -82,25 +72,5 @@ std::vector<Field> fields_set_by(const Settings& settings, Config& config) {
 
 std::string to_yaml(Config config) { return to_yaml(fields_of(config)); }
 std::string to_yaml(ModelConfig config) { return to_yaml(fields_of(config)); }
-
-std::string options_as_text() {
-  Config defaults;
-  std::string text;
-  for (const Field& field : fields_to_explain(defaults)) {
-    text += fmt::format("  {}={}  ({})\n      {}\n", field.key, field.get(), field.accepts,
-                        field.meaning);
-  }
-  return text + kCorpusSections;
-}
-
-std::string options_as_markdown() {
-  Config defaults;
-  std::string table = "| Key | Default | Values | Meaning |\n| --- | --- | --- | --- |\n";
-  for (const Field& field : fields_to_explain(defaults)) {
-    table += fmt::format("| `{}`{} | {} | {} | {} |\n", field.key, field.adjustable ? " †" : "",
-                         field.get(), field.accepts, field.meaning);
-  }
-  return table + '\n' + kCorpusSections;
-}
 
 }  // namespace tolk

@@ -27,8 +27,4 @@ std::vector<Field> fields_set_by(const Settings& settings, Config& config);
 std::string to_yaml(Config config);
 std::string to_yaml(ModelConfig config);
 
-// Every key with its default, range and meaning.
-std::string options_as_text();
-std::string options_as_markdown();
-
 }  // namespace tolk

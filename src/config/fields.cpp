@@ -12,6 +12,7 @@
 #include <sstream>
 #include <type_traits>
 #include <utility>
+#include "base/error.h"
 
 namespace tolk {
 namespace {
@@ -32,9 +33,11 @@ void bind(Field& field, Number& value, const OptionRules& rules) {
   field.accepts += std::isfinite(rules.max) ? fmt::format(" from {} to {}", rules.min, rules.max)
                                             : fmt::format(", at least {}", rules.min);
   field.get = [&value] { return fmt::format("{}", value); };
-  field.set = [&value, rules](const std::string& text) {
+  field.set = [&value, rules, key = field.key](const std::string& text) {
     const auto number = parse_number(text);
     const double max = std::min<double>(rules.max, std::numeric_limits<Number>::max());
+    if (number && *number > max && !std::isfinite(rules.max))
+      refuse("{} must be at most {}, not '{}'", key, max, text);
     if (!number || *number < rules.min || *number > max) return false;
     if (std::is_integral_v<Number> && *number != std::floor(*number)) return false;
     value = static_cast<Number>(*number);

@@ -34,8 +34,10 @@ void check_pruned_heads(const ModelOptions& model, const std::string& origin) {
   for (const HeadId& head : model.pruned_heads) {
     if (std::ranges::count(sites, head.site) == 0 || head.number >= model.heads ||
         !can_be_pruned(mechanism_at(model, head.site))) {
-      refuse("{}: model.pruned_heads has '{}', which is no head that this model can lose", origin,
-             head.name());
+      refuse(
+          "{}: model.pruned_heads has '{}', which this model lacks, or cannot prune in its kind of "
+          "attention",
+          origin, head.name());
     }
   }
   for (const Site site : sites) {

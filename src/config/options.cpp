@@ -12,6 +12,15 @@ std::vector<TrainingCorpusOptions> DataOptions::training_corpora() const {
   return all;
 }
 
+std::vector<Path> DataOptions::all_files() const {
+  std::vector<Path> files = training_files();
+  files.insert(files.end(), {valid.name(), valid.tgt, general.name(), general.tgt});
+  for (const auto& corpus : training_corpora())
+    files.insert(files.end(), {corpus.valid_src, corpus.valid_tgt});
+  std::erase(files, Path());
+  return files;
+}
+
 std::vector<Path> DataOptions::training_files() const {
   std::vector<Path> files;
   for (const CorpusOptions& corpus : training_corpora()) {

@@ -102,6 +102,8 @@ struct DataOptions {
   // `train`, if it is given, and then `corpora` by name.
   std::vector<TrainingCorpusOptions> training_corpora() const;
   std::vector<Path> training_files() const;
+  // With those of validation and data.general.
+  std::vector<Path> all_files() const;
 };
 
 #define TOLK_TOKENIZER_OPTIONS(OPTION, SECTION) \

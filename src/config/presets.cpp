@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <map>
-#include <ranges>
 
 #include "base/error.h"
 #include "base/process.h"
@@ -34,8 +33,16 @@ Path find_config(const Path& name, const Path& folder) {
   const auto preset = known.find(name.extension() == ".yaml" ? name.stem() : name);
   if (preset != known.end()) return preset->second;
   if (name.has_extension() || known.empty()) return folder / name;
-  refuse("{}: no such file or preset; the presets are {}", name,
-         fmt::join(known | std::views::keys, ", "));
+  const auto names_in = [&](bool of_sweeps) {
+    std::vector<std::string> names;
+    for (const auto& [own, file] : known) {
+      const Path home = file.parent_path().filename();
+      if (home != "v1" && (home == "sweeps") == of_sweeps) names.push_back(own);
+    }
+    return fmt::format("{}", fmt::join(names, ", "));
+  };
+  refuse("{}: no such file or preset; the presets are {}; the sweeps of tolk experiment are {}",
+         name, names_in(false), names_in(true));
 }
 
 }  // namespace tolk

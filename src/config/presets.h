@@ -8,7 +8,7 @@ namespace tolk {
 // without .yaml. Refuses a bare name that is neither, listing them.
 Path find_config(const Path& name, const Path& folder = {});
 
-// Where a preset that has changed keeps its former self.
+// Where a preset that has changed keeps its earlier version.
 inline Path replaced_file(const Path& file) {
   return file.parent_path() / "v1" / (file.stem().string() + "-v1.yaml");
 }

@@ -79,7 +79,7 @@ Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys
   Settings& own = flattener.settings;
 
   const auto extends = std::ranges::find(own, "extends", &Setting::key);
-  if (extends == own.end()) return with_replaced_named(own, file);
+  if (extends == own.end()) return own;
   const Path parent = find_config(extends->value, extends->folder);
   if (!fs::is_regular_file(parent)) refuse("{}: there is no {} to extend", extends->origin, parent);
   children.push_back(fs::weakly_canonical(file));
@@ -87,9 +87,10 @@ Settings read_extending(const YAML::Node& root, const Path& file, const ListKeys
     refuse("{}: 'extends' goes in a circle, back to {}", extends->origin, parent);
   }
   own.erase(extends);
-  Settings settings = read_extending(load_yaml(parent), parent, list_keys, std::move(children));
+  Settings settings = with_replaced_named(
+      read_extending(load_yaml(parent), parent, list_keys, std::move(children)), parent);
   settings.insert(settings.end(), own.begin(), own.end());
-  return with_replaced_named(std::move(settings), file);
+  return settings;
 }
 
 void emit_value(const Field& field, YAML::Emitter& yaml) {
@@ -143,7 +144,11 @@ Settings settings_in(const YAML::Node& map, const Path& file, const ListKeys& li
   return read_extending(map, file, list_keys, {});
 }
 
-Settings read_settings(const Path& file) { return settings_in(load_yaml(file), file, {}); }
+Settings read_settings(const Path& file, const ListKeys& list_keys) {
+  return with_replaced_named(settings_in(load_yaml(file), file, list_keys), file);
+}
+
+Settings read_settings(const Path& file) { return read_settings(file, {}); }
 
 std::string to_yaml(const std::vector<Field>& fields) {
   YAML::Emitter yaml;

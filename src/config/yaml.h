@@ -17,5 +17,7 @@ using ListKeys = std::set<std::string>;
 
 // Those of a map in `file`, after those of the file that it `extends`.
 Settings settings_in(const YAML::Node& map, const Path& file, const ListKeys& list_keys);
+// Those of a whole file, which may be a preset that has replaced another.
+Settings read_settings(const Path& file, const ListKeys& list_keys);
 
 }  // namespace tolk

@@ -2,6 +2,7 @@
 
 #include <catch2/generators/catch_generators.hpp>
 
+#include "config/reference.h"
 #include "support/files.h"
 #include "support/refusal.h"
 

@@ -84,6 +84,28 @@ def in_scratch(tmp_path, monkeypatch):
         ),
         ("a.jsonl", rows("", '{{"b": "{de}", "a": "{en}"}}'), "", "--columns A,B", "--columns a,b"),
         ("a.jsonl", rows("", '{{"de": "{de}", "en": "{en}"}}'), "", "--langs", "--langs en,de"),
+        ("a.tsv", rows("", "{en}|{de}"), "", "--format csv", "--format csv data.train.delimiter=|"),
+        (
+            "a.tsv",
+            rows("No\tEnglish\tBokmål\n", "1\t{en}\t{de}"),
+            "--langs en,no",
+            "--columns A,B",
+            "--columns 2,3",
+        ),
+        (
+            "a.jsonl",
+            rows("", '{{"id": "1", "en": "{en}", "b": "{de}"}}'),
+            "--langs en,id",
+            "--columns A,B",
+            "--columns en,b",
+        ),
+        (
+            "a.tmx",
+            '<?xml version="1.0" encoding="ansi"?>' + TMX,
+            "--langs en,de",
+            "--encoding",
+            "--langs en,de --encoding utf-8",
+        ),
         ("a.tmx", TMX, "", "--langs", "--langs en,de"),
         ("a.tsv", PLAIN, "--langs english", "--langs en,de", "--langs en,de"),
         ("a.tsv", PLAIN.encode("cp1252"), "", "--encoding windows-1252", "--encoding windows-1252"),
@@ -119,6 +141,12 @@ PACKED = gzip.compress(PLAIN.encode())
         ("a.tsv", PACKED[:-20], "get a whole copy", PACKED),
         ("a.tsv", PACKED[:-8] + bytes(8), "get a whole copy", PACKED),
         ("a.tsv", "version https://git-lfs.github.com/spec/v1", "get the file itself", PLAIN),
+        (
+            "a.json",
+            json.dumps([{"en": en, "de": de} for en, de in PAIRS], indent="\t"),
+            "one object on each line",
+            rows("", '{{"en": "{en}", "de": "{de}"}}'),
+        ),
         ("a.tsv", "{\\rtf1 A dog.}", "as plain text", PLAIN),
         ("a.csv", "PAR1\x15", "save it as CSV", rows("", '"{en}","{de}"')),
         ("a.tmx", "SQLite format 3\0", "export it as TMX", TMX),
@@ -317,6 +345,12 @@ def test_on_a_vocabulary_that_is_too_small(small_config):
             "report run/model --src en --ref de -o /dev/stdout",
             "BLEU",
         ),
+        (
+            "prune run --src en --ref de --out out --share 0.01",
+            "at least 0.042",
+            "prune run --src en --ref de --out out --share 0.042",
+            "heads 24 -> 23",
+        ),
         ("report run/model -o out", "name one", "report run -o /dev/stdout", "BLEU"),
         ("score de -i de en de", "each system once", "score de -i de en", "100.0"),
         ("score de -i de en --confidence", "--paired-bs", "score de -i de en --paired-bs", "100.0"),
@@ -348,3 +382,9 @@ def test_on_a_score(tmp_path, monkeypatch):
     for seed in ("7", "none"):
         monkeypatch.setenv("SACREBLEU_SEED", seed)
         assert "100.0" in call(*score, "--confidence").stdout
+
+
+def test_on_an_unknown_preset():
+    presets, sweeps = refusal("train", "nope", "--out", "run").split("; ")[1:]
+    assert "quickstart" in presets and "table3" in sweeps
+    assert "table3" not in presets and "-v1" not in presets + sweeps

@@ -7,6 +7,7 @@
 #include "cli/engine/request_arguments.h"
 #include "cli/program.h"
 #include "config/config.h"
+#include "config/reference.h"
 
 namespace tolk::cli {
 namespace {
