@@ -29,10 +29,8 @@ std::vector<Example> BatchStream::next(DataPosition& position, int step) {
   }
   if (step <= config_.training.two_way_steps) {
     for (size_t i = step % 2; i < batch.size(); i += 2) {
-      // Back-translation's tag is not text to be written.
-      const bool is_tagged =
-          batch[i].source.front() == data_.tokenizers.source().special_tokens().bos;
-      batch[i] = {batch[i].target, batch[i].source.subspan(is_tagged ? 1 : 0)};
+      const size_t tags = leading_tags(batch[i].source, data_.tokenizers.source()).size();
+      batch[i] = {batch[i].target, batch[i].source.subspan(tags)};
     }
   }
   return batch;

@@ -11,7 +11,7 @@ constexpr const char* kTooLong = "too long (data.max_tokens)";
 constexpr const char* kDuplicate = "repeating an earlier pair (data.drop_duplicates)";
 constexpr const char* kUntranslated = "untranslated (data.drop_untranslated)";
 
-// A pair of normalised text, and where it comes from.
+// A pair, and where it comes from.
 struct PairView {
   std::string_view source;
   std::string_view target;

@@ -8,14 +8,6 @@ namespace tolk {
 namespace {
 
 // Its target language's, and back-translation's.
-std::span<const Token> leading_tags(std::span<const Token> source, const Tokenizer& tokenizer) {
-  const auto text = std::ranges::find_if(source, [&](Token token) {
-    return token != tokenizer.special_tokens().bos &&
-           std::ranges::count(tokenizer.language_tags(), tokenizer.piece(token)) == 0;
-  });
-  return {source.begin(), text};
-}
-
 bool ends_in_stop(std::span<const Token> side, const Tokenizer& tokenizer) {
   static const Regex stop(R"(^▁?\p{Sentence_Terminal}$)");
   return stop.find(tokenizer.piece(side.back())).has_value();
@@ -28,6 +20,14 @@ Tokens concatenate(std::span<const Token> first, std::span<const Token> second) 
 }
 
 }  // namespace
+
+std::span<const Token> leading_tags(std::span<const Token> source, const Tokenizer& tokenizer) {
+  const auto text = std::ranges::find_if(source, [&](Token token) {
+    return token != tokenizer.special_tokens().bos &&
+           std::ranges::count(tokenizer.language_tags(), tokenizer.piece(token)) == 0;
+  });
+  return {source.begin(), text};
+}
 
 std::vector<Example> join_pairs(std::span<const Example> pairs, double chance, size_t max_tokens,
                                 const Tokenizers& tokenizers, Random random,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include "base/plural.h"
 
 namespace tolk {
 namespace {
@@ -72,10 +73,9 @@ class ShiftFinder {
 
 std::string Shift::describe(const Path& file) const {
   return fmt::format(
-      "{}: from about line {} to {}, the sides seem shifted: each translation stands {} {} {} its "
+      "{}: from about line {} to {}, the sides seem shifted: each translation stands {} {} its "
       "source. Look there for a line that is missing or split",
-      file, first, last, std::abs(lines), std::abs(lines) == 1 ? "line" : "lines",
-      lines > 0 ? "below" : "above");
+      file, first, last, counted(std::abs(lines), "line"), lines > 0 ? "below" : "above");
 }
 
 std::vector<Shift> find_shifts(const Spool& text) {

@@ -1,6 +1,7 @@
 #include "corpus/spool.h"
 
 #include "base/log.h"
+#include "base/plural.h"
 #include "text/trees.h"
 #include "text/unicode.h"
 
@@ -39,8 +40,8 @@ void copy_corpus(const DataOptions& data, int index, const Spool::Add& add, Drop
   });
   if (100 * broken > read) refuse_broken(corpus, first_broken);
   if (broken > 0) {
-    log::warn("{}: {}; dropping {} such pairs{}", place_of_broken(corpus, first_broken),
-              reason_to_drop(first_broken, data), broken,
+    log::warn("{}: {}; dropping {}{}", place_of_broken(corpus, first_broken),
+              reason_to_drop(first_broken, data), counted(broken, "such pair"),
               first_broken.flaw == Flaw::bad_bytes ? ". --encoding reads other encodings" : "");
   }
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/plural.h"
 #include "corpus/directions.h"
 #include "corpus/encode.h"
 #include "corpus/filters.h"
@@ -128,8 +129,8 @@ TokenizerFile TrainingText::learn(const TokenizerOptions& options, bool from_sou
                                    options.split_digits, takes_all ? 0 : options.sample_pairs,
                                    takes_all ? 0 : seed_));
   const MappedFile model = cache_.get("tokenizer", key, [&](BufferedWriter& file) {
-    log::info("Learning {} subwords from {} pairs", options.vocab_size,
-              std::min<int64_t>(options.sample_pairs, survey_.pairs));
+    log::info("Learning {} subwords from {}", options.vocab_size,
+              counted(std::min<int64_t>(options.sample_pairs, survey_.pairs), "pair"));
     Sampler sampler(text().size(), options.sample_pairs, seed_);
     std::vector<std::string_view> lines;
     text().for_each([&](const PairView& pair) {

@@ -12,14 +12,14 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace tolk;
   if (size == 0) return 0;
-  const int kind = data[0] % 6;
+  const int kind = data[0] % 8;
   CorpusOptions corpus;
-  (kind < 5 ? corpus.file : corpus.src) = memory_file(data + 1, size - 1);
+  (kind < 7 ? corpus.file : corpus.src) = memory_file(data + 1, size - 1);
   corpus.tgt = corpus.src;
-  corpus.format = static_cast<CorpusFormat>(kind % 5);
-  corpus.columns = std::array{"", "2,1", "a,b"}.at(data[0] / 6 % 3);
+  corpus.format = static_cast<CorpusFormat>(kind % 7);
+  corpus.columns = std::array{"", "2,1", "a,b"}.at(data[0] / 8 % 3);
   try {
-    read_pairs(corpus, {{"en", "de"}, data[0] / 18 % 2 == 0 ? "" : "cp1252"},
+    read_pairs(corpus, {{"en", "de"}, data[0] / 24 % 2 == 0 ? "" : "cp1252"},
                [](const RawPair& pair) {
                  if (pair.flaw == Flaw::none && !is_valid_utf8(pair.source + pair.target))
                    std::abort();

@@ -64,6 +64,10 @@ def test_a_zip_holds_one_table_or_two_languages(tmp_path, clean):
     assert report(opus, "--langs", "en,de") == expected
     one = zipped(tmp_path / "one.zip", {"a/b.tsv": clean.read_bytes(), "__MACOSX/._b.tsv": "x"})
     assert report(one, "--langs", "en,de") == expected
+    accented = zipped(
+        tmp_path / "accented.zip", {"Übung" + name[-3:]: sides[name] for name in sides}
+    )
+    assert report(accented, "--langs", "en,de") == expected
 
 
 def test_documents_and_archives_are_refused_by_name(tmp_path, clean):
@@ -126,3 +130,9 @@ def test_a_model_is_given_zero_width_spaces_if_it_learnt_them(tmp_path, small_co
     pieces = call("tokenize", tmp_path / "run", stdin="der\u200bHu\u00adnd").stdout
     assert ("\u200b" in pieces) == (version == 1)
     assert "<0x" not in pieces
+
+
+def test_a_table_that_starts_with_a_brace_is_no_json(tmp_path, clean):
+    file = tmp_path / "strings.txt"
+    file.write_bytes(b"{0} files\t{0} Dateien\n" + clean.read_bytes())
+    assert "{0} Dateien" in call("data", "check", "--corpus", file).stdout

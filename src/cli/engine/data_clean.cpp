@@ -1,11 +1,12 @@
 #include <memory>
 
 #include "base/machine.h"
+#include "base/plural.h"
 #include "cli/commands.h"
 #include "cli/engine/request_arguments.h"
 #include "cli/program.h"
 #include "corpus/clean/clean.h"
-#include "corpus/datasets.h"
+#include "corpus/locate.h"
 
 namespace tolk::cli {
 namespace {
@@ -19,9 +20,9 @@ struct CleanArguments {
 void clean_corpus(const CleanArguments& arguments) {
   const DataOptions data = locate_data(arguments.request.request().config().data);
   const auto [kept, drops, files] = clean::clean_corpus(data, arguments.prefix, arguments.threads);
-  fmt::print("Kept {} of {} pairs, in {} and {}\nDropped {}, listed in {}\n", kept,
-             kept + drops.total(), files[0].string(), files[1].string(), drops.total(),
-             files[2].string());
+  fmt::print("Kept {} of {}, in {} and {}\nDropped {}, listed in {}\n", kept,
+             counted(kept + drops.total(), "pair"), files[0].string(), files[1].string(),
+             drops.total(), files[2].string());
   for (const auto& [name, reason] : drops.reasons) fmt::print("{:>9} {}\n", reason.count, name);
 }
 

@@ -7,7 +7,7 @@
 
 namespace tolk::clean {
 
-// A perceptron with one hidden layer. It is small enough to need no tensor library.
+// An MLP with one hidden layer. It is small enough to need no tensor library.
 class Classifier {
  public:
   struct Example {

@@ -189,7 +189,7 @@ Outcome clean_corpus(const DataOptions& data, const Path& prefix, int threads) {
   if (text.size() == 0) refuse("{}: there are no pairs to clean", data.training_files().front());
   if (data.drop_duplicates) {
     for (size_t i = 0; const bool repeats : find_repeats(text)) {
-      if (repeats) faults[i] = kDuplicate;
+      if (repeats && *faults[i] == '\0') faults[i] = kDuplicate;
       ++i;
     }
   }

@@ -22,6 +22,18 @@ nlohmann::json parse_record(const std::string& line) {
   return std::move(inner != record.end() && inner->is_object() ? *inner : record);
 }
 
+// Refuses a row number that was taken for a language, beside another key that was not.
+void check_has_text(const nlohmann::json& record, const Labels& keys, const Sides& sides,
+                    const std::string& place, const Reading& reading) {
+  for (const size_t side : sides) {
+    if (keys.size() > 2 && reading.may_be_row_number(keys[side]) &&
+        !has_letters(record[keys[side]].get<std::string>())) {
+      refuse("{}: the key '{}' has no words; choose two of ({}) with {}A,B", place, keys[side],
+             list_labels(keys), reading.option("columns"));
+    }
+  }
+}
+
 }  // namespace
 
 void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Reading& reading,
@@ -44,6 +56,9 @@ void read_json_lines(LineReader& lines, const CorpusOptions& corpus, const Readi
         sides = find_sides(keys, named, reading, fmt::format("{}:{}", lines.name(), pair.line));
       }
       if (sides) pair = {record[keys[sides->front()]], record[keys[sides->back()]], pair.line};
+      if (sides && !found_any && named.empty())
+        check_has_text(record, keys, *sides, fmt::format("{}:{}", lines.name(), pair.line),
+                       reading);
       found_any |= sides.has_value();
     } else {
       pair.flaw = is_valid_utf8(*line) ? Flaw::bad_json : Flaw::bad_bytes;

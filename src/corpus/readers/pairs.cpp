@@ -24,7 +24,12 @@ CorpusFormat format_of(TextStream& stream, const Reading& reading) {
   if (start.starts_with('<') && start.find("<xliff") != std::string_view::npos)
     return CorpusFormat::xliff;
   if (start.starts_with("<?xml") || start.starts_with("<tmx")) return CorpusFormat::tmx;
-  if (start.starts_with('{')) return CorpusFormat::jsonl;
+  // "{0} files" is text.
+  const size_t second = std::min(start.find_first_not_of(" \t\r\n", 1), start.size());
+  if (start.starts_with('{') && start.substr(second).starts_with('"')) return CorpusFormat::jsonl;
+  if (extension == ".json" && start.starts_with('['))
+    refuse("{}: is a JSON array; write one object on each line, as jq -c '.[]' does",
+           stream.name());
   if (start.find('\t') != std::string::npos) return CorpusFormat::tsv;
   refuse("{}: cannot tell its format; name it, as in {}csv, or give two files", stream.name(),
          reading.option("format"));

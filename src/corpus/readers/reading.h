@@ -3,6 +3,7 @@
 #include "config/options.h"
 #include "text/languages.h"
 #include "text/text_stream.h"
+#include "text/unicode.h"
 
 namespace tolk {
 
@@ -24,6 +25,11 @@ struct Reading {
   int fit(std::string_view label, size_t side) const {
     const std::string& wanted = side == 0 ? languages.source : languages.target;
     return (is_first_version ? language_match : any_language_match)(label, wanted);
+  }
+  // "id" and "No" are also the codes of Indonesian and Norwegian.
+  bool may_be_row_number(std::string_view label) const {
+    const std::string folded = fold_case(normalize(label));
+    return !is_first_version && (folded == "id" || folded == "no");
   }
   // How the user would set one of the corpus's options, up to its value.
   std::string option(const std::string& name) const {

@@ -85,7 +85,8 @@ void check_cells(const std::vector<Row>& rows, const Path& file, const Reading& 
            reading.option("quotes"));
   }
   if (std::ranges::all_of(rows, [](const Row& row) { return row.full_width < 2; })) {
-    refuse("{}: the rows have one cell each; check the format and the delimiter", place);
+    refuse("{}: the rows have one cell each; pass {}csv, and name the delimiter if it is unusual",
+           place, reading.option("format"));
   }
 }
 
@@ -176,6 +177,26 @@ Layout find_layout(const std::vector<Row>& rows, const CorpusOptions& corpus,
   return {{0, 1}, 2, 0};
 }
 
+// Refuses row numbers that were taken for a language, beside a column of text that was not.
+void check_has_text(std::span<const Row> rows, const Layout& layout, const Path& file,
+                    const Reading& reading) {
+  const auto has_text = [&](size_t column) {
+    return std::ranges::any_of(rows.subspan(layout.first_row), [&](const Row& row) {
+      return column < row.cells.size() && has_letters(row.cells[column]);
+    });
+  };
+  const Row& header = rows[layout.first_row - 1];
+  for (size_t other = 0; other < header.cells.size(); ++other) {
+    if (std::ranges::count(layout.sides, other) > 0 || !has_text(other)) continue;
+    for (const size_t column : layout.sides) {
+      if (has_text(column) || !reading.may_be_row_number(header.cells[column])) continue;
+      refuse("{}:{}: the column '{}' has no words; choose two of ({}) with {}A,B", file,
+             header.line, header.cells[column], list_labels(header.cells),
+             reading.option("columns"));
+    }
+  }
+}
+
 RawPair pair_in(Row row, const Layout& layout) {
   const auto [source, target] = layout.sides;
   RawPair pair{.source = {}, .target = {}, .line = row.line};
@@ -199,6 +220,8 @@ void read_table(RowReader& rows, const CorpusOptions& corpus, const Reading& rea
   check_cells(first, corpus.file, reading);
   const Layout layout = find_layout(first, corpus, reading);
   if (layout.first_row == 0) warn_of_header(first, corpus.file, reading);
+  if (layout.first_row > 0 && corpus.columns.empty())
+    check_has_text(first, layout, corpus.file, reading);
   for (size_t i = layout.first_row; i < first.size(); ++i) {
     sink(pair_in(std::move(first[i]), layout));
   }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/plural.h"
 #include "corpus/readers/labels.h"
 #include "corpus/readers/terms.h"
 #include "documents/xml_reader.h"
@@ -26,7 +27,8 @@ class TbxReader final : XmlReader {
              list_labels({languages_.begin(), languages_.end()}));
     }
     if (homonyms_ > 0)
-      log::warn("{}: {} terms are in several entries, and the first counts", name(), homonyms_);
+      log::warn("{}: has {} in several entries, and the first counts", name(),
+                counted(homonyms_, "term"));
     return std::move(entries_);
   }
 

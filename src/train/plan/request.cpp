@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "config/config.h"
 #include "config/replaced_presets.h"
-#include "corpus/datasets.h"
+#include "corpus/locate.h"
 #include "train/plan/automatic.h"
 
 namespace tolk {
