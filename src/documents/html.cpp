@@ -157,7 +157,7 @@ class HtmlPage {
     return has_letters(decode_reference(replace_all(std::string(text), "<", " ")));
   }
 
-  // The links of a menu are no sentence.
+  // The links of a menu, or the labels of a form, are no sentence.
   void end_run(size_t end, bool is_wanted) {
     const std::span<const HtmlToken> run = std::span(tokens_).subspan(run_, end - run_);
     run_ = end + 1;
@@ -169,9 +169,9 @@ class HtmlPage {
       if (!is_in_link && has_letters_in(run[i])) return add_run(run);
       if (is_left_alone(run[i])) {
         i = end_tags[i].value_or(i);
-      } else if (run[i].name == "a") {
+      } else if (run[i].name == "a" || run[i].name == "label") {
         is_in_link = run[i].kind == HtmlToken::Kind::start;
-        if (is_in_link) starts.push_back(i);
+        starts.push_back(is_in_link ? i : i + 1);
       }
     }
     starts.push_back(run.size());

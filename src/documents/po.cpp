@@ -10,6 +10,9 @@
 namespace tolk {
 namespace {
 
+// Of six, as Arabic has, the first is for zero.
+size_t singular_form(size_t forms) { return forms == 6 ? 1 : 0; }
+
 // gettext's rule for a language. Most have English's.
 std::string plural_forms_of(const std::string& language) {
   constexpr std::string_view kFew = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20)";
@@ -131,11 +134,10 @@ class PoCatalogue {
   bool is_singular(size_t form, const PoHeader& declared, size_t first) const {
     static const Regex by_last_digits(R"(%\s*100?\s*[=!]=\s*1\b)");
     const size_t forms = declared.plural_count();
-    constexpr size_t kArabicForms = 6;
     const auto placeholders = [&](size_t i) {
       return std::ranges::count(messages_[i].marked().tags, Tag::Kind::word, &Tag::kind);
     };
-    return forms > 1 && form == (forms == kArabicForms ? 1U : 0U) &&
+    return forms > 1 && form == singular_form(forms) &&
            (!by_last_digits.find(declared.text) || placeholders(first) == placeholders(first + 1));
   }
 
@@ -192,7 +194,8 @@ TranslationMemory read_po_memory(const DocumentFile& file) {
            entry.line});
     };
     if (entry.is_header()) continue;
-    if (!entry.plural || entry.translations.size() > 1) add(entry.id, entry.translations.front());
+    if (!entry.plural || entry.translations.size() > 1)
+      add(entry.id, entry.translations[singular_form(entry.translations.size())]);
     if (entry.plural) add(*entry.plural, entry.translations.back());
   }
   return memory;

@@ -34,6 +34,14 @@ const Regex& parts_of_message(bool is_printf, bool has_braces) {
   return is_printf ? of_printf : has_braces ? with_braces : plain;
 }
 
+std::vector<Tag> find_links_and_tags(std::string_view text) {
+  std::vector<Tag> found = find_protected(text);
+  std::erase_if(found, [&](const Tag& tag) {
+    return tag.name.empty() && !is_url_or_address(tag.bytes.of(text));
+  });
+  return found;
+}
+
 }  // namespace
 
 char find_mnemonic_marker(std::span<const PoEntry> entries) {
@@ -51,17 +59,35 @@ PoMessage::PoMessage(const PoEntry& entry, std::string text, char mnemonic_marke
           has_any_format(entry, {"c", "objc", "python", "php", "perl", "javascript", "java-printf",
                                  "ruby", "lua", "awk", "tcl", "elisp", "go", "gcc-internal"})),
       doubles_braces_(has_any_format(entry, {"python-brace", "csharp", "c++", "rust"})),
-      doubles_quotes_(entry.has_flag("java-format")) {
+      doubles_quotes_(entry.has_flag("java-format")),
+      doubles_ampersand_(mnemonic_marker == '&' && text.find("&&") != std::string::npos) {
   doubles_braces_ &= !doubles_percent_;
   if (doubles_quotes_) text = replace_all(text, "''", "'");
+  if (doubles_ampersand_) text = replace_all(text, "&&", kObjectReplacement);
   take_mnemonic(text, mnemonic_marker);
+  if (doubles_ampersand_) text = replace_all(text, kObjectReplacement, "&");
+  const auto matches = parts_of_message(doubles_percent_, doubles_braces_).find_all(text);
+  const auto is_positional = [](const Regex::Match& match) {
+    return match[kFormatDirective] && !match[kArgument];
+  };
+  const bool has_order = std::ranges::count_if(matches, is_positional) > 1;
+  const std::vector<Tag> links = find_links_and_tags(text);
   size_t done = 0;
-  for (const Regex::Match& match :
-       parts_of_message(doubles_percent_, doubles_braces_).find_all(text)) {
-    const ByteRange bytes = match[0].value();
+  for (const Regex::Match& match : matches) {
+    ByteRange bytes = match[0].value();
+    if (bytes.begin < done) continue;
+    // A directive in <a href="%s"> or in a URL is written with all of that.
+    const auto around = std::ranges::find_if(links, [&](const Tag& link) {
+      return match[kFormatDirective] && done <= link.bytes.begin &&
+             link.bytes.begin < bytes.begin && bytes.end <= link.bytes.end;
+    });
+    if (around != links.end()) bytes = around->bytes;
     marked_.text += ByteRange{std::exchange(done, bytes.end), bytes.begin}.of(text);
     const std::string code(bytes.of(text));
-    if (match[kDoubled]) {
+    if (around != links.end()) {
+      marked_.append({around->kind, {}, code, around->name, has_order && is_positional(match)},
+                     code);
+    } else if (match[kDoubled]) {
       marked_.text += code.front();
     } else if (match[kFormatDirective]) {
       marked_.append({Tag::Kind::word, {}, code, "", !match[kArgument]}, code);
@@ -122,9 +148,10 @@ MarkedText PoMessage::in_the_singular() const {
 }
 
 std::string PoMessage::escape(std::string_view text) const {
-  if (doubles_percent_) return replace_all(std::string(text), "%", "%%");
-  if (doubles_braces_) return replace_all(replace_all(std::string(text), "{", "{{"), "}", "}}");
   std::string kept(text);
+  if (doubles_ampersand_) kept = replace_all(kept, "&", "&&");
+  if (doubles_percent_) return replace_all(kept, "%", "%%");
+  if (doubles_braces_) return replace_all(replace_all(kept, "{", "{{"), "}", "}}");
   std::erase_if(kept, [&](char sign) { return forbidden_.find(sign) != std::string::npos; });
   return doubles_quotes_ ? replace_all(kept, "'", "''") : kept;
 }

@@ -27,8 +27,9 @@ class PoMessage {
   bool doubles_percent_;
   bool doubles_braces_;
   bool doubles_quotes_;
-  std::string forbidden_;  // in its text, by any other format
-  char marker_ = 0;        // if it has a mnemonic
+  bool doubles_ampersand_;  // as Qt does, where it is no mnemonic
+  std::string forbidden_;   // in its text, by any other format
+  char marker_ = 0;         // if it has a mnemonic
   char32_t mnemonic_ = 0;
   MarkedText marked_;
 };

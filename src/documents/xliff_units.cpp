@@ -34,8 +34,8 @@ bool has_lock(const XmlNode& node) {
   });
 }
 
-XliffUnit read_trans_unit(const XmlNode& file, const XmlNode& node, bool is_translated) {
-  XliffUnit unit{&file, &node, &node, node.child("source")};
+XliffUnit read_trans_unit(const XmlNode& node, bool is_translated) {
+  XliffUnit unit{&node, &node, node.child("source")};
   const XmlNode* const target = unit.target();
   const bool is_locked = !is_translated || has_lock(node) || node.attributes("approved") == "yes" ||
                          (target != nullptr && is_finished(target->attributes("state")));
@@ -62,22 +62,21 @@ XliffUnit read_trans_unit(const XmlNode& file, const XmlNode& node, bool is_tran
   return unit;
 }
 
-void find_units(const XmlNode& file, const XmlNode& node, bool is_translated,
-                std::vector<XliffUnit>& units) {
+void find_units(const XmlNode& node, bool is_translated, std::vector<XliffUnit>& units) {
   if (node.attributes.contains("translate")) is_translated = node.attributes("translate") != "no";
   if (node.name == "trans-unit" && node.child("source") != nullptr)
-    return units.push_back(read_trans_unit(file, node, is_translated));
+    return units.push_back(read_trans_unit(node, is_translated));
   for (const XmlNode& child : node.children) {
     const XmlNode* const source = child.child("source");
     if (node.name != "unit") {
-      find_units(file, child, is_translated, units);
+      find_units(child, is_translated, units);
     } else if (child.name == "segment" && source != nullptr) {
       const bool has_untranslated_span = std::ranges::any_of(
           source->find_all("sm"),
           [](const XmlNode* mark) { return mark->attributes("translate") == "no"; });
       const bool is_locked = !is_translated || has_lock(node) || has_untranslated_span ||
                              is_finished(child.attributes("state"));
-      units.push_back({&file, &node, &child, source, {{source, child.child("target"), is_locked}}});
+      units.push_back({&node, &child, source, {{source, child.child("target"), is_locked}}});
     }
   }
 }
@@ -134,7 +133,7 @@ Xliff::Xliff(const DocumentFile& xml)
       is_version_2(root.attributes("version").starts_with('2')) {
   if (root.name != "xliff")
     refuse("{}: its root element is <{:.40}>, so it is not XLIFF", file.name, root.name);
-  for (const XmlNode* one : root.find_all("file")) find_units(*one, *one, true, units);
+  for (const XmlNode* one : root.find_all("file")) find_units(*one, true, units);
 }
 
 Languages Xliff::languages_of(const XmlNode& file_element) const {

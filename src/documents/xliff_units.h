@@ -15,7 +15,6 @@ struct XliffSegment {
 
 // An element with one <target>: a <trans-unit>, or in version 2 a <segment>.
 struct XliffUnit {
-  const XmlNode* file;
   const XmlNode* unit;     // the <trans-unit> or <unit>
   const XmlNode* holder;   // the <trans-unit> or <segment>
   const XmlNode* pattern;  // the <source> or <seg-source>, which a new target copies

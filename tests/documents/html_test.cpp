@@ -16,7 +16,10 @@ TEST_CASE("a page's text is translated, and its markup stays as it was written")
   CHECK(segments(
             "a.html",
             "<nav><a><svg/>Home</a>&nbsp;<a>About <b>us</b></a></nav><p><b>Two</b> <i>runs</i>") ==
-        "Home\u00A0|About us|Two runs");
+        "Home|About us|Two runs");
+  CHECK(segments("a.html", "<a>Home</a> &raquo; <a>News</a> | <a>Help</a>") == "Home|News|Help");
+  CHECK(segments("a.html", "<form><label>Name</label><input><label>Town</label><input></form>") ==
+        "Name|Town");
 }
 
 TEST_CASE("code and what says translate=no are left alone") {

@@ -35,6 +35,20 @@ TEST_CASE("new translations are fuzzy, and all else in a catalogue stays") {
              has("msgstr \"{{A}} {name:>{width}}\""));
 }
 
+TEST_CASE("a tag or a URL with a directive in it stays whole") {
+  CHECK_THAT(entries("#, c-format\nmsgid \"see <a href='%s'>this</a> or https://a.org/%s/x "
+                     "now\"\nmsgstr \"\""),
+             has("msgstr \"SEE <a href='%s'>THIS</a> OR https://a.org/%s/x NOW\""));
+  CHECK_THAT(entries("#, python-brace-format\nmsgid \"see <a href='{url}'>this</a>\"\nmsgstr \"\""),
+             has("msgstr \"SEE <a href='{url}'>THIS</a>\""));
+}
+
+TEST_CASE("a doubled ampersand is no mnemonic") {
+  const std::string menu = "msgid \"&Open\"\nmsgstr \"\"\n\nmsgid \"Save && &Quit\"\nmsgstr \"\"\n";
+  CHECK(segments("a.po", menu) == "Open|Save & Quit");
+  CHECK_THAT(entries(menu), has("msgstr \"SAVE && &QUIT\""));
+}
+
 TEST_CASE("a plural gets each form of the language, and a template a header") {
   const std::string plural =
       "#, c-format\nmsgid \"one file\"\nmsgid_plural \"%d files\"\nmsgstr[0] \"\"\nmsgstr[1] "

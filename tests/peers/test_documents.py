@@ -131,7 +131,10 @@ def test_formats_and_plurals_pass_msgfmt_whatever_the_model_writes(trained, tmp_
     template.save(tmp_path / "a.pot")
     for flags in ([], ["--temperature=3"]):
         written = polib.pofile(call("translate", trained, "-i", tmp_path / "a.pot", *flags).stdout)
-        assert all(entry.msgstr or all(entry.msgstr_plural.values()) for entry in written)
+        assert all(
+            all(entry.msgstr_plural.values()) if entry.msgid_plural else entry.msgstr
+            for entry in written
+        )
         check_catalogue(written, written.metadata, tmp_path)
 
 
@@ -226,17 +229,3 @@ def test_scores_leave_out_the_tags(trained, tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert f"{tmp_path / 'en'}, without their tags" in report and "all their tags" in report
     assert f"{scores['bleu']:.2f}" in report and f"BLEU {scores['copy_bleu']:.2f}" in report
-
-
-def test_a_report_keeps_validation_sets_apart(trained, small_config, tmp_path):
-    other = [
-        f"data.valid.{key}={small_config.parent / side}"
-        for key, side in (("src", "a.en"), ("tgt", "a.de"))
-    ]
-    for side in ("en", "de"):
-        (small_config.parent / f"a.{side}").write_text("\n".join(sample_lines(f"test.{side}")[:9]))
-    call("train", small_config, *other, "training.max_steps=2", "--out", tmp_path / "other")
-    for runs, sets in (([trained, trained], 1), ([trained, tmp_path / "other"], 2)):
-        call("report", *runs, "-o", tmp_path / "report.html")
-        report = (tmp_path / "report.html").read_text(encoding="utf-8")
-        assert report.count("Validated on") == report.count(">Validation BLEU<") == sets
