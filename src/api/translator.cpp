@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "corpus/readers/terms.h"
-#include "ops/runtime.h"
+#include "ops/own_threads.h"
 #include "text/lines.h"
 #include "text/unicode.h"
 #include "translate/load.h"

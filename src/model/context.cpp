@@ -7,6 +7,13 @@ Tensor* Context::wanted_weights(Site site) const {
   return &hooks->weights.at(site);
 }
 
+Tensor Context::attend(Site site, const ops::AttentionInputs& inputs, const Sequences& keys,
+                       ops::Mask mask) const {
+  if (Tensor* weights = wanted_weights(site))
+    *weights = ops::attention_weights(inputs, *sequences, keys, mask);
+  return backend.attention(inputs, *sequences, keys, mask);
+}
+
 Tensor Context::gated(Site site, const Tensor& heads) const {
   if (hooks == nullptr || !hooks->gates.contains(site)) return heads;
   const Tensor& gates = hooks->gates.at(site);

@@ -58,6 +58,9 @@ struct Context {
 
   // Where to leave a site's attention weights, if they are wanted.
   Tensor* wanted_weights(Site site) const;
+  // Over whole sentences, of which `keys` are those that are attended to.
+  Tensor attend(Site site, const ops::AttentionInputs& inputs, const Sequences& keys,
+                ops::Mask mask) const;
   // `heads` is [tokens, heads * d_v].
   Tensor gated(Site site, const Tensor& heads) const;
 };

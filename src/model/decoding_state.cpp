@@ -20,7 +20,7 @@ void DecodingState::select(std::span<const int> parents) {
   for (const int parent : parents) lengths.push_back(lengths_.at(parent));
   lengths_ = std::move(lengths);
   if (carried_.empty()) return;
-  const Tensor rows = index_tensor(std::vector<int64_t>(parents.begin(), parents.end()), device_);
+  const Tensor rows = index_tensor(parents, device_);
   for (Tensor& state : carried_ | std::views::values) state = state.index_select(0, rows);
 }
 

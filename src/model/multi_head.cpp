@@ -35,8 +35,7 @@ Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
       projected.split_with_sizes({heads_.key_width, heads_.key_width, heads_.value_width}, 1);
   Tensor bias = context.distance_bias;
   if (bias.defined() && bias.size(0) > heads_.count) {
-    bias = bias.index_select(
-        0, index_tensor(std::vector<int64_t>(numbers_.begin(), numbers_.end()), bias.device()));
+    bias = bias.index_select(0, index_tensor(numbers_, bias.device()));
   }
   const ops::AttentionInputs inputs{heads_.prepare(parts[0]), std::move(parts[1]),
                                     std::move(parts[2]), heads_.count, std::move(bias)};
@@ -46,11 +45,7 @@ Tensor SelfAttention::attend(const Tensor& x, const Context& context) const {
 Tensor SelfAttention::mix(const ops::AttentionInputs& inputs, const Tensor& /*x*/,
                           const Context& context) const {
   if (context.state != nullptr) return context.state->attend_to_past(this, inputs);
-  const Sequences& sequences = *context.sequences;
-  if (Tensor* weights = context.wanted_weights(heads_.site)) {
-    *weights = ops::attention_weights(inputs, sequences, sequences, heads_.mask());
-  }
-  return context.backend.attention(inputs, sequences, sequences, heads_.mask());
+  return context.attend(heads_.site, inputs, *context.sequences, heads_.mask());
 }
 
 CrossAttention::CrossAttention(const Scope& scope, const ModelOptions& options, Site site)
@@ -76,11 +71,7 @@ Tensor CrossAttention::mix(const Tensor& queries, const Context& context) const 
     inputs.values = parts[1];
   }
   if (context.state != nullptr) return context.state->attend_to_source(this, inputs);
-  const Sequences& sources = context.source->sequences;
-  if (Tensor* weights = context.wanted_weights(heads_.site)) {
-    *weights = ops::attention_weights(inputs, *context.sequences, sources, ops::Mask::none);
-  }
-  return context.backend.attention(inputs, *context.sequences, sources, ops::Mask::none);
+  return context.attend(heads_.site, inputs, context.source->sequences, ops::Mask::none);
 }
 
 }  // namespace tolk

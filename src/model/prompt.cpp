@@ -27,8 +27,7 @@ Prompted::Prompted(const Tokens& prompt, const TokenBatch& sources,
   }
   const Tensor place = index_tensor(places, device);
   const Tensor owner = index_tensor(owners, device);
-  const Tensor both = at::cat(
-      {index_tensor(std::vector<int64_t>(prompt.begin(), prompt.end()), device), sources.tokens});
+  const Tensor both = at::cat({index_tensor(prompt, device), sources.tokens});
   batch.tokens = both.index_select(0, at::where(place < length, place, owner + length));
   if (source_rows == nullptr) return;
   rows = {source_rows->generator,

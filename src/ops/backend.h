@@ -53,7 +53,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual SharedWeights store(const Tensor& matrix, WeightArena& arena) const;
   // For int8 storage, from a matrix that is quantised already.
   virtual SharedWeights store_int8(const Quantized& matrix, WeightArena& arena) const;
-  // What store() quantises to: the width at which this device multiplies most exactly.
+  // Bits that store() quantises to: 8, or 7 on a CPU without int8 dot products.
   virtual int weight_bits() const { return 8; }
   // Of a CPU: whether the kernels train faster in bf16 than in fp32.
   virtual bool is_faster_in_bf16() const { return false; }

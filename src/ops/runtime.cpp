@@ -2,7 +2,6 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <omp.h>
 
 #include <ATen/DeviceAccelerator.h>
 #include <dlfcn.h>
@@ -74,14 +73,5 @@ c10::ScalarType decoding_precision(const std::string& name, c10::Device device) 
   if (!device.is_cuda()) refuse("--precision {} is for a GPU; on a CPU, --int8 is faster", name);
   return name == "bf16" ? at::kBFloat16 : at::kHalf;
 }
-
-void set_own_threads(int count) {
-  // A thread's first operation would reset the count. LibTorch and this program each note that
-  // for themselves, hence both calls.
-  at::internal::lazy_init_num_threads();
-  if (at::get_num_threads() != count) omp_set_num_threads(count);
-}
-
-OwnThreads::OwnThreads(int count) : before_(at::get_num_threads()) { set_own_threads(count); }
 
 }  // namespace tolk

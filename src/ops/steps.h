@@ -6,7 +6,7 @@
 namespace tolk {
 
 struct AdamStep {
-  float gradient_scale;  // clipping
+  float gradient_scale;  // UpdateGate multiplies clipping's factor into it
   float beta1;
   float beta2;
   float epsilon;

@@ -21,7 +21,7 @@ inline Tensor send(const Tensor& on_host, at::Device device) {
 }
 
 // As at::tensor, which takes several times as long, and a decoding step makes many.
-inline Tensor index_tensor(std::span<const int64_t> indices, at::Device device) {
+Tensor index_tensor(const std::ranges::sized_range auto& indices, at::Device device) {
   const Tensor tensor = at::detail::empty_cpu({std::ssize(indices)}, at::kLong);
   std::ranges::copy(indices, tensor.data_ptr<int64_t>());
   return send(tensor, device);

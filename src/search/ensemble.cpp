@@ -31,8 +31,7 @@ Tensor Ensemble::logits_along(const TokenSpans& sources, const TokenSpans& targe
 StepScores EnsembleScorer::step(const StepRequest& request) {
   const auto& joining = request.joining;
   const ops::Backend& backend = ensemble_.models.front()->backend();
-  const Tensor tokens = index_tensor(
-      std::vector<int64_t>(request.latest.begin(), request.latest.end()), backend.device());
+  const Tensor tokens = index_tensor(request.latest, backend.device());
   for (size_t i = 0; ensemble_.shortlist && i < joining.size(); ++i) {
     shortlist(joining[i], request.required[i]);
   }
@@ -81,8 +80,7 @@ void EnsembleScorer::shortlist(const Tokens& source, const Tokens& required) {
   tokens.push_back(special_tokens().eos);
   std::ranges::sort(tokens);
   tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
-  const Tensor indices =
-      index_tensor(std::vector<int64_t>(tokens.begin(), tokens.end()), ensemble_.device());
+  const Tensor indices = index_tensor(tokens, ensemble_.device());
   for (const auto& model : ensemble_.models) own.outputs.push_back(model->output().only(indices));
   shortlists_.push_back(std::make_shared<const Shortlisted>(std::move(own)));
 }

@@ -9,7 +9,7 @@ namespace tolk {
 
 struct Hypothesis {
   Tokens tokens;     // without EOS
-  double score = 0;  // log-probability over length_penalty(), both with EOS
+  double score = 0;  // log-probability over length_penalty(), both with EOS; see BeamSearch::score
 };
 
 // Wu et al. 2016.

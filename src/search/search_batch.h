@@ -11,7 +11,7 @@ namespace tolk {
 struct SearchResult {
   std::vector<Hypothesis> hypotheses;
   int steps = 0;                 // of the decoder
-  size_t length_cap = SIZE_MAX;  // none if the length was given
+  size_t length_cap = SIZE_MAX;  // stays so if the minimum length equals the cap
 };
 
 // Continuous batching: searches take their steps together, and new ones take the places of those

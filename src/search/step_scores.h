@@ -24,7 +24,7 @@ struct StepRequest {
   };
 
   std::vector<Tokens> joining;   // sources, which each add a row
-  std::vector<Tokens> required;  // for each of those, the tokens that it may be given
+  std::vector<Tokens> required;  // for each of those, the tokens that its shortlist must have
   Tokens latest;                 // each row's input
   int top = 1;                   // how many of each row's best tokens are wanted
   std::vector<Given> given;      // and these, whatever their rank

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/machine.h"
-#include "ops/runtime.h"
+#include "ops/own_threads.h"
 
 namespace tolk {
 namespace {

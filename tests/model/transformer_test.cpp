@@ -4,7 +4,6 @@
 #include <cmath>
 #include <optional>
 #include <random>
-#include <set>
 
 #include "model/decoding_state.h"
 #include "model/slot_table.h"

@@ -17,7 +17,7 @@ namespace tolk::test {
 using Tensors = std::vector<Tensor>;
 using Operation = std::function<Tensors(const ops::Backend&, const Tensors&)>;
 
-// The kernels in fp32, if this build has them, and the plain forms in any other type.
+// The kernels in fp32 and bf16, if this build has them, and the plain forms in fp64.
 inline ops::SharedBackend backend_for(at::ScalarType type, bool plain = false) {
   return ops::make_backend({.precision = type, .plain = plain});
 }
@@ -56,7 +56,7 @@ inline Tensors outputs_and_gradients(const Operation& operation, Tensors inputs,
   return results;
 }
 
-// `fast` in fp32 on every backend, against `plain` in fp64, which no kernel serves.
+// `fast` in fp32 on every instruction set, against `plain` in fp64, which no kernel serves.
 inline void check_agreement(const Operation& fast, const Operation& plain, const Tensors& inputs,
                             const ops::SharedBackend& backend = with_kernels()) {
   const Tensors expected = outputs_and_gradients(plain, inputs, *backend_for(at::kDouble));

@@ -57,11 +57,7 @@ class LatentAttention final : public Attention {
     const ops::AttentionInputs inputs{
         heads_.prepare(at::cat({parts.queries, parts.rotary_queries}, 2).flatten(1)),
         at::cat({by_head(up(key_up_)), shared}, 2).flatten(1), up(value_up_), heads_.count};
-    const Sequences& sequences = *context.sequences;
-    if (Tensor* weights = context.wanted_weights(heads_.site)) {
-      *weights = ops::attention_weights(inputs, sequences, sequences, heads_.mask());
-    }
-    return context.backend.attention(inputs, sequences, sequences, heads_.mask());
+    return context.attend(heads_.site, inputs, *context.sequences, heads_.mask());
   }
 
   // q·(W c) is (Wᵀq)·c, and Σ p W c is W Σ p c, so the cache is never expanded.

@@ -2,7 +2,7 @@
 
 #include "model/attention.h"
 
-// Self-attention as it has been since the paper. docs/attention.md has the equations.
+// Variants of self-attention from after the paper. docs/attention.md has the equations.
 namespace tolk {
 
 // Heads with a number below `local_heads` see a window, and the others everything.

@@ -16,7 +16,7 @@ Tensor weight_gradient(const Tensor& weight, const Tensor& x, const Tensor& d_y)
 }
 
 // Runs a GEMM into a new matrix of floats or bf16.
-Tensor product(kernels::Gemm task, int64_t columns, at::ScalarType type) {
+Tensor matmul(kernels::Gemm task, int64_t columns, at::ScalarType type) {
   const Tensor sums = at::detail::empty_cpu({task.a.rows(), columns}, at::kFloat);
   Tensor result = type == at::kFloat ? sums : Tensor(at::detail::empty_cpu(sums.sizes(), type));
   task.c = matrix_of(sums);
@@ -30,12 +30,12 @@ struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& weight,
                         const std::optional<Tensor>& bias, bool relu, at::ScalarType precision) {
     const Tensor x = as_type(input, precision);
-    Tensor y = product({.a = {any_matrix_of(x)},
-                        .b = {.stored = matrix_of(weight), .transposed = true},
-                        .c = {},
-                        .bias = bias ? data(*bias) : nullptr,
-                        .relu = relu},
-                       weight.size(0), relu ? precision : at::kFloat);
+    Tensor y = matmul({.a = {any_matrix_of(x)},
+                       .b = {.stored = matrix_of(weight), .transposed = true},
+                       .c = {},
+                       .bias = bias ? data(*bias) : nullptr,
+                       .relu = relu},
+                      weight.size(0), relu ? precision : at::kFloat);
     context->saved_data["input_type"] = input.scalar_type();
     context->saved_data["has_bias"] = bias.has_value();
     context->save_for_backward({x, weight, relu ? y : Tensor()});
@@ -64,8 +64,8 @@ struct Linear : torch::autograd::Function<Linear> {
     if (context->needs_input_grad(1)) d_weight = weight_gradient(weight, x, d_sum);
     Tensor d_x;
     if (context->needs_input_grad(0)) {
-      d_x = product({.a = {any_matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = {}}, x.size(1),
-                    context->saved_data["input_type"].toScalarType());
+      d_x = matmul({.a = {any_matrix_of(d_sum)}, .b = {matrix_of(weight)}, .c = {}}, x.size(1),
+                   context->saved_data["input_type"].toScalarType());
     }
     return {d_x, d_weight, context->saved_data["has_bias"].toBool() ? d_bias : Tensor(), {}, {}};
   }

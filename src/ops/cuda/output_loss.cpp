@@ -6,7 +6,7 @@
 namespace tolk::ops::cuda {
 namespace {
 
-// So many, whatever the batch, that the logits take less memory than the layers' activations.
+// With this many, the logits take less memory than the layers' activations at any batch size.
 constexpr int64_t kChunks = 4;
 
 // One softmax is the only pass over a chunk's logits, and becomes their gradient in place. The

@@ -14,7 +14,7 @@ void print_notice(const std::string& text) { std::fprintf(stderr, "%s\n", text.c
 
 std::atomic<void (*)(const std::string&)> notice_handler = print_notice;
 
-// Empty if there is none.
+// Why the fused form fails its trial; empty if it passes.
 std::string fault_of(const Trial& trial) {
   const c10::InferenceMode with_autograd(false);
   const double tolerance = trial.precision == at::kFloat ? 1e-3 : 5e-2;

@@ -2,8 +2,6 @@
 
 #include <hwy/aligned_allocator.h>
 
-#include <array>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/gemm.cpp"
 #include <hwy/foreach_target.h>

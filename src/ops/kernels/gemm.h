@@ -28,7 +28,7 @@ struct AmxTile {
   Matrix c;
 };
 
-// c = a b, plus c if it accumulates, or else plus `bias` on each row if there is one. If `a` is
+// c = a b, plus c if it accumulates, plus `bias` on each row if there is one. If `a` is
 // bf16, then `b` is rounded to that too. Sums are always fp32.
 struct Gemm {
   Operand a;

@@ -19,7 +19,7 @@ void sum_and_round_rows(const Matrix& x, const Bf16Matrix& rounded, float* sums)
 void relu_backward(const AnyMatrix& y, const AnyMatrix& d_y, const AnyMatrix& d_x, Range rows,
                    float* sums);
 
-// See ops::rope.
+// See ops::Backend::rope.
 struct RopeRows {
   Matrix x;
   Matrix y;

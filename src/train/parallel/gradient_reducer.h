@@ -1,7 +1,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 
 #include "model/parameters.h"
 #include "train/parallel/ranks.h"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/machine.h"
-#include "ops/runtime.h"
+#include "ops/own_threads.h"
 
 namespace tolk {
 

@@ -64,7 +64,7 @@ bool amx_agrees_with_own_tiles() {
   std::vector<float> b(kDepth * kColumns);
   for (size_t i = 0; i < a.size(); ++i) a[i] = kernels::Bf16{at::BFloat16(number(i / 3)).x};
   for (size_t i = 0; i < b.size(); ++i) b[i] = number(i);
-  const auto product = [&](void (*amx_tile)(const kernels::AmxTile&)) {
+  const auto gemm_with = [&](void (*amx_tile)(const kernels::AmxTile&)) {
     std::vector<float> c(kRows * kColumns);
     kernels::gemm({.a = {kernels::Bf16Matrix{a.data(), kRows, kDepth, kDepth}},
                    .b = {Matrix{b.data(), kDepth, kColumns, kColumns}},
@@ -73,7 +73,7 @@ bool amx_agrees_with_own_tiles() {
     return c;
   };
   try {
-    const bool agrees = product(multiply_amx_tile) == product(nullptr);
+    const bool agrees = gemm_with(multiply_amx_tile) == gemm_with(nullptr);
     blas::brgemm_release();
     return agrees;
   } catch (const std::exception&) {
