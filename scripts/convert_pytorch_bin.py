@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Copies a MarianMT model with its pytorch_model.bin turned into safetensors, for `tolk import`.
+"""Copies a MarianMT or T5 model with its pytorch_model.bin as safetensors, for `tolk import`.
 
 Needs torch and safetensors, and huggingface_hub for a model that is named and not a folder.
 """
@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import save_file
 
 WEIGHTS = "pytorch_model.bin"
-OTHERS = ["*.json", "*.spm"]
+OTHERS = ["*.json", "*.spm", "spiece.model"]
 
 
 def main() -> None:

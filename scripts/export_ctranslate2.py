@@ -33,11 +33,12 @@ def misfits(model: Options) -> list[str]:
         found.append("pruned_heads")
     if not model.get("scale_scores", True):
         found.append("scale_scores")
+    if model["positions"] in ("relative", "alibi"):
+        found.append("positions")
     of_t5 = {
         "norm_kind": "rms",
         "gated_feed_forward": True,
         "biases": False,
-        "positions": "relative",
         "activation": "gelu_tanh",
         "tied_embeddings": "inputs",
     }

@@ -50,6 +50,12 @@ nlohmann::json read_object(const Path& file, bool required) {
   return object;
 }
 
+std::string first_present(const SafetensorsFile& file, const std::vector<std::string>& names) {
+  const auto found =
+      std::ranges::find_if(names, [&](const auto& name) { return file.find(name) != nullptr; });
+  return found == names.end() ? names.front() : *found;
+}
+
 void write_json(const Path& file, const nlohmann::ordered_json& json) {
   write_file(file, json.dump(2) + '\n');
 }

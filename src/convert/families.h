@@ -42,6 +42,9 @@ struct Link {
   void write(const Tensor& joined, NamedTensors& tensors) const;
 };
 
+// A tied matrix is saved under any one of its names. Gives the first if the file has none.
+std::string first_present(const SafetensorsFile& file, const std::vector<std::string>& names);
+
 constexpr const char* kPadPiece = "<pad>";  // their BOS
 
 // Their vocabulary with the special tokens first, as Vocabulary has them.

@@ -5,7 +5,6 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
-#include "text/sentence_piece.h"
 #include "text/unicode.h"
 
 namespace tolk::hf {
@@ -22,7 +21,7 @@ std::string endpoint() { return variable_or("HF_ENDPOINT", "https://huggingface.
 
 fs::path home() { return variable_or("HF_HOME", cache_folder() / "huggingface"); }
 
-std::string first_word(const fs::path& file) {
+std::string read_trimmed(const fs::path& file) {
   return fs::exists(file) ? normalize(read_file(file)) : "";
 }
 
@@ -39,7 +38,7 @@ Snapshot::Snapshot(std::string name, std::string revision, fs::path scratch)
     : name_(std::move(name)),
       revision_(std::move(revision)),
       is_offline_(matches(fold_case(environment("HF_HUB_OFFLINE")), "1|on|yes|true")),
-      token_(normalize(variable_or("HF_TOKEN", first_word(home() / "token")))),
+      token_(normalize(variable_or("HF_TOKEN", read_trimmed(home() / "token")))),
       folder_(std::move(scratch)) {
   if (!matches(name_, R"(\w[-.\w]*/\w[-.\w]*)")) {
     refuse("{}: neither a folder nor a name on the hub, such as google-t5/t5-small", name_);
@@ -50,7 +49,7 @@ Snapshot::Snapshot(std::string name, std::string revision, fs::path scratch)
                          ("models--" + replace_all(name_, "/", "--"));
   const fs::path reference = cache / "refs" / revision_;
   const fs::path cached =
-      cache / "snapshots" / (is_commit(revision_) ? revision_ : first_word(reference));
+      cache / "snapshots" / (is_commit(revision_) ? revision_ : read_trimmed(reference));
   const bool is_cached = fs::exists(cached / kTheirConfig);
   std::string commit;
   try {

@@ -58,6 +58,13 @@ def test_other_attention_is_refused_by_name(tmp_path):
     assert not (tmp_path / "peer").exists()
 
 
+def test_alibi_is_refused(small_config, tmp_path):
+    keys = ["model.positions=alibi", "training.max_steps=1", "training.valid_sentences=1"]
+    call("train", small_config, *keys, "--out", tmp_path / "run")
+    result = export(tmp_path / "run", tmp_path / "peer")
+    assert result.returncode == 2 and "model.positions=alibi" in result.stderr
+
+
 def test_a_model_in_int8(trained, tmp_path):
     stored = tmp_path / "int8"
     call("export", trained, "--format", "int8", "--out", stored)

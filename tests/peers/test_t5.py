@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from pathlib import Path
 
 import ctranslate2
@@ -166,6 +167,8 @@ def test_the_head_tools(imported, tmp_path):
         (tmp_path / side).write_text("\n".join(sample_lines(f"test.{side}")[:6]), encoding="utf-8")
     test_set = ["--src", tmp_path / "en", "--ref", tmp_path / "de"]
     assert "cross.5.7" in call("heads", imported, *test_set, "--json").stdout
+    tables = [call("heads", imported, *test_set, "--no-bleu", "--to", to) for to in ("de", "fr")]
+    assert tables[0].stdout != tables[1].stdout
     call("prune", imported, *test_set, "--share", "0.1", "--out", tmp_path / "pruned")
     assert "Dank" in translate(tmp_path / "pruned", ["Thank you very much."])[0]
     call("inspect", imported, "--text", "Thank you.", "-o", tmp_path / "page.html")
@@ -197,3 +200,11 @@ def test_its_parts_learn_from_scratch(small_config, tmp_path):
     call("train", small_config, *options, "--out", tmp_path / "run", "--threads", 1)
     assert json.loads(call("info", tmp_path / "run", "--json").stdout)["valid_bleu"] > 80
     assert "subwords" in refusal("export", tmp_path / "run", "--out", tmp_path / "hf")
+
+
+def test_a_model_without_its_sentencepiece_file(original, tmp_path):
+    folder = tmp_path / "tuned"
+    shutil.copytree(original, folder, ignore=shutil.ignore_patterns("spiece.model"))
+    assert "copy it there" in refusal("import", folder, "--out", tmp_path / "model")
+    shutil.copy(Path(original, "spiece.model"), folder)
+    call("import", folder, "--out", tmp_path / "model")

@@ -68,9 +68,9 @@ void add_export(CLI::App& app) {
       ->capture_default_str();
   command
       ->add_option("--bits", arguments->bits,
-                   "Of an int8 weight. Both run on any CPU; by default a stored int8 model's own, "
-                   "or 8 if this CPU has VNNI or Arm's "
-                   "dot products, and else 7, which is more exact without them")
+                   "Bits for each int8 weight; both run on any CPU. By default a stored int8 "
+                   "model's own, or 8 if this CPU has VNNI or Arm's dot products, and else 7, "
+                   "which is more exact without them")
       ->check(CLI::IsMember({7, 8}));
   command->add_option("--out", arguments->out, "A new folder")->required();
   command->callback([arguments] { export_model(*arguments); });

@@ -38,9 +38,11 @@ ModelConfig read_config(const Path& folder, const nlohmann::json& theirs) {
                  {"decoding.beam", "num_beams"}},
                 theirs, file, settings);
   take_settings({{"decoding.beam", "num_beams"}},
-                read_object(folder / "generation_config.json", false), file, settings);
+                read_object(folder / "generation_config.json", false),
+                folder / "generation_config.json", settings);
   take_settings({{"src_lang", "source_lang"}, {"tgt_lang", "target_lang"}},
-                read_object(folder / "tokenizer_config.json", false), file, settings);
+                read_object(folder / "tokenizer_config.json", false),
+                folder / "tokenizer_config.json", settings);
   ModelConfig config;
   config.model.output_bias = true;
   config.decoding.length_penalty = 1;  // the nearest to their division by the length
@@ -71,15 +73,12 @@ void read_tables(const SafetensorsFile& file, const nlohmann::json& theirs, cons
   const bool tied = theirs.value("tie_word_embeddings", true);
   const std::string of_source = "model.encoder.embed_tokens.weight";
   const std::string of_target = "model.decoder.embed_tokens.weight";
-  // A tied matrix is saved under any one of its names.
   const auto read = [&](const std::string& own, const Reordered& side) {
     std::vector<std::string> names{own};
     if (shared) names.insert(names.end(), {"model.shared.weight", of_source});
     if (shared || own != of_source) names.push_back(of_target);
     if (tied && (shared || own != of_source)) names.emplace_back("lm_head.weight");
-    const auto found =
-        std::ranges::find_if(names, [&](const auto& name) { return file.find(name) != nullptr; });
-    return read_tensor(file, found == names.end() ? own : *found, {side.their_size, model.d_model})
+    return read_tensor(file, first_present(file, names), {side.their_size, model.d_model})
         .index_select(0, side.rows)
         .index_select(1, column_order(model.d_model).argsort());
   };

@@ -83,6 +83,12 @@ ModelConfig read_config(const nlohmann::json& theirs, const Path& file) {
 void read(const Checkpoint& theirs, const Path& out) {
   ModelConfig config = read_config(theirs.config, theirs.folder / "config.json");
   ModelOptions& model = config.model;
+  if (!fs::exists(theirs.folder / "spiece.model")) {
+    refuse(
+        "{}: has no spiece.model, and tolk does not read tokenizer.json; copy it there from the "
+        "model that this one was tuned from",
+        theirs.folder);
+  }
   // The rows after SentencePiece's own are the sentinels of pretraining, which are left out.
   const TokenizerFile subwords = theirs.file("spiece.model");
   std::map<std::string, int64_t> ids;
@@ -93,9 +99,11 @@ void read(const Checkpoint& theirs, const Path& out) {
   for (const Link& link : links(model)) weights[link.ours] = link.read(theirs.weights);
   scale_queries(model, 0.5, weights);
   const auto table = [&](const char* name) {
-    return read_tensor(theirs.weights,
-                       theirs.weights.find(name) != nullptr ? name : "shared.weight",
-                       {vocabulary.their_size, model.d_model})
+    return read_tensor(
+               theirs.weights,
+               first_present(theirs.weights, {name, "shared.weight", "encoder.embed_tokens.weight",
+                                              "decoder.embed_tokens.weight"}),
+               {vocabulary.their_size, model.d_model})
         .index_select(0, vocabulary.rows);
   };
   const bool scales_output = theirs.config.value("scale_decoder_outputs",
