@@ -6,6 +6,7 @@
 #include "html/page.h"
 #include "model/packing.h"
 #include "text/unicode.h"
+#include "translate/choices.h"
 
 namespace tolk {
 namespace {
@@ -69,7 +70,9 @@ nlohmann::ordered_json inspect(const TextTranslator& translator, const std::stri
   const std::vector<SearchResult> found = translator.with_gates(hooks.gates).search({&segment, 1});
   const std::string translation =
       translator.join({&segment, 1}, found, {}).front().translations.front().text;
-  const Tokens& target = found.front().hypotheses.front().tokens;
+  const Choices best =
+      choose_hypotheses(found, 1, translator.config().decoding, translator.tokenizers().target());
+  const Tokens& target = found.front().hypotheses[best.front().front()].tokens;
 
   const c10::InferenceMode without_autograd;
   for (const Site site : sites_of(model.options())) hooks.weights[site];

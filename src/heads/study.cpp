@@ -2,7 +2,7 @@
 
 #include <torch/csrc/autograd/autograd.h>
 
-#include <ranges>
+#include <algorithm>
 
 #include "base/error.h"
 #include "metrics/summary.h"
@@ -10,11 +10,21 @@
 #include "store/stored_model.h"
 
 namespace tolk {
+namespace {
+
+// In fp32, and with the prompt of the translator's target language.
+Transformer load_beside(const TextTranslator& translator, const Path& folder) {
+  ModelFolder stored = open_model_folder(folder);
+  stored.config.model.prompt = translator.config().model.prompt;
+  return load_model(stored, {.device = translator.ensemble().device()});
+}
+
+}  // namespace
 
 Study::Study(TextTranslator loaded, const Path& folder,
              const std::vector<std::vector<std::string>>& text)
     : translator(std::move(loaded)),
-      model(load_model(open_model_folder(folder), {.device = translator.ensemble().device()})),
+      model(load_beside(translator, folder)),
       sources(text.at(0)),
       references(text.at(1)) {
   model.parameters().freeze([](const ParameterSpec& /*any*/) { return true; });

@@ -84,6 +84,15 @@ def test_the_live_page_translates_under_its_gates(trained, page):
             )
 
 
+def test_the_page_shows_the_translation_that_mbr_chose(trained, tmp_path):
+    search = ["--mbr-samples", 16, "--temperature", 1.5]
+    call("inspect", trained, "--text", SENTENCE, *search, "-o", tmp_path / "page.html")
+    data = re.search(r'id="data"[^>]*>(.*?)</script>', (tmp_path / "page.html").read_text())[1]
+    view = json.loads(data)["view"]
+    letters = [re.sub(r"\W", "", "".join(view[key])) for key in ("target_tokens", "translation")]
+    assert letters[0] == letters[1]
+
+
 def bleu_of(model):
     return json.loads(call("evaluate", model, *TEST_SET, "--json").stdout)["bleu"]
 
@@ -164,3 +173,7 @@ def test_trees_become_pairs_that_the_parsing_preset_trains_on(tmp_path):
     parsed = translate(tmp_path / "run", ["We try to eat ."]) * 29 + ["(S XX"]
     score = json.loads(call("score", trees, "-m", "brackets", stdin="\n".join(parsed)).stdout)
     assert score["score"] == 98.3 and score["verbose_score"].endswith("malformed = 1 of 30")
+    test_set = ["--src", words, "--ref", trees]
+    pruned = call("prune", tmp_path / "run", *test_set, "--share", 0.03, "--out", tmp_path / "less")
+    assert "BLEU 100.00 -> 100.00" in pruned.stdout
+    assert "100.00" in call("report", tmp_path / "run", *test_set, "-o", "/dev/stdout").stdout

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/new_folder.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
@@ -54,12 +53,12 @@ void prune(const PruneArguments& arguments) {
 
   TranslatorArguments result = given;
   result.model = pruned.path = arguments.out;
-  fmt::print(
-      "heads {} -> {}\nparameters {} -> {}\nBLEU {:.2f} -> {:.2f}\n",
-      all_heads(original.config.model).size(), all_heads(options).size(),
-      original.count_parameters(), pruned.count_parameters(), study.bleu({}),
-      summarize(result.load_for_test_set().translate(text[0]), text[1], pruned.config.tgt_lang)
-          .bleu);
+  fmt::print("heads {} -> {}\nparameters {} -> {}\nBLEU {:.2f} -> {:.2f}\n",
+             all_heads(original.config.model).size(), all_heads(options).size(),
+             original.count_parameters(), pruned.count_parameters(), study.bleu({}),
+             summarize(result.load_for_test_set().translate(text[0]), study.references,
+                       study.translator.config().tgt_lang)
+                 .bleu);
 }
 
 }  // namespace
