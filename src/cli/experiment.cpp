@@ -2,10 +2,12 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/plural.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 #include "config/presets.h"
 #include "sweeps/results.h"
+#include "sweeps/resume.h"
 #include "sweeps/runner.h"
 
 namespace tolk::cli {
@@ -25,12 +27,17 @@ void experiment(const ExperimentArguments& arguments) {
   const Path folder = fs::absolute(arguments.out);
   const Sweep sweep = read_sweep_for(folder, find_config(arguments.sweep), overrides);
   const Results results(run_sweep(sweep, folder, arguments.runtime, arguments.jobs));
-  results.write(folder);
+  // A repeat with a wrong argument must not blank the table.
+  const auto has_run = [](const System& one) { return !one.trials.empty(); };
+  if (std::ranges::any_of(results.comparison().systems, has_run) ||
+      !fs::exists(results_file(folder)))
+    results.write(folder);
   fmt::print("{}", results.markdown());
   const auto failed = std::ranges::count_if(results.comparison().systems,
                                             [](const auto& one) { return !one.error.empty(); });
   if (failed > 0)
-    fail("{} of the {} variants failed; the table says why", failed, sweep.variants.size());
+    fail("{} of the {} failed; the table says why", failed,
+         counted(sweep.variants.size(), "variant"));
 }
 
 }  // namespace

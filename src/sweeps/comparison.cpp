@@ -90,7 +90,7 @@ std::vector<LengthBucket> length_buckets(const TestSet& test) {
   return buckets;
 }
 
-std::vector<std::optional<SystemScores>> rank(const Comparison& comparison) {
+std::vector<std::optional<SystemScores>> score_systems(const Comparison& comparison) {
   std::vector<std::optional<SystemScores>> system_scores(comparison.systems.size());
   std::vector<metrics::Bootstrap> scores(system_scores.size());
   for (size_t i = 0; i < system_scores.size(); ++i) {

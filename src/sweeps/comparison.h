@@ -57,6 +57,6 @@ struct SystemScores {
 };
 
 // Nothing for a system without trials.
-std::vector<std::optional<SystemScores>> rank(const Comparison& comparison);
+std::vector<std::optional<SystemScores>> score_systems(const Comparison& comparison);
 
 }  // namespace tolk

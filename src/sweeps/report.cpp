@@ -9,7 +9,7 @@
 #include "store/history.h"
 #include "store/run_files.h"
 #include "sweeps/results.h"
-#include "sweeps/runner.h"
+#include "sweeps/test_set.h"
 
 namespace tolk {
 namespace {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/plural.h"
 #include "text/lines.h"
 
 namespace tolk {
@@ -37,7 +38,7 @@ html::Table Results::table() const {
 html::Table Results::length_table() const {
   html::Table table{{"BLEU by source words"}};
   for (const auto& [name, lines] : length_buckets(comparison_.test)) {
-    table.headings.push_back(fmt::format("{} ({} lines)", name, lines.size()));
+    table.headings.push_back(fmt::format("{} ({})", name, counted(lines.size(), "line")));
   }
   for (size_t i = 0; i < system_scores_.size(); ++i) {
     const std::optional<SystemScores>& system_score = system_scores_[i];
@@ -90,11 +91,11 @@ std::string Results::json(const Path& folder) const {
 void Results::write(const Path& folder) const {
   write_file(folder / "results.md", markdown());
   write_file(folder / "results.csv", table().csv());
-  write_file(folder / "results.json", json(folder));
+  write_file(results_file(folder), json(folder));
 }
 
 std::optional<Comparison> Results::read(const Path& folder) {
-  const Path file = folder / "results.json";
+  const Path file = results_file(folder);
   if (!fs::exists(file)) return std::nullopt;
   try {
     const auto all = nlohmann::json::parse(read_file(file));

@@ -9,7 +9,7 @@ namespace tolk {
 class Results {
  public:
   explicit Results(Comparison comparison)
-      : comparison_(std::move(comparison)), system_scores_(rank(comparison_)) {}
+      : comparison_(std::move(comparison)), system_scores_(score_systems(comparison_)) {}
 
   // What write() left in a sweep's folder, or nothing if this is none.
   static std::optional<Comparison> read(const Path& folder);
@@ -31,6 +31,7 @@ class Results {
 };
 
 // In a sweep's folder.
+inline Path results_file(const Path& folder) { return folder / "results.json"; }
 inline Path test_source_file(const Path& folder) { return folder / "test.src"; }
 inline Path test_reference_file(const Path& folder) { return folder / "test.ref"; }
 inline Path translations_file(const Path& run) { return run.string() + ".out"; }

@@ -1,7 +1,6 @@
 #include "sweeps/runner.h"
 
 #include <fcntl.h>
-#include <fmt/ranges.h>
 
 #include <atomic>
 #include <nlohmann/json.hpp>
@@ -15,31 +14,15 @@
 #include "base/process.h"
 #include "base/sha256.h"
 #include "config/config.h"
-#include "config/presets.h"
-#include "config/replaced_presets.h"
-#include "corpus/datasets.h"
-#include "corpus/directions.h"
-#include "corpus/training_data.h"
+#include "metrics/accuracy.h"
 #include "store/model_folder.h"
-#include "store/run_files.h"
 #include "sweeps/results.h"
-#include "text/language_tags.h"
+#include "sweeps/resume.h"
+#include "sweeps/test_set.h"
 #include "text/lines.h"
-#include "text/trees.h"
 
 namespace tolk {
 namespace {
-
-struct Job {
-  size_t variant;
-  Settings settings;
-  Path run;
-  std::vector<std::string> inherited{};  // overrides; see inherit_rules()
-  std::optional<Trial> trial{};
-  std::string error{};
-
-  Path beside_run(const char* suffix) const { return run.string() + suffix; }
-};
 
 // Throws the command's own error message.
 void run_command(std::vector<std::string> arguments, const Path& out, const Job& job,
@@ -92,61 +75,6 @@ Trial train_and_evaluate(const Job& job, const Path& folder, const RuntimeOption
           scores["perplexity"].is_null() ? INFINITY : scores["perplexity"].get<double>()};
 }
 
-bool holds_out(const DataOptions& data) {
-  return !directions_to_hold_out(data, read_validation_text(data)).empty();
-}
-
-// All that decides which pairs are held out. What is wrong with another setting fails only its run.
-std::string holding_out(Settings settings, const DataOptions& data) {
-  std::erase_if(settings, [](const Setting& setting) {
-    return !setting.key.starts_with("data.") && setting.key != "training.seed";
-  });
-  Config config = resolve(settings);
-  config.training.seed = seed_of_hold_out(data, config.training.seed);
-  return to_yaml(config);
-}
-
-// Otherwise a run would train on the sentences that it is tested on.
-void check_same_held_out(const Settings& base, const DataOptions& data,
-                         const std::vector<Job>& jobs) {
-  const auto is_synthetic = [](const auto& corpus) { return !corpus.translate_with.empty(); };
-  if (std::ranges::any_of(data.training_corpora(), is_synthetic)) {
-    refuse(
-        "with translate_with, the held-out pairs are not known before a run; give the sweep "
-        "test.src and test.ref, or each language pair a validation set: data.valid, or a corpus's "
-        "valid_src and valid_tgt");
-  }
-  for (const Job& job : jobs) {
-    if (holding_out(job.settings, data) == holding_out(base, data)) continue;
-    refuse(
-        "{} has another seed or corpus than the base, and would hold out other pairs; give the "
-        "sweep test.src and test.ref, or the base data.valid",
-        job.run.parent_path().filename() / job.run.filename());
-  }
-}
-
-TestSet test_set_of(const Sweep& sweep, const std::vector<Job>& jobs, int reader_version) {
-  Config base = resolve(sweep.variants.front().settings);
-  if (!is_set(sweep.variants.front().settings, kReaderVersion))
-    base.data.reader_version = reader_version;
-  const DataOptions data = locate_data(base.data);
-  TestSet test;
-  if (sweep.test_source.empty()) {
-    if (holds_out(data)) check_same_held_out(sweep.variants.front().settings, data, jobs);
-    test = validation_set(data, base.training.seed);
-  } else {
-    const auto files = read_aligned({sweep.test_source, sweep.test_reference}, base.data.encoding);
-    test = {files[0], files[1], data.tgt_lang, {}, sweep.test_source};
-    if (data.trees) test.references = with_words_as_leaves(test.references, test.sources);
-  }
-  if (test.sources.empty())
-    refuse(
-        "the sweep has nothing to test on; give it test.src and test.ref, or the base a validation "
-        "set");
-  test.length_limits = sweep.length_limits;
-  return test;
-}
-
 void write_lines(const Path& file, const metrics::Lines& lines) {
   std::string text;
   for (std::string line : lines) {
@@ -165,131 +93,19 @@ File take_folder(const Path& folder, const TestSet& test) {
   return lock;
 }
 
-std::vector<Job> list_jobs(const Sweep& sweep, const Path& folder) {
-  std::vector<Job> jobs;
-  for (size_t i = 0; i < sweep.variants.size(); ++i) {
-    const auto& [name, settings, seeds] = sweep.variants[i];
-    const Path home = folder / "runs" / name;
-    if (seeds.empty()) jobs.push_back({i, settings, home / "run"});
-    for (const int seed : seeds) {
-      jobs.push_back({i, settings, home / fmt::format("seed-{}", seed)});
-      jobs.back().settings.push_back(from_command_line("training.seed", std::to_string(seed)));
-    }
-  }
-  return jobs;
-}
-
-// All of a sweep's runs have one version of a preset, as they are compared with each other.
-Sweep with_fitting_preset(Sweep sweep, const Path& folder) {
-  const auto needs_replaced = [](const Job& job) {
-    return needs_replaced_preset(job.settings, RunFiles(job.run).config_if_begun());
-  };
-  if (std::ranges::none_of(list_jobs(sweep, folder), needs_replaced)) return sweep;
-  log::info("Using the preset's earlier version, which a run began with or a variant needs");
-  for (Sweep::Variant& variant : sweep.variants)
-    variant.settings = with_replaced_preset(variant.settings);
-  return sweep;
-}
-
-// Runs are compared with each other, so one that begins now takes the precision and the reader that
-// the first got, whatever the machine and the release. Returns that reader.
-int inherit_rules(std::vector<Job>& jobs, bool on_cpu) {
-  const auto stored = [](const Job& job) {
-    return RunFiles(job.run).has_trained() ? std::optional(RunFiles(job.run).stored_config())
-                                           : std::nullopt;
-  };
-  const auto leaves_open = [](const Job& job) {
-    return !is_set(job.settings, "training.precision");
-  };
-  const auto first =
-      std::ranges::find_if(jobs, [&](const Job& job) { return leaves_open(job) && stored(job); });
-  const auto any =
-      std::ranges::find_if(jobs, [&](const Job& job) { return stored(job).has_value(); });
-  if (any == jobs.end()) return DataOptions().reader_version;
-  const Config model = stored(first == jobs.end() ? *any : *first).value();
-  for (Job& job : jobs) {
-    const Config own = stored(job).value_or(model);
-    if (!is_set(job.settings, kReaderVersion)) {
-      job.inherited.push_back(fmt::format("{}={}", kReaderVersion, own.data.reader_version));
-    }
-    Precision precision = own.training.precision;
-    if (precision == Precision::automatic && on_cpu)
-      precision = Precision::fp32;  // as it then meant
-    if (leaves_open(job) && first != jobs.end()) {
-      job.inherited.push_back(fmt::format("training.precision={}", name_of(precision)));
-    }
-  }
-  return model.data.reader_version;
-}
-
 }  // namespace
 
-std::string describe_validation_set(const DataOptions& data, int seed) {
-  std::vector<std::string> parts;
-  const auto add = [&](const Path& source, const Path& target) {
-    if (!source.empty())
-      parts.push_back(target.empty() ? source.string() : fmt::format("{} and {}", source, target));
-  };
-  add(data.valid.name(), data.valid.tgt);
-  if (!data.valid.is_given() && !data.dataset.empty())
-    parts.push_back("the validation set of " + data.dataset);
-  const bool has_one_for_all = !parts.empty() && data.corpora.empty();
-  for (const TrainingCorpusOptions& corpus : data.training_corpora()) {
-    add(corpus.valid_src, corpus.valid_tgt);
-    if (has_one_for_all || !corpus.valid_src.empty() || data.hold_out == 0) continue;
-    const int own_seed = seed_of_hold_out(data, seed);
-    parts.push_back(fmt::format("up to {} pairs held out of {}{}", data.hold_out, corpus.name(),
-                                own_seed == 1 ? "" : fmt::format(" by seed {}", own_seed)));
-  }
-  if (!data.valid.columns.empty()) parts.push_back("columns " + data.valid.columns);
-  if (!data.tgt_lang.empty())
-    parts.push_back(fmt::format("{} to {}", data.src_lang, data.tgt_lang));
-  return fmt::format("{}", fmt::join(parts, "; "));
-}
-
-TestSet validation_set(const DataOptions& data, int seed) {
-  TestSet test{{}, {}, data.tgt_lang, {}, describe_validation_set(data, seed)};
-  auto pairs = read_validation_text(data);
-  if (!directions_to_hold_out(data, pairs).empty()) pairs = TrainingText(data, seed).valid();
-  const bool has_several_targets = !tags_needed(data).empty();
-  for (const auto& [source, target, languages] : pairs) {
-    test.sources.push_back(has_several_targets ? tag_of_language(languages.target) + ' ' + source
-                                               : source);
-    test.references.push_back(target);
-  }
-  return test;
-}
-
-Sweep read_sweep_for(const Path& folder, const Path& file, const Settings& overrides) {
-  const auto read_if_valid = [&](const Path& version) -> std::optional<Sweep> {
-    try {
-      return read_sweep(version, overrides);
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
-  };
-  std::optional<Sweep> former = read_if_valid(replaced_file(file));
-  if (!former) return read_sweep(file, overrides);
-  read_sweep(file, {});  // a slip in an edited sweep is to be reported
-  if (std::optional<Sweep> present = read_if_valid(file)) {
-    const Job first = list_jobs(*former, folder).front();
-    const std::optional<Config> begun = RunFiles(first.run).config_if_begun();
-    if (!begun ||
-        !is_nearer(resolve(first.settings), resolve(present->variants.front().settings), *begun))
-      return *present;
-  }
-  log::info("Using the sweep's earlier version, which its runs began with or its overrides need");
-  return *former;
-}
-
-Comparison run_sweep(const Sweep& given, const Path& relative_folder, RuntimeOptions runtime,
-                     int jobs) {
-  const Path folder = fs::absolute(relative_folder);
+Comparison run_sweep(const Sweep& given, const Path& folder, RuntimeOptions runtime, int jobs) {
   check_can_write_in(folder);
   const Sweep sweep = with_fitting_preset(given, folder);
   std::vector<Job> all = list_jobs(sweep, folder);
   Comparison comparison{test_set_of(sweep, all, inherit_rules(all, runtime.device == "cpu")), {}};
   const File lock = take_folder(folder, comparison.test);
+  if (metrics::is_full_of_markup(comparison.test.references)) {
+    log::warn(
+        "the references are full of markup, which raises the table's scores; tolk report scores "
+        "the text without it");
+  }
   if (runtime.threads == 0) runtime.threads = std::max(1, usable_cores() / jobs);
 
   const InterruptGuard guard;

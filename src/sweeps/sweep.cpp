@@ -32,22 +32,16 @@ std::string origin_of_node(const YAML::Node& node, const Path& file) {
   return fmt::format("{}:{}", file, node.Mark().line + 1);
 }
 
-// A sweep's former self is no preset, to stand in for a part of it.
-Settings settings_in_sweep(const YAML::Node& node, const Path& file, const ListKeys& list_keys) {
-  Settings settings = settings_in(node, file, list_keys);
-  std::erase_if(settings, [&](const Setting& one) { return one.value == replaced_file(file); });
-  return settings;
-}
-
 // `node` is a map of keys, with seeds among them, or for the base also the name of a file.
 Sweep::Variant extend(Sweep::Variant variant, const YAML::Node& node, const Path& file) {
   if (node.IsSequence() || (node.IsScalar() && variant.name != "base")) {
     refuse("{}: a variant is a map of keys, such as {{model.heads: 1}}",
            origin_of_node(node, file));
   }
-  const Path home = node.IsScalar() ? find_config(node.Scalar(), file.parent_path()) : file;
-  for (const Setting& setting : node.IsScalar() ? settings_in(load_yaml(home), home, {"seeds"})
-                                                : settings_in_sweep(node, file, {"seeds"})) {
+  const Settings own =
+      node.IsScalar() ? read_settings(find_config(node.Scalar(), file.parent_path()), {"seeds"})
+                      : settings_in(node, file, {"seeds"});
+  for (const Setting& setting : own) {
     if (setting.key == "seeds") {
       variant.seeds = rising_numbers(setting);
     } else {
@@ -82,7 +76,7 @@ std::vector<int> read_top_keys(const YAML::Node& root, const Path& file, Sweep& 
     if (key != "base" && key != "variants") rest.force_insert(entry.first, entry.second);
   }
   std::vector<int> seeds;
-  for (const Setting& setting : settings_in_sweep(rest, file, {"seeds", "length_buckets"})) {
+  for (const Setting& setting : settings_in(rest, file, {"seeds", "length_buckets"})) {
     if (setting.key == "seeds") {
       seeds = rising_numbers(setting);
     } else if (setting.key == "length_buckets") {
@@ -125,8 +119,8 @@ Sweep read_sweep(const Path& file, const Settings& overrides) {
     if (name.size() > 64 || !std::regex_match(name, std::regex(R"(\w[-.\w]*)")) ||
         std::ranges::count(sweep.variants, name, &Sweep::Variant::name) > 0) {
       refuse(
-          "{}: a variant needs a name of its own, not base, of letters, digits, -, _ and dots; "
-          "'{}' is none",
+          "{}: '{}' cannot name a variant; give each its own name, other than base, of letters, "
+          "digits, -, _ and dots",
           origin_of_node(entry.first, file), name);
     }
     check_keys(

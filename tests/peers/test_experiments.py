@@ -205,3 +205,17 @@ def test_a_killed_sweep_leaves_no_trainer_and_later_runs_take_its_precision(smal
     wait_for("interrupted", first.with_suffix(".log"))
     call(*command, "training.max_steps=100")
     assert f"in {not_automatic} on cpu" in (tmp_path / "out/runs/other/run/train.log").read_text()
+
+
+def test_a_report_keeps_validation_sets_apart(trained, small_config, tmp_path):
+    other = [
+        f"data.valid.{key}={small_config.parent / side}"
+        for key, side in (("src", "a.en"), ("tgt", "a.de"))
+    ]
+    for side in ("en", "de"):
+        (small_config.parent / f"a.{side}").write_text("\n".join(sample_lines(f"test.{side}")[:9]))
+    call("train", small_config, *other, "training.max_steps=2", "--out", tmp_path / "other")
+    for runs, sets in (([trained, trained], 1), ([trained, tmp_path / "other"], 2)):
+        call("report", *runs, "-o", tmp_path / "report.html")
+        report = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert report.count("Validated on") == report.count(">Validation BLEU<") == sets

@@ -8,12 +8,13 @@
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "cli/program.h"
-#include "corpus/datasets.h"
+#include "corpus/locate.h"
 #include "metrics/accuracy.h"
 #include "store/model_folder.h"
 #include "store/run_files.h"
 #include "sweeps/results.h"
-#include "sweeps/runner.h"
+#include "sweeps/test_set.h"
+#include "text/trees.h"
 #include "translate/pair_scores.h"
 
 namespace tolk::cli {
@@ -33,10 +34,12 @@ struct ReportArguments {
 
 TestSet choose_test_set(const ReportArguments& arguments) {
   const Path first = arguments.runs.front();
-  const std::string language = open_model_folder(first).config.tgt_lang;
+  const ModelConfig model = open_model_folder(first).config;
   if (!arguments.test_set.source.empty()) {
-    const auto files = arguments.test_set.read(arguments.translator.setup.encoding);
-    return {files[0], files[1], language, {}, arguments.test_set.source};
+    auto files = arguments.test_set.read(arguments.translator.setup.encoding);
+    if (model.decoding.grammar == OutputGrammar::tree)
+      files[1] = with_words_as_leaves(files[1], files[0]);
+    return {files[0], files[1], model.tgt_lang, {}, arguments.test_set.source};
   }
   if (!RunFiles(first).has_trained())
     refuse("{}: not a run's folder; name one, or give --src and --ref", first);
