@@ -8,18 +8,28 @@
 
 namespace tolk {
 
-Curve read_curve(const Path& run, const std::string& field) {
-  Curve curve;
+namespace {
+
+std::vector<nlohmann::json> lines_with(const Path& run, const std::string& field) {
+  std::vector<nlohmann::json> found;
   const RunFiles files(run);
-  if (!files.has_trained()) return curve;
+  if (!files.has_trained()) return found;
   LineReader lines(files.metrics_file());
   while (const auto line = lines.next()) {
     // A run that is under way may have half a line at the end.
     auto object = nlohmann::json::parse(*line, nullptr, /*allow_exceptions=*/false);
-    if (object.is_object() && object["step"].is_number() && object[field].is_number()) {
-      curve.emplace_back(object["step"], object[field]);
-    }
+    if (object.is_object() && object["step"].is_number() && object[field].is_number())
+      found.push_back(std::move(object));
   }
+  return found;
+}
+
+}  // namespace
+
+Curve read_curve(const Path& run, const std::string& field) {
+  Curve curve;
+  for (const nlohmann::json& line : lines_with(run, field))
+    curve.emplace_back(line["step"], line[field]);
   return curve;
 }
 
@@ -34,15 +44,20 @@ bool ValidationScores::beats(const ValidationScores& other, SelectBy score) cons
 }
 
 std::optional<ValidationScores> best_validation(const Path& run) {
-  const Curve loss = read_curve(run, "valid_loss");
-  const Curve bleu = read_curve(run, "valid_bleu");
-  const Curve chrf = read_curve(run, "valid_chrf");
-  if (loss.empty()) return std::nullopt;
-  const SelectBy score = RunFiles(run).stored_config().training.select_by;
+  std::vector<nlohmann::json> lines = lines_with(run, "valid_loss");
+  if (lines.empty()) return std::nullopt;
+  const TrainingOptions options = RunFiles(run).stored_config().training;
+  const int last_step = lines.back()["step"];
   std::optional<ValidationScores> best;
-  for (size_t i = 0; i < std::min({loss.size(), bleu.size(), chrf.size()}); ++i) {
-    const ValidationScores scores{loss[i].second, bleu[i].second, chrf[i].second};
-    if (!best || scores.beats(*best, score)) best = scores;
+  for (nlohmann::json& line : lines) {
+    const int step = line["step"];
+    // A run that is extended keeps none of the weights that only its earlier end validated.
+    const bool is_closing =
+        line["weights"] == "average" || step % options.steps_between_validations() != 0;
+    if (is_closing && step < last_step) continue;
+    const ValidationScores scores{line["valid_loss"], line.value("valid_bleu", 0.0),
+                                  line.value("valid_chrf", 0.0)};
+    if (!best || scores.beats(*best, options.select_by)) best = scores;
   }
   return best;
 }

@@ -16,7 +16,7 @@ class Pickle::Machine {
     for (size_t count = 0; count < kMostOpcodes; ++count) {
       const auto opcode = static_cast<unsigned char>(take(1)[0]);
       if (opcode == '.') return pop();
-      if (!push_constant(opcode) && !combine(opcode) && !keep_books(opcode)) {
+      if (!push_constant(opcode) && !combine(opcode) && !run_stack_opcode(opcode)) {
         pickle_.refuse_file(fmt::format("its pickle has the opcode {:#x}", opcode));
       }
     }
@@ -90,7 +90,7 @@ class Pickle::Machine {
     }
   }
 
-  bool keep_books(int opcode) {
+  bool run_stack_opcode(int opcode) {
     switch (opcode) {
       case 0x80:
         take(1);

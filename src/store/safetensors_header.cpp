@@ -32,7 +32,8 @@ TensorEntry parse_entry(const std::string& name, const Json& json, const fs::pat
   static const std::map<std::string, uint64_t> element_bytes{
       {"F32", 4}, {"F16", 2}, {"BF16", 2}, {"I8", 1}, {"I32", 4}};
   TensorEntry entry{.name = name, .type = json.at("dtype"), .shape = {}, .begin = 0, .end = 0};
-  if (!element_bytes.contains(entry.type)) refuse_file(file, "a tensor is neither float nor int8");
+  if (!element_bytes.contains(entry.type))
+    refuse("{}: {:.100} has the type {:.20}, which tolk does not read", file, name, entry.type);
   const auto count = [&](const Json& number) {
     if (!number.is_number_unsigned() || number > INT64_MAX) refuse_file(file, "a size is wrong");
     return number.get<int64_t>();

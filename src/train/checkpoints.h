@@ -51,8 +51,8 @@ class Checkpoints {
   // Old files go only after the new one is whole.
   void save(const RunState& state, const Updater& updater, const TrainingOptions& options) const;
 
-  // The mean of the kept weights over the last training.average_checkpoints regular checkpoints
-  // and the present, or nothing if there is only the present.
+  // The mean of the kept weights over the last training.average_checkpoints checkpoints, of which
+  // the present is one, or nothing if there is only the present.
   std::optional<NamedTensors> average(int step, const Updater& updater,
                                       const TrainingOptions& options) const;
 

@@ -5,7 +5,6 @@
 namespace tolk {
 namespace {
 
-constexpr int kTrialSamples = 16;
 constexpr int kMostTrialSentences = 200;
 constexpr size_t kLeastTrialSentences = 50;
 constexpr double kBleuOfAWeakModel = 25;

@@ -4,6 +4,8 @@
 
 namespace tolk {
 
+constexpr int kTrialSamples = 16;
+
 // What try_mbr() costs, in sentences of a validation with `sentences`.
 int mbr_trial_cost(int sentences);
 

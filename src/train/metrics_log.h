@@ -13,7 +13,7 @@ class MetricsLog {
              std::function<void(const std::string&)> listener);
 
   void add_training(const RunState& state, double loss, double rate, double gradient_norm);
-  // `weights` is "last" or "average".
+  // `weights` is "start", "last" or "average".
   void add_validation(int step, std::string_view weights, const Validation& validation);
 
   // Makes what was added durable, and returns the file's size.

@@ -6,10 +6,12 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "base/plural.h"
 #include "corpus/directions.h"
 #include "store/stored_model.h"
 #include "store/tokenizer_files.h"
 #include "text/language_tags.h"
+#include "train/plan/calibration.h"
 #include "train/plan/model_size.h"
 #include "train/plan/synthetic.h"
 #include "train/start/lexical_start.h"
@@ -49,7 +51,7 @@ Resources resources_of(Hardware hardware) {
 }
 
 void report(const TrainingData& data) {
-  log::info("{} training pairs with {} target tokens. Dropped: {}", data.train.size(),
+  log::info("{} with {} target tokens. Dropped: {}", counted(data.train.size(), "training pair"),
             data.train.target_tokens(), data.drops.describe());
   if (100 * data.warnings.total() > std::ssize(data.train)) {
     for (const auto& [name, reason] : data.warnings.reasons) {
@@ -127,7 +129,7 @@ std::optional<Run> resume_run(const Request& request, const RunFolder& folder, H
   if (state.finished && requested.training.valid_sentences == 0 && options.valid_sentences > 0 &&
       options.valid_sentences < kLeastSentencesToChoose) {
     log::warn(
-        "this run validates on the {} sentences that its first time allowed, which are few to "
+        "this run validates on the {} sentences that its first --time allowed, which are few to "
         "choose a model by; a new run with --init {} would take more",
         options.valid_sentences, folder.path());
   }
@@ -168,12 +170,7 @@ Transformer starting_model(const Run& run, at::Device device) {
 }
 
 void refuse_pipes(const DataOptions& named) {
-  std::vector<Path> files = named.training_files();
-  files.insert(files.end(),
-               {named.valid.name(), named.valid.tgt, named.general.name(), named.general.tgt});
-  for (const auto& corpus : named.training_corpora())
-    files.insert(files.end(), {corpus.valid_src, corpus.valid_tgt});
-  for (const Path& file : files) {
+  for (const Path& file : named.all_files()) {
     if (file == "-" || fs::is_fifo(file)) {
       refuse("{}: several ranks cannot read one pipe; give a file", file);
     }
@@ -201,13 +198,13 @@ bool run_coordinator(const Request& given, const Path& out, Ranks& ranks, at::De
   Updater updater(starting_model(*run, device), config.training, &ranks, {data, config.training});
   if (state.step > 0) Checkpoints(folder.checkpoints()).restore(state.step, updater);
   log::info(
-      "Training {:.2f} million parameters for {} steps in {} on {}, with {}{} threads{}",
+      "Training {:.2f} million parameters for {} in {} on {}, with {}{}{}",
       count_parameters(Transformer::list_parameters(config.model, data.tokenizers.vocabularies())) /
           1e6,
-      config.training.max_steps,
+      counted(config.training.max_steps, "step"),
       updater.model().backend().options().precision == at::kBFloat16 ? "bf16" : "fp32",
       device.str(), ranks.count() > 1 ? fmt::format("{} ranks of ", ranks.count()) : "",
-      at::get_num_threads(), ranks.uses_nccl() ? " and NCCL" : "");
+      counted(at::get_num_threads(), "thread"), ranks.uses_nccl() ? " and NCCL" : "");
   const bool finished =
       Trainer(config, data, folder, updater, coordinator, state, shortlist, listener).run(budget);
   coordinator.stop_workers();

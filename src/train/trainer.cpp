@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/log.h"
+#include "base/plural.h"
 #include "base/progress.h"
 #include "store/shortlist_file.h"
 #include "store/stored_model.h"
@@ -24,7 +25,8 @@ constexpr const char* kStart = "the starting model";
 [[noreturn]] void fail_diverged(int step) {
   fail(
       "step {}: the loss or its gradient is not finite (NaN). What was saved before is kept; "
-      "start again with a lower training.learning_rate or a longer warm-up",
+      "start again in another --out, with a lower training.learning_rate or more "
+      "training.warmup_steps",
       step);
 }
 
@@ -108,7 +110,7 @@ bool Trainer::score_start() {
   state_.best = state_.start = *validation;
   // The end scores as much, perhaps with longer translations, and writes up to three times the
   // bytes.
-  budget_.hold_back((1.25 * scoring.seconds()) + (2 * saving.seconds()));
+  budget_.set_closing_seconds((1.25 * scoring.seconds()) + (2 * saving.seconds()));
   return true;
 }
 
@@ -193,7 +195,8 @@ bool Trainer::do_what_is_due() {
 // checkpoints. None of this enters the state, so a run that is extended goes on as if unbroken.
 bool Trainer::finish() {
   if (state_.is_out_of_patience(config_.training)) {
-    log::info("Stopping early: no better score in {} validations", config_.training.patience);
+    log::info("Stopping early: no better score in {}",
+              counted(config_.training.patience, "validation"));
   }
   if (!weights_work()) fail_diverged(state_.step);
   const Candidate last{fmt::format("step {}", state_.step), weights_to_keep(), std::nullopt};
@@ -238,7 +241,8 @@ bool Trainer::choose_search(const NamedTensors& weights, const Validation& score
     config_.decoding = try_mbr(weights, config_, data_, [&] { return should_stop_validating(); });
   } else {
     log::info(
-        "There is no time left to try whether this model translates better with --mbr-samples 16");
+        "There is no time left to try whether this model translates better with --mbr-samples {}",
+        kTrialSamples);
   }
   return !InterruptGuard::interrupted();
 }

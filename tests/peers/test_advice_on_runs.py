@@ -78,7 +78,7 @@ def test_on_a_folder_in_use(brief, tmp_path):
 def test_on_a_run_that_diverges(brief):
     command = [*brief, "training.max_steps=20", "--out"]
     failed = call(*command, "a", "training.learning_rate=1e30", status=1)
-    assert "a lower training.learning_rate" in failed.stderr
+    assert "another --out, with a lower training.learning_rate" in failed.stderr
     assert "Finished" in call(*command, "b", "training.learning_rate=0.001").stderr
 
 
@@ -174,6 +174,16 @@ def test_on_a_sweeps_damaged_results(small_config, tmp_path):
     call(*SWEEP)
     assert json.loads(results.read_text()) == whole
     call("report", "out", "-o", "page")
+    call(*SWEEP, "model.d_ff=8", status=1)
+    assert json.loads(results.read_text()) == whole
+
+
+def test_on_a_sweep_whose_references_have_markup(small_config, tmp_path):
+    for side in ("en", "de"):
+        (tmp_path / side).write_text("".join(f"<b>{line}</b>\n" for line in LINES))
+    write_sweep(tmp_path, small_config, "", "test: {src: en, ref: de}\n")
+    assert "tolk report" in call(*SWEEP, "--jobs=2").stderr
+    assert "without their tags" in call("report", "out", "-o", "/dev/stdout").stdout
 
 
 def launch(*arguments, status=0, **options):
@@ -216,3 +226,23 @@ def test_on_another_launcher(brief, variables, advice):
     assert advice in refusal(*command, env=os.environ | variables)
     step = os.environ | {"SLURM_STEP_NUM_TASKS": "2"}
     assert "2 ranks" in launch("-n", 2, BUILD / "tolk", *command, env=step)
+
+
+def test_an_empty_folder_is_filled_and_not_replaced(trained, tmp_path):
+    inode = tmp_path.stat().st_ino
+    call("average", trained, trained, "--out", ".")
+    assert tmp_path.stat().st_ino == inode and not list(tmp_path.glob("unfinished*"))
+    assert translate(".", LINES) == translate(trained, LINES)
+
+
+def test_info_forgets_what_only_an_earlier_end_validated(trained, tmp_path):
+    shutil.copytree(trained, "run")
+    before = call("info", "run").stdout
+    metrics = tmp_path / "run/metrics.jsonl"
+    stale = {"step": 7, "weights": "last", "valid_loss": 0, "valid_bleu": 123, "valid_chrf": 123}
+    metrics.write_text(json.dumps(stale) + "\n" + metrics.read_text())
+    assert "BLEU" in before and call("info", "run").stdout == before
+
+
+def test_an_empty_text_leaves_standard_input_alone(trained):
+    assert call("translate", trained, "--text", "", stdin="A dog.\n").stdout == "\n"

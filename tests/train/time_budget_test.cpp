@@ -3,6 +3,7 @@
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <functional>
+#include "train/plan/calibration.h"
 
 namespace tolk::test {
 namespace {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include "base/plural.h"
 
 namespace tolk {
 
@@ -48,8 +49,8 @@ CorpusReport::CorpusReport(Plan plan, const std::vector<std::string>& test)
 
 std::string CorpusReport::text() const {
   const TrainingData& data = plan_.data;
-  std::string text = fmt::format("Kept {} of {} pairs\n", data.train.size(),
-                                 std::ssize(data.train) + data.drops.total());
+  std::string text = fmt::format("Kept {} of {}\n", data.train.size(),
+                                 counted(std::ssize(data.train) + data.drops.total(), "pair"));
   for (size_t i = 0; i < corpora_.size() && corpora_.size() > 1; ++i) {
     text += fmt::format("  {} of {}, with weight {:.3g}\n", data.train.part_size(i),
                         corpora_[i].name(), data.weights[i]);

@@ -81,10 +81,8 @@ Settings further_training(const Path& run, int steps) {
   }
   Settings settings = RunFiles(run).stored_settings();
   const Config config = resolve(settings);
-  std::vector<Path> files = config.data.training_files();
-  files.insert(files.end(), {config.data.valid.name(), config.data.valid.tgt});
-  for (const Path& file : files) {
-    if (file.empty() || fs::exists(file)) continue;
+  for (const Path& file : config.data.all_files()) {
+    if (fs::exists(file)) continue;
     refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file,
            run);
   }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/mapped_file.h"
+#include "base/plural.h"
 #include "base/progress.h"
 #include "base/sha256.h"
 #include "config/config.h"
@@ -71,7 +72,7 @@ void translate_file(const Job& job, File& into) {
   int64_t total = 0;
   for (LineReader lines(job.text, job.encoding); lines.next();) ++total;
   const int64_t done = keep_whole_blocks(into);
-  log::info("Translating {} lines of {} with {}{}", total - done, job.text,
+  log::info("Translating {} of {} with {}{}", counted(total - done, "line"), job.text,
             job.setup.models.front(),
             done > 0 ? fmt::format(", after {} that are done", done) : "");
   const TextTranslator translator = load_translator(job.setup);

@@ -73,8 +73,8 @@ std::optional<Tokenizers> replacement(const Config& config, const DataOptions& n
   if (old.unknown_share < kSomeUnknown && times < kMoreTokens) return std::nullopt;
   log::info(
       "Replacing the model's vocabulary: in it, {:.0f}% of a side's tokens are unknown or raw "
-      "bytes, "
-      "and they are {:.2f} times as many. training.init_vocabulary=keep keeps it",
+      "bytes, and the corpus takes {:.2f} times the tokens of a new one. "
+      "training.init_vocabulary=keep keeps it",
       100 * old.unknown_share, times);
   return learned;
 }
