@@ -89,7 +89,7 @@ void translate_texts(std::deque<Text>& texts, size_t at_once, OutputOptions outp
       std::ranges::move(segments_of(text->document, text->route.tag), std::back_inserter(segments));
     if (std::min(at_once, segments.size()) > capacity) throw QueueFull(/*even_alone=*/true);
     std::vector<SegmentResult> results =
-        translate_in_turns(*translator, segments, at_once, output, request.check_wanted);
+        translate_in_chunks(*translator, segments, at_once, output, request.check_wanted);
     auto next = results.begin();
     for (Text* text : own) {
       while (text->results.size() < text->document.segments.size())

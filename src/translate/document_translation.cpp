@@ -22,10 +22,10 @@ std::string write_document(const Document& document, std::span<const SegmentResu
   return document.write(targets, language);
 }
 
-std::vector<SegmentResult> translate_in_turns(const TextTranslator& translator,
-                                              std::span<const Segment> segments, size_t at_once,
-                                              OutputOptions output,
-                                              const BetweenSteps& between_steps) {
+std::vector<SegmentResult> translate_in_chunks(const TextTranslator& translator,
+                                               std::span<const Segment> segments, size_t at_once,
+                                               OutputOptions output,
+                                               const BetweenSteps& between_steps) {
   std::vector<SegmentResult> results;
   while (results.size() < segments.size()) {
     const auto turn =

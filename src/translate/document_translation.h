@@ -13,9 +13,9 @@ std::string write_document(const Document& document, std::span<const SegmentResu
                            const std::string& language, size_t rank = 0);
 
 // At most `at_once` at a time, which bounds the memory and the share of a server's queue.
-std::vector<SegmentResult> translate_in_turns(const TextTranslator& translator,
-                                              std::span<const Segment> segments, size_t at_once,
-                                              OutputOptions output,
-                                              const BetweenSteps& between_steps = {});
+std::vector<SegmentResult> translate_in_chunks(const TextTranslator& translator,
+                                               std::span<const Segment> segments, size_t at_once,
+                                               OutputOptions output,
+                                               const BetweenSteps& between_steps = {});
 
 }  // namespace tolk

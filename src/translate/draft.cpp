@@ -60,7 +60,7 @@ Draft::Draft(const Sentence& sentence, const Tokenizer& tokenizer, const Spelled
                         .follows_space = before == ' ',
                         .continues_word = joins || (token == last_token && is_unspaced(before) &&
                                                     is_unspaced(sign)),
-                        .shares = alignment.empty() ? std::vector<float>() : alignment[token],
+                        .shares = alignment[token],
                         .is_fixed = is_given});
     if (is_given) prefix_ = subwords.size();
   }

@@ -20,7 +20,6 @@ struct Subword {
 // A sentence's translation, aligned, while it gets what the model did not write.
 class Draft {
  public:
-  // `alignment` may be empty, if nothing will depend on it.
   Draft(const Sentence& sentence, const Tokenizer& tokenizer, const SpelledTokens& target,
         const SoftAlignment& alignment);
 

@@ -13,7 +13,7 @@ struct TranslatorArguments {
   std::vector<std::string> others;  // of an ensemble
   TranslatorSetup setup;
 
-  // The model and where it runs; how it searches; and its precision, ensemble and glossary.
+  // The model, its device and precision; the search; --int8 and --ensemble; those and a glossary.
   void add_model(CLI::App& command);
   void add_search(CLI::App& command);
   void add_engine(CLI::App& command);

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/new_folder.h"
+#include "base/plural.h"
 #include "cli/commands.h"
 
 namespace tolk::cli {
@@ -28,7 +29,8 @@ void add_average(CLI::App& app) {
     NewFolder out(arguments->out);
     average_models({arguments->inputs.begin(), arguments->inputs.end()}, out.partial());
     out.commit();
-    log::info("Wrote {}, the mean of {}", arguments->out, arguments->inputs.size());
+    log::info("Wrote {}, the mean of {}", arguments->out,
+              counted(arguments->inputs.size(), "model"));
   });
 }
 

@@ -31,14 +31,13 @@ CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, const std
 }
 
 void RequestArguments::add_corpus_to(CLI::App& command) {
-  command.add_option("CONFIG", words,
-                     "A YAML file or a preset's name, then any key.path=value. With neither, tolk "
-                     "sizes the model to the corpus and the time");
+  command.add_option("CONFIG", words, "A YAML file or a preset's name, then any key.path=value");
   CLI::Option* source = add_shorthand(command, "--src", "data.train.src", shorthands);
   CLI::Option* target = add_shorthand(command, "--tgt", "data.train.tgt", shorthands);
   command
       .add_option("--corpus", corpora,
-                  "A TSV, CSV, TMX or JSON Lines file, or a zip of two text files; may be repeated")
+                  "A TSV, CSV, TMX, XLIFF, PO or JSON Lines file, or a zip of two text files; may "
+                  "be repeated")
       ->allow_extra_args(false)
       ->excludes(source, target);
   command.add_option("--langs", languages, "Source and target language, as in en,de");
@@ -50,6 +49,9 @@ void RequestArguments::add_corpus_to(CLI::App& command) {
 
 void RequestArguments::add_to(CLI::App& command) {
   add_corpus_to(command);
+  CLI::Option* config = command.get_option("CONFIG");
+  config->description(config->get_description() +
+                      ". With neither, tolk sizes the model to the corpus and the time");
   add_shorthand(command, "--init", "training.init", shorthands);
   add_shorthand(command, "--tokenizer", "tokenizer.from", shorthands);
   add_shorthand(command, "--to", "decoding.target_language", shorthands);

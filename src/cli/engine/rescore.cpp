@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/output.h"
+#include "base/plural.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "store/run_files.h"
@@ -64,7 +65,7 @@ void rescore(const RescoreArguments& arguments) {
   }
   output.commit();
   if (too_long > 0) {
-    log::warn("{} pairs have a side of more than {} subwords, and so no score", too_long,
+    log::warn("no score for {} with a side of more than {} subwords", counted(too_long, "pair"),
               model.ensemble().max_length());
   }
 }

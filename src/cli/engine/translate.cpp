@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/output.h"
+#include "base/plural.h"
 #include "cli/commands.h"
 #include "cli/engine/arguments.h"
 #include "cli/engine/translate_output.h"
@@ -68,8 +69,8 @@ class Input {
       const auto extra = prefixes_->next();
       if (!extra) break;
       if (!extra->empty())
-        refuse("{}: has more than the {} lines of the input", prefixes_->name(),
-               lines_.lines_read());
+        refuse("{}: has more than the {} of the input", prefixes_->name(),
+               counted(lines_.lines_read(), "line"));
     }
     return lines;
   }
@@ -78,7 +79,8 @@ class Input {
   std::string next_prefix() {
     if (!prefixes_) return prefix_;
     if (auto prefix = prefixes_->next()) return std::move(*prefix);
-    refuse("{}: has {} lines, and the input has more", prefixes_->name(), prefixes_->lines_read());
+    refuse("{}: has {}, and the input has more", prefixes_->name(),
+           counted(prefixes_->lines_read(), "line"));
   }
 
   LineReader lines_;
@@ -172,7 +174,7 @@ void translate_document(const TranslateArguments& arguments, DocumentFormat form
   Tally tally(translator, arguments.statistics);
   const LineFormat lines{.json = arguments.lines.json, .n_best = arguments.lines.n_best};
   const std::vector<Segment> segments = segments_of(document);
-  const std::vector<SegmentResult> results = translate_in_turns(
+  const std::vector<SegmentResult> results = translate_in_chunks(
       translator, segments, kSegmentsAtOnce,
       {.count = std::max(lines.n_best, 1), .alignment = lines.json, .checks_text = true});
   for (size_t i = 0; i < segments.size(); ++i) {
@@ -204,7 +206,11 @@ void add_translate(CLI::App& app) {
   const auto arguments = std::make_shared<TranslateArguments>();
   command->add_option("-i,--input", arguments->input,
                       "A file to translate, by default standard input");
-  command->add_option("--text", arguments->text, "Text to translate, in place of a file")
+  // Bound to the optional, an empty text would count as none.
+  command
+      ->add_option_function<std::string>(
+          "--text", [arguments](const std::string& text) { arguments->text = text; },
+          "Text to translate, in place of a file")
       ->excludes("--input");
   command->add_option("-o,--output", arguments->output,
                       "Where to write, by default standard output");

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/plural.h"
 #include "cli/engine/arguments.h"
 
 namespace tolk::cli {
@@ -88,8 +89,8 @@ void Tally::report(std::string_view unit) const {
   for (const auto& [warning, segments] : warnings_)
     reasons.push_back(fmt::format("{} for {}", segments, kLabels.at(static_cast<size_t>(warning))));
   if (flagged_ == 0) return;
-  log::info("Check {} of {} {}{}: {}. --json marks them", flagged_, segments_, unit,
-            segments_ == 1 ? "" : "s", fmt::join(reasons, ", "));
+  log::info("Check {} of {}: {}. --json marks them", flagged_, counted(segments_, unit),
+            fmt::join(reasons, ", "));
 }
 
 }  // namespace tolk::cli
