@@ -149,3 +149,9 @@ def test_a_wrong_call_is_an_exception_with_the_cause(tmp_path, arguments, error,
     with pytest.raises(error, match=message):
         tolk.train(**arguments, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_to_names_the_target_language_of_a_corpus_without_one(tmp_path):
+    pairs = zip(lines("valid.en"), lines("valid.de"), strict=True)
+    run = tolk.train(corpus=pairs, to="de", out=tmp_path / "run", options=SHORT)
+    assert tolk.Translator(run).target_language == "de"

@@ -32,6 +32,7 @@ def test_a_str_gives_a_str_and_line_breaks_stay(translator):
     first, second = translator.translate(TEXT[:2])
     assert translator.translate(TEXT[0]) == first
     assert translator.translate(f"{TEXT[0]}\n\n{TEXT[1]}\n") == f"{first}\n\n{second}\n"
+    assert translator.translate(f"{TEXT[0]}\r\n{TEXT[1]}") == f"{first}\r\n{second}"
     assert translator.translate([]) == []
     assert (translator.source_language, translator.target_language) == ("en", "de")
 
@@ -63,6 +64,7 @@ def test_markup_comes_back_and_warnings_are_told(run, translator):
     fragment = f'<a href="/">{TEXT[0]}</a> &amp; <b>%s</b>'
     expected = command("translate", run, "--markup", stdin=fragment + "\n").removesuffix("\n")
     assert translator.translate(fragment, markup=True) == expected
+    assert '<a\n href="/">' in translator.translate(fragment.replace(" ", "\n ", 1), markup=True)
     assert "numbers" in translator.search("The dog sees 9876543 cats.")[0].warnings
 
 

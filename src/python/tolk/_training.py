@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +44,7 @@ def train(
     time: str | float | None = None,
     init: File | None = None,
     tokenizer: File | None = None,
+    to: str | None = None,
     options: Mapping[str, object] | None = None,
     device: str = "cpu",
     threads: int | None = None,
@@ -62,6 +64,7 @@ def train(
         time: The budget of the whole call, as in "10m", or in seconds.
         init: A model to fine-tune.
         tokenizer: A model whose subwords are taken.
+        to: The target language, if the corpus names none, or a multilingual model's default.
         options: Any keys of the configuration, as in {"model.heads": 4}.
         progress: Called on another thread. What it raises is raised here, once the run is saved.
     """
@@ -79,7 +82,7 @@ def train(
         keys = [
             *settings(options or {}),
             *settings({"data": data, "training": {"time": budget, "init": init}}),
-            *settings({"tokenizer.from": tokenizer}),
+            *settings({"tokenizer.from": tokenizer, "decoding.target_language": to}),
         ]
         _run(config, keys, os.fspath(out), _own_device(device), thread_count(threads), progress)
     return Path(out)
@@ -89,9 +92,10 @@ def _own_device(device: object) -> str:
     """Training has a thread of its own, where "cuda" would not be the caller's current GPU."""
     if str(device) != "cuda":
         return str(device)
-    import torch
-
-    return f"cuda:{torch.cuda.current_device()}" if torch.cuda.is_initialized() else "cuda"
+    torch = sys.modules.get("torch")
+    return (
+        f"cuda:{torch.cuda.current_device()}" if torch and torch.cuda.is_initialized() else "cuda"
+    )
 
 
 def _run(

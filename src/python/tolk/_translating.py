@@ -1,6 +1,7 @@
 """tolk.Translator"""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias, overload
@@ -101,11 +102,13 @@ class Translator:
         Args:
             glossary: Source terms with the target terms that must then appear, or a file of them.
             prefix: What each translation starts with, or a list with one for each text.
-            markup: Each line is a fragment of XML or HTML, and comes back with the same tags.
+            markup: Each text is a fragment of XML or HTML, and comes back with the same tags.
         """
         if isinstance(text, str):
             return self.translate([text], glossary=glossary, prefix=prefix, markup=markup)[0]
-        by_text = [one.split("\n") for one in texts(text, "text")]
+        # Lines at the even places, and their ends between them.
+        parts = [[one] if markup else re.split(r"(\r?\n)", one) for one in texts(text, "text")]
+        by_text = [own[::2] for own in parts]
         starts = _prefixes(prefix, len(by_text))
         found = iter(
             self.search(
@@ -119,7 +122,9 @@ class Translator:
                 ],
             )
         )
-        return ["\n".join(next(found)[0].text for _ in lines) for lines in by_text]
+        for own in parts:
+            own[::2] = [next(found)[0].text for _ in own[::2]]
+        return ["".join(own) for own in parts]
 
     @overload
     def search(  # type: ignore[overload-overlap]
