@@ -21,7 +21,7 @@ def read_curve(run: Path) -> Curve:
     for line in map(json.loads, (run / "metrics.jsonl").read_text().splitlines()):
         if "train_seconds" in line:
             minutes = line["train_seconds"] / 60
-        else:
+        elif minutes > 0:  # the axis is logarithmic
             points.append((minutes, line["valid_bleu"]))
     return points
 

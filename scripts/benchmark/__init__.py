@@ -1,1 +1,1 @@
-"""The training benchmark. Only the modules in inside/ need more than the standard library."""
+"""The training and translation benchmarks. Only inside/ needs more than the standard library."""
