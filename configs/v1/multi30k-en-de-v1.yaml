@@ -1,5 +1,5 @@
 # What runs of multi30k-en-de with ReLU layers and random starting weights resume with. It is
-# nearer to the paper, and so also the base of the sweeps.
+# nearer to the paper, and so also the base of the sweep of lengths.
 data: {dataset: multi30k, src_lang: en, tgt_lang: de}
 tokenizer:
   vocab_size: 4000

@@ -12,6 +12,7 @@
 #include <sstream>
 #include <type_traits>
 #include <utility>
+
 #include "base/error.h"
 
 namespace tolk {

@@ -75,9 +75,12 @@ void apply_settings(const Settings& settings, const std::vector<Field>& fields) 
       refuse("{}: '{}' is a section; set a key in it, such as '{}'", setting.origin, setting.key,
              inside->key);
     }
-    if (!field->set(field->is_path ? resolve_path(setting).string() : setting.value)) {
-      refuse("{}: {} must be {}, not '{}'", setting.origin, setting.key, field->accepts,
-             setting.value);
+    const std::string value = field->is_path ? resolve_path(setting).string() : setting.value;
+    try {
+      if (!field->set(value))
+        refuse("{} must be {}, not '{}'", setting.key, field->accepts, setting.value);
+    } catch (const InputError& error) {
+      refuse("{}: {}", setting.origin, error.what());
     }
   }
 }

@@ -7,7 +7,6 @@
 namespace tolk {
 namespace {
 
-// Its target language's, and back-translation's.
 bool ends_in_stop(std::span<const Token> side, const Tokenizer& tokenizer) {
   static const Regex stop(R"(^▁?\p{Sentence_Terminal}$)");
   return stop.find(tokenizer.piece(side.back())).has_value();

@@ -164,14 +164,15 @@ class HtmlPage {
     if (!is_wanted) return;
     const auto end_tags = find_end_tags(run);
     std::vector<size_t> starts{0};
-    bool is_in_link = false;
+    std::string_view open;  // the outer one, if a label has a link in it
     for (size_t i = 0; i < run.size(); ++i) {
-      if (!is_in_link && has_letters_in(run[i])) return add_run(run);
+      if (open.empty() && has_letters_in(run[i])) return add_run(run);
       if (is_left_alone(run[i])) {
         i = end_tags[i].value_or(i);
-      } else if (run[i].name == "a" || run[i].name == "label") {
-        is_in_link = run[i].kind == HtmlToken::Kind::start;
-        starts.push_back(is_in_link ? i : i + 1);
+      } else if (open.empty() ? run[i].name == "a" || run[i].name == "label"
+                              : run[i].name == open) {
+        open = run[i].kind == HtmlToken::Kind::start ? std::string_view(run[i].name) : "";
+        starts.push_back(open.empty() ? i + 1 : i);
       }
     }
     starts.push_back(run.size());

@@ -34,6 +34,12 @@ const Regex& parts_of_message(bool is_printf, bool has_braces) {
   return is_printf ? of_printf : has_braces ? with_braces : plain;
 }
 
+// Beside an entity, && is no escape.
+bool doubles_ampersands(std::string_view text) {
+  static const Regex entity(R"((?<!&)&#?\w+;)");
+  return text.find("&&") != std::string_view::npos && !entity.find(text);
+}
+
 std::vector<Tag> find_links_and_tags(std::string_view text) {
   std::vector<Tag> found = find_protected(text);
   std::erase_if(found, [&](const Tag& tag) {
@@ -60,7 +66,7 @@ PoMessage::PoMessage(const PoEntry& entry, std::string text, char mnemonic_marke
                                  "ruby", "lua", "awk", "tcl", "elisp", "go", "gcc-internal"})),
       doubles_braces_(has_any_format(entry, {"python-brace", "csharp", "c++", "rust"})),
       doubles_quotes_(entry.has_flag("java-format")),
-      doubles_ampersand_(mnemonic_marker == '&' && text.find("&&") != std::string::npos) {
+      doubles_ampersand_(mnemonic_marker == '&' && doubles_ampersands(text)) {
   doubles_braces_ &= !doubles_percent_;
   if (doubles_quotes_) text = replace_all(text, "''", "'");
   if (doubles_ampersand_) text = replace_all(text, "&&", kObjectReplacement);

@@ -57,9 +57,11 @@ HeadGates choose_heads(const Study& study, const PruningGoal& goal) {
         "delta layers keep all",
         removable, total);
   }
-  if (wanted == 0)
-    refuse("--share is less than one of this model's {} heads; give at least {:.3f}", total,
-           1.0 / total);
+  if (wanted == 0) {
+    log::warn(
+        "--share is less than one of this model's {} heads, so none goes; give at least {:.3f}",
+        total, 1.0 / total);
+  }
   HeadGates gates = study.open_gates();
   const double whole = study.bleu(gates);
   log::info("With all {} heads: BLEU {:.2f}", total, whole);

@@ -46,18 +46,16 @@ bool ValidationScores::beats(const ValidationScores& other, SelectBy score) cons
 std::optional<ValidationScores> best_validation(const Path& run) {
   std::vector<nlohmann::json> lines = lines_with(run, "valid_loss");
   if (lines.empty()) return std::nullopt;
-  const TrainingOptions options = RunFiles(run).stored_config().training;
+  const SelectBy select_by = RunFiles(run).stored_config().training.select_by;
   const int last_step = lines.back()["step"];
   std::optional<ValidationScores> best;
   for (nlohmann::json& line : lines) {
-    const int step = line["step"];
     // A run that is extended keeps none of the weights that only its earlier end validated.
-    const bool is_closing =
-        line["weights"] == "average" || step % options.steps_between_validations() != 0;
-    if (is_closing && step < last_step) continue;
+    const bool is_closing = line.value("closing", line["weights"] == "average");
+    if (is_closing && line["step"] < last_step) continue;
     const ValidationScores scores{line["valid_loss"], line.value("valid_bleu", 0.0),
                                   line.value("valid_chrf", 0.0)};
-    if (!best || scores.beats(*best, options.select_by)) best = scores;
+    if (!best || scores.beats(*best, select_by)) best = scores;
   }
   return best;
 }

@@ -32,7 +32,8 @@ void MetricsLog::add_training(const RunState& state, double loss, double rate,
                             static_cast<double>(state.target_tokens) / state.train_seconds}});
 }
 
-void MetricsLog::add_validation(int step, std::string_view weights, const Validation& validation) {
+void MetricsLog::add_validation(int step, std::string_view weights, bool is_closing,
+                                const Validation& validation) {
   const auto fields_for = [](const ValidationScores& scores) {
     return nlohmann::ordered_json{{"valid_loss", scores.loss},
                                   {"valid_bleu", scores.bleu},
@@ -40,6 +41,7 @@ void MetricsLog::add_validation(int step, std::string_view weights, const Valida
                                   {"valid_length_ratio", scores.length_ratio}};
   };
   nlohmann::ordered_json line{{"step", step}, {"weights", weights}};
+  if (is_closing) line["closing"] = true;
   line.update(fields_for(validation));
   for (const auto& [pair, scores] : validation.by_pair) line["pairs"][pair] = fields_for(scores);
   write(line.dump());

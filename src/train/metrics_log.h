@@ -13,8 +13,9 @@ class MetricsLog {
              std::function<void(const std::string&)> listener);
 
   void add_training(const RunState& state, double loss, double rate, double gradient_norm);
-  // `weights` is "start", "last" or "average".
-  void add_validation(int step, std::string_view weights, const Validation& validation);
+  // `weights` is "start", "last" or "average". A closing one is made only because the run ends.
+  void add_validation(int step, std::string_view weights, bool is_closing,
+                      const Validation& validation);
 
   // Makes what was added durable, and returns the file's size.
   uint64_t sync();

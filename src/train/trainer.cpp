@@ -206,7 +206,7 @@ bool Trainer::finish() {
         state_.best_step > 0 ? fmt::format("step {}", state_.best_step) : kStart, {}, state_.best};
   }
   const auto consider = [&](Candidate later, std::string_view which) {
-    later.score = validate(later.weights, which);
+    later.score = validate(later.weights, which, /*is_closing=*/true);
     if (later.score && kept.score) {
       if (later.score->beats(*kept.score, config_.training.select_by)) kept = later;
     } else if (!kept.score || should_stop_validating()) {
@@ -266,10 +266,11 @@ bool Trainer::should_stop_validating() const {
   return InterruptGuard::interrupted() || (budget_.is_spent() && config_.training.init.empty());
 }
 
-std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::string_view which) {
+std::optional<Validation> Trainer::validate(const NamedTensors& weights, std::string_view which,
+                                            bool is_closing) {
   const auto validation = validator_.run(weights, [&] { return should_stop_validating(); });
   if (validation) {
-    metrics_.add_validation(state_.step, which, *validation);
+    metrics_.add_validation(state_.step, which, is_closing, *validation);
     log::info("Step {}{}: validation loss {:.3f}, BLEU {:.2f}, chrF {:.2f}, length ratio {:.3f}",
               state_.step, which == "average" ? ", averaged" : "", validation->loss,
               validation->bleu, validation->chrf, validation->length_ratio);

@@ -32,7 +32,8 @@ class Trainer {
   bool finish();
   bool choose_search(const NamedTensors& weights, const Validation& score);
   bool give_verdict(const NamedTensors& weights, const std::optional<Validation>& score) const;
-  std::optional<Validation> validate(const NamedTensors& weights, std::string_view which);
+  std::optional<Validation> validate(const NamedTensors& weights, std::string_view which,
+                                     bool is_closing = false);
   bool should_stop_validating() const;
   NamedTensors weights_to_keep() const {
     return updater_.mixed_with_start(updater_.kept_weights());

@@ -1,4 +1,4 @@
-// products_benchmark: tolk's packed GEMMs beside oneDNN's, on one thread, as a Markdown table.
+// gemm_benchmark: tolk's packed GEMMs beside oneDNN's, on one thread, as a Markdown table.
 // oneDNN's weights are packed ahead too, and it is spared quantising its inputs and adding a bias.
 #include <ATen/Parallel.h>
 #include <fmt/format.h>

@@ -31,7 +31,7 @@ TEST_CASE("a wrong configuration is refused, with the place and the cause") {
       {"model: {dropout: 1.5}", "a.yaml:1", "from 0 to 0.99, not '1.5'"},
       {"model: {dropout: nan}", "a.yaml:1", "must be a number"},
       {"model: {heads: 2.5}", "a.yaml:1", "whole number"},
-      {"training: {max_steps: 3e9}", "a.yaml:1", "whole number"},
+      {"training: {max_steps: 3e9}", "a.yaml:1", "at most 2147483647"},
       {"model: {norm: middle}", "a.yaml:1", "post or pre"},
       {"model: big", "a.yaml:1", "is a section"},
       {"model:\n  heads: [1, 2]\n", "a.yaml:2", "list"},

@@ -20,6 +20,7 @@ TEST_CASE("a page's text is translated, and its markup stays as it was written")
   CHECK(segments("a.html", "<a>Home</a> &raquo; <a>News</a> | <a>Help</a>") == "Home|News|Help");
   CHECK(segments("a.html", "<form><label>Name</label><input><label>Town</label><input></form>") ==
         "Name|Town");
+  CHECK(segments("a.html", "<label>I accept the <a>terms</a>.</label>") == "I accept the terms.");
 }
 
 TEST_CASE("code and what says translate=no are left alone") {

@@ -47,6 +47,7 @@ TEST_CASE("a doubled ampersand is no mnemonic") {
   const std::string menu = "msgid \"&Open\"\nmsgstr \"\"\n\nmsgid \"Save && &Quit\"\nmsgstr \"\"\n";
   CHECK(segments("a.po", menu) == "Open|Save & Quit");
   CHECK_THAT(entries(menu), has("msgstr \"SAVE && &QUIT\""));
+  CHECK_THAT(entries(menu + "\nmsgid \"a && b &lt; c\"\nmsgstr \"\"\n"), has("\"A && B &lt; C\""));
 }
 
 TEST_CASE("a plural gets each form of the language, and a template a header") {

@@ -345,12 +345,6 @@ def test_on_a_vocabulary_that_is_too_small(small_config):
             "report run/model --src en --ref de -o /dev/stdout",
             "BLEU",
         ),
-        (
-            "prune run --src en --ref de --out out --share 0.01",
-            "at least 0.042",
-            "prune run --src en --ref de --out out --share 0.042",
-            "heads 24 -> 23",
-        ),
         ("report run/model -o out", "name one", "report run -o /dev/stdout", "BLEU"),
         ("score de -i de en de", "each system once", "score de -i de en", "100.0"),
         ("score de -i de en --confidence", "--paired-bs", "score de -i de en --paired-bs", "100.0"),

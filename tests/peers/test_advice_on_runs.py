@@ -235,14 +235,25 @@ def test_an_empty_folder_is_filled_and_not_replaced(trained, tmp_path):
     assert translate(".", LINES) == translate(trained, LINES)
 
 
-def test_info_forgets_what_only_an_earlier_end_validated(trained, tmp_path):
-    shutil.copytree(trained, "run")
-    before = call("info", "run").stdout
+def test_info_forgets_what_only_an_earlier_end_validated(brief, tmp_path):
+    train = [*brief, "--out", "run", "training.valid_steps=4"]
+    call(*train, "training.max_steps=6")
+    call(*train, "training.max_steps=9", "training.valid_steps=7")
     metrics = tmp_path / "run/metrics.jsonl"
-    stale = {"step": 7, "weights": "last", "valid_loss": 0, "valid_bleu": 123, "valid_chrf": 123}
-    metrics.write_text(json.dumps(stale) + "\n" + metrics.read_text())
-    assert "BLEU" in before and call("info", "run").stdout == before
+    lines = [json.loads(line) for line in metrics.read_text().splitlines()]
+    for step, counts in ((6, False), (4, True)):
+        flattered = [line | {"valid_bleu": 77} if line["step"] == step else line for line in lines]
+        metrics.write_text("".join(json.dumps(line) + "\n" for line in flattered))
+        assert ("77.00" in call("info", "run").stdout) == counts
 
 
 def test_an_empty_text_leaves_standard_input_alone(trained):
     assert call("translate", trained, "--text", "", stdin="A dog.\n").stdout == "\n"
+
+
+def test_on_a_share_of_less_than_one_head(trained, tmp_path):
+    (tmp_path / "text").write_text("".join(f"{line}\n" for line in LINES))
+    prune = ["prune", trained, "--src", "text", "--ref", "text", "--share"]
+    none = call(*prune, "0", "--out", "a")
+    assert "at least 0.042" in none.stderr and "heads 24 -> 24" in none.stdout
+    assert "heads 24 -> 23" in call(*prune, "0.042", "--out", "b").stdout

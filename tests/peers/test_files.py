@@ -136,3 +136,11 @@ def test_a_table_that_starts_with_a_brace_is_no_json(tmp_path, clean):
     file = tmp_path / "strings.txt"
     file.write_bytes(b"{0} files\t{0} Dateien\n" + clean.read_bytes())
     assert "{0} Dateien" in call("data", "check", "--corpus", file).stdout
+
+
+@pytest.mark.parametrize("first", [{"en": "1.", "id": "1."}, {"en": "One", "id": ""}])
+def test_indonesian_may_start_without_words(tmp_path, first):
+    records = [first, {"en": "A dog.", "id": "Seekor anjing."}]
+    file = tmp_path / "a.jsonl"
+    file.write_text("".join(json.dumps(record | {"domain": "law"}) + "\n" for record in records))
+    assert "Kept" in call("data", "check", "--corpus", file, "--langs", "en,id").stdout

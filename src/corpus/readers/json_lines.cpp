@@ -25,9 +25,10 @@ nlohmann::json parse_record(const std::string& line) {
 // Refuses a row number that was taken for a language, beside another key that was not.
 void check_has_text(const nlohmann::json& record, const Labels& keys, const Sides& sides,
                     const std::string& place, const Reading& reading) {
+  const auto text = [&](size_t side) { return record[keys[side]].get<std::string>(); };
+  if (keys.size() == 2 || !has_letters(text(sides[0]) + text(sides[1]))) return;
   for (const size_t side : sides) {
-    if (keys.size() > 2 && reading.may_be_row_number(keys[side]) &&
-        !has_letters(record[keys[side]].get<std::string>())) {
+    if (reading.may_be_row_number(keys[side]) && !text(side).empty() && !has_letters(text(side))) {
       refuse("{}: the key '{}' has no words; choose two of ({}) with {}A,B", place, keys[side],
              list_labels(keys), reading.option("columns"));
     }

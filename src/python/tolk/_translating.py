@@ -103,6 +103,7 @@ class Translator:
             glossary: Source terms with the target terms that must then appear, or a file of them.
             prefix: What each translation starts with, or a list with one for each text.
             markup: Each text is a fragment of XML or HTML, and comes back with the same tags.
+                A line break in it counts as a space.
         """
         if isinstance(text, str):
             return self.translate([text], glossary=glossary, prefix=prefix, markup=markup)[0]

@@ -80,15 +80,15 @@ Settings further_training(const Path& run, int steps) {
            run);
   }
   Settings settings = RunFiles(run).stored_settings();
+  std::erase_if(settings,
+                [](const Setting& setting) { return setting.key.starts_with("data.general."); });
   const Config config = resolve(settings);
   for (const Path& file : config.data.all_files()) {
     if (fs::exists(file)) continue;
     refuse("{}: missing, and {} was trained with it; put it back, or leave out --fine-tune", file,
            run);
   }
-  std::erase_if(settings, [](const Setting& setting) {
-    return setting.key.starts_with("model.") || setting.key.starts_with("data.general.");
-  });
+  std::erase_if(settings, [](const Setting& setting) { return setting.key.starts_with("model."); });
   const auto set = [&](const char* key, const auto& value) {
     settings.push_back(from_command_line(std::string("training.") + key, fmt::format("{}", value)));
   };
