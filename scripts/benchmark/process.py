@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+TOLK = ROOT / "build" / "tolk"
 
 
 class BenchmarkError(Exception):

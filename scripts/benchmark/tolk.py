@@ -4,19 +4,17 @@ import json
 from pathlib import Path
 
 from . import workload
-from .process import ROOT, BenchmarkError, Command, output_of, run
+from .process import TOLK, BenchmarkError, Command, output_of, run
 from .workload import SIZES, Job, Size
-
-PROGRAM = ROOT / "build" / "tolk"
 
 
 def check_built() -> None:
-    if not PROGRAM.is_file():
-        raise BenchmarkError(f"{PROGRAM} does not exist; run scripts/build first")
+    if not TOLK.is_file():
+        raise BenchmarkError(f"{TOLK} does not exist; run scripts/build first")
 
 
 def fetch_multi30k() -> Path:
-    return Path(output_of(Command([PROGRAM, "data", "fetch", "multi30k"])))
+    return Path(output_of(Command([TOLK, "data", "fetch", "multi30k"])))
 
 
 def learn_tokenizer(data: Path, threads: int, folder: Path) -> Path:
@@ -28,7 +26,7 @@ def learn_tokenizer(data: Path, threads: int, folder: Path) -> Path:
     return folder / "model" / "tokenizer.model"
 
 
-def training_command(data: Path, job: Job, program: Path = PROGRAM) -> Command:
+def training_command(data: Path, job: Job, program: Path = TOLK) -> Command:
     settings = {
         "data": {"train": {"src": str(data / "train.en.gz"), "tgt": str(data / "train.de.gz")}},
         "tokenizer": {"type": "bpe", "vocab_size": workload.VOCAB_SIZE},

@@ -13,9 +13,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from .process import ROOT, Command, output_of, pin_to_cores
+from .process import ROOT, TOLK, Command, output_of, pin_to_cores
 
-TOLK = ROOT / "build" / "tolk"
 BACKENDS = [{"CT2_USE_MKL": on[0], "CT2_PACKED_GEMM": on[1]} for on in ("00", "10", "11")]
 T5 = "google-t5/t5-small"
 TUNING_BYTES = 64_000

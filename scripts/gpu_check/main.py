@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 from benchmark import processor
-from benchmark.tolk import PROGRAM
+from benchmark.process import TOLK
 
 from . import timing
 from .agreement import compare_with_cpu
@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--tgt", type=Path, required=True, help="its target side")
     add("--device", default="cuda", help="cuda (the default), cuda:N or cpu")
     installed = Path(sys.executable).with_name("tolk")
-    program = next((file for file in (installed, PROGRAM) if file.exists()), "tolk")
+    program = next((file for file in (installed, TOLK) if file.exists()), "tolk")
     add("--tolk", default=program, help="by default this Python's, or else the checkout's")
     add("--steps", nargs="+", choices=STEPS, default=STEPS, help="default: all")
     arguments = parser.parse_args()
