@@ -92,6 +92,15 @@ TEST_CASE_METHOD(Noisy, "cleaning finds each kind of noise in Multi30k, and lose
   CHECK((read_aligned({scratch / "out.en", scratch / "out.de"}) == kept));
 }
 
+TEST_CASE_METHOD(Noisy, "cleaning keeps the Guarani that marks its nasal vowels in another way") {
+  std::vector<Lines> sides = read_aligned(
+      {mirror_file("americasnlp/gn/train.es.gz"), mirror_file("americasnlp/gn/train.gn.gz")});
+  sources.assign(sides[0].begin(), sides[0].begin() + 6000);
+  targets.assign(sides[1].begin(), sides[1].begin() + 6000);
+  clean::clean_corpus(data(), scratch / "out", 2);
+  CHECK(dropped().size() <= 6000 * 1 / 100);
+}
+
 TEST_CASE_METHOD(Noisy,
                  "cleaning a handful of pairs goes by plain faults, and overwrites nothing") {
   sources = {"A  dog.", "A cat.", "Big\tfish.", "Tom", "Green."};

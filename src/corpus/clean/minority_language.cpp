@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 namespace tolk::clean {
 namespace {
@@ -45,6 +46,25 @@ std::vector<float> group_scores(std::span<const WordsPair* const> pairs, size_t 
   return scores;
 }
 
+// How much of its words the group has in common with the rest, from 0 to 1. Those that a pair has
+// on both sides, such as names and tags, are of no language.
+float word_overlap(std::span<const WordsPair* const> pairs, size_t side,
+                   const std::vector<bool>& in_group) {
+  std::unordered_map<uint32_t, std::array<double, 2>> counts;
+  std::array<double, 2> totals{1, 1};
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    for (const uint32_t stem : (*pairs[i])[side].stems) {
+      if (std::ranges::count((*pairs[i])[1 - side].stems, stem) > 0) continue;
+      ++counts[stem][in_group[i] ? 1 : 0];
+      ++totals[in_group[i] ? 1 : 0];
+    }
+  }
+  double overlap = 0;
+  for (const auto& [stem, count] : counts)
+    overlap += std::min(count[0] / totals[0], count[1] / totals[1]);
+  return static_cast<float>(overlap);
+}
+
 }  // namespace
 
 // A topic sets both sides of its pairs apart, and a language only one.
@@ -76,8 +96,10 @@ std::vector<bool> find_minority_language(std::span<const WordsPair* const> pairs
   const auto members = static_cast<float>(std::ranges::count(in_group, true));
   const float share = members / static_cast<float>(pairs.size());
   // So many are rather a dialect of the corpus's language, and a faint few share some rare words.
-  const bool is_language =
-      share < 0.15F && (share > 0.01F || group_odds > 2 * kLeastOdds * members);
+  const bool stands_out = share < 0.15F && (share > 0.01F || group_odds > 2 * kLeastOdds * members);
+  // Another spelling of one language keeps about 0.75 of the overlap, and a close relative 0.5.
+  const bool is_language = stands_out && word_overlap(pairs, side, in_group) <
+                                             0.6F * word_overlap(pairs, 1 - side, in_group);
   return is_language ? in_group : std::vector<bool>(pairs.size());
 }
 
