@@ -15,6 +15,7 @@
 #include "base/sha256.h"
 #include "config/config.h"
 #include "metrics/accuracy.h"
+#include "store/history.h"
 #include "store/model_folder.h"
 #include "sweeps/results.h"
 #include "sweeps/resume.h"
@@ -41,7 +42,18 @@ std::string config_text(const Settings& settings) {
   return to_yaml(fields_set_by(settings, config));
 }
 
+// It would have an advantage over the others in the table.
+void check_is_not_ahead(const Job& job) {
+  const Curve loss = read_curve(job.run, "loss");
+  if (loss.empty() || !is_set(job.settings, "training.max_steps")) return;
+  const int steps = resolve(job.settings).training.max_steps;
+  if (loss.back().first <= steps) return;
+  fail("has trained for {} steps, and training.max_steps is {}; raise that, or delete {}",
+       loss.back().first, steps, job.run);
+}
+
 Trial train_and_evaluate(const Job& job, const Path& folder, const RuntimeOptions& runtime) {
+  check_is_not_ahead(job);
   fs::create_directories(job.run.parent_path());
   const Path config = job.beside_run(".yaml");
   write_file(config, config_text(job.settings));

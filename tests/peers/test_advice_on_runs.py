@@ -174,8 +174,18 @@ def test_on_a_sweeps_damaged_results(small_config, tmp_path):
     call(*SWEEP)
     assert json.loads(results.read_text()) == whole
     call("report", "out", "-o", "page")
-    call(*SWEEP, "model.d_ff=8", status=1)
+    call(*SWEEP, "model.dropout=0.4", status=1)
     assert json.loads(results.read_text()) == whole
+
+
+def test_on_a_sweep_whose_runs_have_trained_for_longer(small_config, tmp_path):
+    write_sweep(tmp_path, small_config)
+    call(*SWEEP, "--jobs=2", "training.max_steps=3")
+    assert "has trained for 3 steps" in call(*SWEEP, status=1).stderr
+    call(*SWEEP, "--jobs=2", "training.max_steps=3")
+    for run in tmp_path.glob("out/runs/*/seed-1"):
+        shutil.rmtree(run)
+    call(*SWEEP, "--jobs=2")
 
 
 def test_on_a_sweep_whose_references_have_markup(small_config, tmp_path):

@@ -95,8 +95,8 @@ def test_the_table_has_sacrebleus_scores_in_three_forms(sweep):
     [
         ("variants: {a: {}}", "needs a base"),
         ("base: sample\nvariants: {a: {model.haeds: 1}}", "sweep.yaml:2: .*model.heads"),
-        ("base: sample\nvariants: {../a: {}}", "a name of its own"),
-        ("base: sample\nvariants: {a: {}, a: {}}", "a name of its own"),
+        ("base: sample\nvariants: {../a: {}}", "its own name"),
+        ("base: sample\nvariants: {a: {}, a: {}}", "its own name"),
         ("base: sample\nvariants: [a]", "is a map"),
         ("base: sample\nseeds: [1, 1]", "different whole numbers"),
         ("base: sample\nseed: 1", "unknown key 'seed'"),
