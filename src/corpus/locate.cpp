@@ -11,7 +11,8 @@ void check_files(const CorpusOptions& corpus, const std::string& key) {
   const bool has_two_files = !corpus.src.empty() && !corpus.tgt.empty();
   const bool has_no_side = corpus.src.empty() && corpus.tgt.empty();
   if (corpus.file.empty() ? !has_two_files : !has_no_side) {
-    refuse("{0} needs either both {0}.src and {0}.tgt, or {0}.file alone", key);
+    refuse("{0} needs either both {0}.src and {0}.tgt, or {0}.file alone{1}", key,
+           key == "data.train" ? "; that is, --src and --tgt, or --corpus" : "");
   }
 }
 

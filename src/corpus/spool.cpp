@@ -57,6 +57,8 @@ const char* reason_to_drop(const RawPair& pair, const DataOptions& data) {
       return "not valid JSON";
     case Flaw::incomplete:
       return "incomplete (a language is missing)";
+    case Flaw::unconfirmed:
+      return "with no confirmed translation";
     case Flaw::extra_cells:
       return "with more cells than the other rows";
     case Flaw::none:

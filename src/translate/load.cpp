@@ -31,8 +31,11 @@ void choose_target(const std::string& language, ModelFolder& model) {
   for (const auto& [code, prompt] : model.prompts()) targets.push_back(code);
   for (const std::string& tag : trained_tags(model.config, model.tokenizers))
     targets.push_back(language_of_tag(tag));
-  if (targets.empty())
-    refuse("{}: has no prompt or tag for {}; leave out --to", model.path, language);
+  if (targets.empty()) {
+    const std::string& own = model.config.tgt_lang;
+    refuse("{}: has no prompt or tag for {}; leave out --to for its one language{}", model.path,
+           language, own.empty() ? "" : ", " + own);
+  }
   refuse("{}: translates to {}, and not to {}", model.path,
          fmt::join(targets | std::views::take(20), ", "), language);
 }

@@ -90,7 +90,7 @@ def in_scratch(tmp_path, monkeypatch):
             rows("No\tEnglish\tBokmål\n", "1\t{en}\t{de}"),
             "--langs en,no",
             "--columns A,B",
-            "--columns 2,3",
+            "--columns English,Bokmål",
         ),
         (
             "a.jsonl",
@@ -301,7 +301,12 @@ def test_on_a_vocabulary_that_is_too_small(small_config):
     ("faulty", "advice", "mended", "result"),
     [
         ("translate run -i en --precision fp16", "--int8", "translate run -i en --int8", "Hund"),
-        ("translate run -i en --to fr", "leave out --to", "translate run -i en", "Hund"),
+        (
+            "translate run -i en --to fr",
+            "leave out --to for its one language, de",
+            "translate run -i en",
+            "Hund",
+        ),
         (
             "evaluate run --src en --ref de -o de",
             "choose another",
@@ -382,3 +387,16 @@ def test_on_an_unknown_preset():
     presets, sweeps = refusal("train", "nope", "--out", "run").split("; ")[1:]
     assert "quickstart" in presets and "table3" in sweeps
     assert "table3" not in presets and "-v1" not in presets + sweeps
+
+
+@pytest.mark.parametrize("flags", [[], ["--src"]])
+def test_on_a_table_without_its_flag(tmp_path, flags):
+    (tmp_path / "a.tsv").write_text(PLAIN)
+    assert "--corpus" in refusal("data", "check", *flags, "a.tsv")
+    assert "Kept" in call("data", "check", "--corpus", "a.tsv").stdout
+
+
+def test_unconfirmed_translations_are_named(tmp_path):
+    entries = [f'msgid "{en}"\nmsgstr "{de}"\n' for en, de in PAIRS]
+    (tmp_path / "a.po").write_text("#, fuzzy\n" + "\n".join(entries))
+    assert "1 with no confirmed translation" in call("data", "check", "--corpus", "a.po").stdout

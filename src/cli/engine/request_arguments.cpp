@@ -8,6 +8,18 @@
 #include "config/presets.h"
 
 namespace tolk::cli {
+namespace {
+
+Settings read_config(const Path& file) {
+  try {
+    return read_settings(file);
+  } catch (const InputError& error) {
+    if (file.extension() == ".yaml" || file.extension() == ".yml") throw;
+    refuse("{}; if this is a corpus, put --corpus before it", error.what());
+  }
+}
+
+}  // namespace
 
 Languages parse_languages(const std::string& pair) {
   const char separator = pair.find(',') != std::string::npos ? ',' : '-';
@@ -66,7 +78,7 @@ Request RequestArguments::request() const {
   const bool automatic =
       words.empty() || (words[0].find('=') != std::string::npos && !fs::exists(words[0]));
   if (!automatic) {
-    append(read_settings(find_config(words[0])));
+    append(read_config(find_config(words[0])));
     overrides = overrides.subspan(1);
   }
   // The command line's corpus replaces the file's, in whichever form either has it.

@@ -24,7 +24,7 @@ void read_bilingual_file(TextStream& stream, CorpusFormat format, const Reading&
   }
   for (const auto& [source, target, line] : memory.units) {
     RawPair pair{text_for_training(source, target), text_for_training(target, source), line};
-    if (pair.target.empty()) pair.flaw = Flaw::incomplete;
+    if (pair.target.empty()) pair.flaw = Flaw::unconfirmed;
     if (is_turned) std::swap(pair.source, pair.target);
     sink(std::move(pair));
   }

@@ -13,6 +13,7 @@ namespace tolk {
 enum class Flaw {
   none,
   incomplete,   // a row, unit or object that lacks one of the languages
+  unconfirmed,  // a segment whose translation is missing, fuzzy or an unreviewed machine's
   extra_cells,  // a row whose cells may have slipped
   bad_bytes,    // not UTF-8
   bad_json,
