@@ -183,7 +183,7 @@ def test_on_a_sweep_whose_runs_have_trained_for_longer(small_config, tmp_path):
     call(*SWEEP, "--jobs=2", "training.max_steps=3")
     assert "has trained for 3 steps" in call(*SWEEP, status=1).stderr
     call(*SWEEP, "--jobs=2", "training.max_steps=3")
-    for run in tmp_path.glob("out/runs/*/seed-1"):
+    for run in tmp_path.glob("out/runs/*/run"):
         shutil.rmtree(run)
     call(*SWEEP, "--jobs=2")
 
