@@ -134,6 +134,11 @@ Xliff::Xliff(const DocumentFile& xml)
   if (root.name != "xliff")
     refuse("{}: its root element is <{:.40}>, so it is not XLIFF", file.name, root.name);
   for (const XmlNode* one : root.find_all("file")) find_units(*one, true, units);
+  for (const XliffUnit& one : units) {
+    if ((one.unit->name == "unit") == is_version_2) continue;
+    refuse("{}:{}: <{}> does not belong in XLIFF of version '{:.20}'", file.name, one.unit->line,
+           one.unit->name, root.attributes("version"));
+  }
 }
 
 Languages Xliff::languages_of(const XmlNode& file_element) const {

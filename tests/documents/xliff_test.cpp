@@ -89,6 +89,10 @@ TEST_CASE("XLIFF that is damaged, or would read another file, is refused") {
   const auto why = [](const std::string& text) { return refusal([&] { shouted("a.xlf", text); }); };
   CHECK_THAT(why("<xliff>\n<file></xliff>"), has("a.xlf:2") && has("not valid XML"));
   CHECK_THAT(why("<tmx/>"), has("not XLIFF"));
+  CHECK_THAT(why("<xliff><file><unit><segment><source>a</source></segment></unit></file></xliff>"),
+             has("<unit> does not belong"));
+  CHECK_THAT(why("<xliff version='2.0'><file>" + unit("<source>a</source>") + "</file></xliff>"),
+             has("<trans-unit> does not belong"));
   CHECK_THAT(
       why("<!DOCTYPE x [<!ENTITY e SYSTEM 'other'>]>" + version_1(unit("<source>&e;</source>"))),
       has("never read"));
