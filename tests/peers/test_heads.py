@@ -89,7 +89,8 @@ def test_the_page_shows_the_translation_that_mbr_chose(trained, tmp_path):
     call("inspect", trained, "--text", SENTENCE, *search, "-o", tmp_path / "page.html")
     data = re.search(r'id="data"[^>]*>(.*?)</script>', (tmp_path / "page.html").read_text())[1]
     view = json.loads(data)["view"]
-    letters = [re.sub(r"\W", "", "".join(view[key])) for key in ("target_tokens", "translation")]
+    texts = ["".join(view[key]) for key in ("target_tokens", "translation")]
+    letters = [re.sub(r"<0x..>|\W", "", text) for text in texts]  # samples may have raw bytes
     assert letters[0] == letters[1]
 
 

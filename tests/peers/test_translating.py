@@ -58,7 +58,7 @@ def test_n_best_lists_have_the_scores_that_rescore_gives(trained, tmp_path):
         "rescore", trained, "--src", tmp_path / "source", "--tgt", tmp_path / "target", "--json"
     )
     *scores, too_long = (json.loads(line)["score"] for line in rescored.stdout.splitlines())
-    assert too_long is None and "1 pairs" in rescored.stderr
+    assert too_long is None and "for 1 pair" in rescored.stderr
     # But where the search cut a word otherwise than the tokenizer does.
     assert (
         sum(
